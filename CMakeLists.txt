@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(deflake VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+# What needs no database or socket, and so can run inside a CI job too.
+file(GLOB portable_sources CONFIGURE_DEPENDS model/*.cpp reports/*.cpp detectors/*.cpp api/wire/*.cpp)
+add_library(deflake_portable STATIC ${portable_sources})
+target_include_directories(deflake_portable PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(deflake_portable
+  PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json
+  PRIVATE pugixml::pugixml simdjson::simdjson PkgConfig::re2 PkgConfig::xxhash)
+
+file(GLOB server_sources CONFIGURE_DEPENDS storage/*.cpp service/*.cpp api/*.cpp server/*.cpp)
+add_library(deflake_server STATIC ${server_sources})
+file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
+deflake_embed(deflake_server embedded_migrations ${migrations})
+deflake_embed(deflake_server embedded_api_files ${PROJECT_SOURCE_DIR}/api/openapi.json)
+target_link_libraries(deflake_server
+  PUBLIC deflake_portable spdlog::spdlog Threads::Threads
+  PRIVATE Boost::headers Boost::url SQLiteCpp SQLite::SQLite3 PkgConfig::zstd ZLIB::ZLIB)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(deflake ${cli_sources})
+target_compile_definitions(deflake PRIVATE DEFLAKE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(deflake PRIVATE deflake_server CLI11::CLI11)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

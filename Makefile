@@ -1,0 +1,26 @@
+# A thin front for CMake and Ninja. `make run ARGS='--listen 127.0.0.1:9000'` passes flags to the server.
+BUILD ?= build
+CMAKE_FLAGS ?=
+# Each compiler process can take a gigabyte, so go by cores and not by Ninja's larger default.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+.PHONY: build run test configure clean
+
+build: configure
+	cmake --build $(BUILD) -j $(JOBS) --target deflake
+
+run: build
+	$(BUILD)/deflake serve $(ARGS)
+
+test:
+	@scripts/install-packages build test
+	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+configure:
+	@scripts/install-packages build
+	@test -f $(BUILD)/build.ninja -a -z "$(CMAKE_FLAGS)" || cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=OFF $(CMAKE_FLAGS)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,27 @@
+#include "api/handlers.hpp"
+
+#include "model/text.hpp"
+
+namespace deflake::api {
+namespace {
+
+constexpr std::int64_t default_limit = 100;
+constexpr std::int64_t max_limit = 1000;
+
+}  // namespace
+
+std::int64_t Context::id() const { return parse_integer(path.at("id")).value(); }
+
+// A larger limit is no mistake: `next` leads to the rest.
+std::int64_t read_limit(ParameterReader& read) {
+  return std::min(read.integer("limit", 1).value_or(default_limit), max_limit);
+}
+
+PageRequest read_page(ParameterReader& read) {
+  const auto cursor = read.text("cursor");
+  const auto after = parse_integer(cursor);
+  if (!cursor.empty() && !after) read.reject("cursor", "the 'next' of the previous page");
+  return {after, read_limit(read)};
+}
+
+}  // namespace deflake::api

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "api/http.hpp"
+#include "api/wire/responses.hpp"
+#include "model/page.hpp"
+#include "model/parameters.hpp"
+#include "service/service.hpp"
+
+namespace deflake::api {
+
+// A request that has found its route.
+struct Context {
+  const service::Service& service;
+  Request& request;
+  service::Call call;
+  const Parameters& query;
+  const Parameters& path;
+
+  std::int64_t id() const;  // The path's {id}.
+  wire::Links links() const { return {request.origin + "/api/v1/projects/" + call.project}; }
+
+  template <class T>
+  Response respond(const Result<T>& result) const {
+    return result ? Response{200, wire::to_json(*result, links())} : problem(result.error());
+  }
+};
+
+// `cursor` and `limit`, for a collection in the order of its ids.
+PageRequest read_page(ParameterReader& read);
+std::int64_t read_limit(ParameterReader& read);
+
+// meta.cpp
+Response get_index(const Context& context);
+Response get_health(const Context& context);
+Response get_openapi(const Context& context);
+Response get_projects(const Context& context);
+
+// runs.cpp
+Response post_run(const Context& context);
+Response get_runs(const Context& context);
+Response get_run(const Context& context);
+Response get_incidents(const Context& context);
+
+// tests.cpp
+Response get_flaky(const Context& context);
+Response get_tests(const Context& context);
+Response get_test(const Context& context);
+
+// disabled.cpp
+Response get_disabled(const Context& context);
+Response get_quarantine(const Context& context);
+Response post_disabled(const Context& context);
+Response delete_disabled(const Context& context);
+Response get_decisions(const Context& context);
+
+}  // namespace deflake::api

@@ -1,0 +1,51 @@
+#include "api/http.hpp"
+
+#include "api/wire/responses.hpp"
+
+namespace deflake::api {
+namespace {
+
+int status_of(Errc code) {
+  switch (code) {
+    case Errc::malformed:
+      return 400;
+    case Errc::not_found:
+      return 404;
+    case Errc::conflict:
+      return 409;
+    case Errc::too_large:
+      return 413;
+    case Errc::unsupported:
+      return 415;
+    case Errc::invalid:
+      return 422;
+  }
+  return 500;
+}
+
+std::string title_of(int status) {
+  static const std::map<int, std::string> titles{
+      {400, "Bad Request"},           {404, "Not Found"},
+      {405, "Method Not Allowed"},    {409, "Conflict"},
+      {413, "Content Too Large"},     {415, "Unsupported Media Type"},
+      {422, "Unprocessable Content"}, {431, "Request Header Fields Too Large"},
+      {500, "Internal Server Error"}, {503, "Service Unavailable"}};
+  return titles.at(status);
+}
+
+}  // namespace
+
+std::string Request::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+Response problem(int status, const std::string& detail) {
+  Response response{status, wire::problem_json(status, title_of(status), detail), "application/problem+json"};
+  if (status == 503) response.headers.emplace_back("Retry-After", "5");
+  return response;
+}
+
+Response problem(const Error& error) { return problem(status_of(error.code), error.detail); }
+
+}  // namespace deflake::api

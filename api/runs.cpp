@@ -1,0 +1,37 @@
+#include "api/handlers.hpp"
+#include "service/ingest.hpp"
+#include "service/queries.hpp"
+
+namespace deflake::api {
+
+Response post_run(const Context& context) {
+  auto& request = context.request;
+  const auto answer = service::ingest(
+      context.service, context.call,
+      {std::move(request.body), request.header("content-type"), context.query, request.header("idempotency-key")});
+  if (!answer) return problem(answer.error());
+  const auto links = context.links();
+  return {.status = answer->repeated ? 200 : 201,
+          .body = wire::to_json(*answer, links),
+          .headers = {{"Location", links.run(answer->run.id)}}};
+}
+
+Response get_runs(const Context& context) {
+  ParameterReader read{context.query};
+  const auto page = read_page(read);
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::list_runs(context.service, context.call, page));
+}
+
+Response get_run(const Context& context) {
+  return context.respond(service::get_run(context.service, context.call, context.id()));
+}
+
+Response get_incidents(const Context& context) {
+  ParameterReader read{context.query};
+  const auto page = read_page(read);
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::list_incidents(context.service, context.call, page));
+}
+
+}  // namespace deflake::api

@@ -1,0 +1,31 @@
+#include "api/handlers.hpp"
+#include "service/queries.hpp"
+
+namespace deflake::api {
+
+Response get_flaky(const Context& context) {
+  ParameterReader read{context.query};
+  const auto incidents = read.text("incidents");
+  const auto cursor = read.text("cursor");
+  const FlakyQuery query{read.platform("platform"), read.time("since"), incidents == "include",
+                         service::parse_flaky_cursor(cursor), read_limit(read)};
+  if (!incidents.empty() && incidents != "include" && incidents != "exclude")
+    read.reject("incidents", "include or exclude");
+  if (!cursor.empty() && !query.after) read.reject("cursor", "the 'next' of the previous page");
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::list_flaky(context.service, context.call, query));
+}
+
+Response get_tests(const Context& context) {
+  ParameterReader read{context.query};
+  const auto text = read.text("q", context.service.limits.name_bytes);
+  const auto page = read_page(read);
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::list_tests(context.service, context.call, text, page));
+}
+
+Response get_test(const Context& context) {
+  return context.respond(service::get_test(context.service, context.call, context.id()));
+}
+
+}  // namespace deflake::api

@@ -1,0 +1,89 @@
+#include "api/wire/object_reader.hpp"
+
+#include <algorithm>
+
+#include "model/parameters.hpp"
+#include "model/text.hpp"
+
+namespace deflake::wire {
+
+using nlohmann::json;
+
+Result<json> parse_object(std::string_view body) {
+  // Copying or printing a deeply nested value would overflow the stack.
+  constexpr int max_depth = 10;
+  bool too_deep = false;
+  try {
+    auto object = json::parse(body, [&](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+      too_deep |= depth > max_depth;
+      return !too_deep;
+    });
+    if (too_deep) return fail(Errc::malformed, "The body is nested more than {} deep", max_depth);
+    if (!object.is_object()) return fail(Errc::malformed, "The body must be a JSON object");
+    return object;
+  } catch (const json::exception& error) {
+    const std::string_view what = error.what();
+    return fail(Errc::malformed, "The body is not JSON: {}", shorten(what.substr(what.find("] ") + 2), 200));
+  }
+}
+
+ObjectReader::ObjectReader(const json& object, std::span<const std::string_view> known) : object_{object} {
+  for (const auto& field : object.items()) {
+    if (error_ || std::ranges::count(known, field.key()) > 0) continue;
+    const auto meant = likely_meant(field.key(), known);
+    error_ = {Errc::invalid,
+              fmt::format("Unknown field {}. {}", quote(field.key()),
+                          meant ? fmt::format("Did you mean '{}'?", *meant) : "The fields are " + join(known, ", "))};
+  }
+}
+
+const json* ObjectReader::find(std::string_view name) const {
+  const auto found = object_.find(std::string{name});
+  return found == object_.end() || found->is_null() ? nullptr : &*found;
+}
+
+void ObjectReader::reject(std::string_view name, std::string_view expected) {
+  if (error_) return;
+  const auto* value = find(name);
+  const auto given = value == nullptr ? "" : ", not " + shorten(value->dump(), 120);
+  error_ = {Errc::invalid, fmt::format("'{}' must be {}{}", name, expected, given)};
+}
+
+std::string ObjectReader::text(std::string_view name, std::size_t max_size) {
+  const auto* value = find(name);
+  if (value == nullptr) return "";
+  if (!value->is_string() || value->get_ref<const std::string&>().size() > max_size) {
+    reject(name, fmt::format("text of at most {} bytes", max_size));
+    return "";
+  }
+  return replace_all(value->get_ref<const std::string&>(), {"\0", 1}, replacement_character);
+}
+
+std::optional<std::int64_t> ObjectReader::positive_integer(std::string_view name) {
+  const auto* value = find(name);
+  if (value == nullptr) return std::nullopt;
+  const auto number = parse_integer(value->is_string() ? value->get<std::string>() : value->dump());
+  if (number.value_or(0) < 1) reject(name, "a whole number of 1 or more");
+  return number;
+}
+
+std::optional<TimePoint> ObjectReader::time(std::string_view name) {
+  const auto* value = find(name);
+  if (value == nullptr) return std::nullopt;
+  const auto time = parse_time(value->is_string() ? value->get<std::string>() : value->dump());
+  if (!time) reject(name, "a time such as 2025-01-31T14:30:00Z");
+  return time;
+}
+
+Platforms ObjectReader::platforms(std::string_view name) {
+  const auto* value = find(name);
+  Platforms platforms;
+  for (const auto& element : value == nullptr ? json::array() : value->is_array() ? *value : json::array({*value})) {
+    const auto platform = normalise_platform(element.is_string() ? element.get<std::string>() : "");
+    if (!platform) reject(name, R"(a list of platforms such as ["linux", "rocm"], or empty for all)");
+    platforms.insert(platform.value_or(""));
+  }
+  return platforms;
+}
+
+}  // namespace deflake::wire

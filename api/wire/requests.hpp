@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/error.hpp"
+#include "model/limits.hpp"
+#include "model/quarantine.hpp"
+
+// The JSON that the API takes, but for reports.
+namespace deflake::wire {
+
+Result<DisableRequest> parse_disable_request(std::string_view body, const Limits& limits);
+
+}  // namespace deflake::wire

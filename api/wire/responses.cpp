@@ -1,0 +1,242 @@
+#include "api/wire/responses.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "model/incident.hpp"
+#include "model/names.hpp"
+#include "model/quarantine.hpp"
+#include "model/test_details.hpp"
+#include "model/verdict.hpp"
+
+namespace deflake::wire {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
+Json or_null(const std::optional<std::int64_t>& number) { return number ? Json(*number) : Json{}; }
+Json or_null(const std::optional<TimePoint>& time) { return time ? Json(format_time(*time)) : Json{}; }
+Json id_or_null(std::int64_t id) { return id == 0 ? Json{} : Json(id); }
+
+// As text, because JavaScript cannot hold 64 bits in a number.
+std::string hex(SignatureId id) { return fmt::format("{:016x}", static_cast<std::uint64_t>(id)); }
+
+Json reference_to(const Test& test) {
+  return {{"test_id", id_or_null(test.id)}, {"suite", test.suite}, {"name", test.name}};
+}
+
+Json attempts_json(const Attempts& attempts) {
+  auto json = Json::array();
+  for (const char attempt : attempts) json.push_back(is_failure(attempt) ? "failed" : "passed");
+  return json;
+}
+
+class Writer {
+ public:
+  explicit Writer(const Links& links) : links_{links} {}
+
+  template <class T>
+  Json operator()(const std::vector<T>& items) const {
+    auto json = Json::array();
+    for (const auto& item : items) json.push_back((*this)(item));
+    return json;
+  }
+
+  template <class T>
+  Json operator()(const std::optional<T>& item) const {
+    return item ? (*this)(*item) : Json{};
+  }
+
+  template <class T>
+  Json operator()(const Page<T>& page) const {
+    return {{"items", (*this)(page.items)}, {"next", or_null(page.next.value_or(""))}};
+  }
+
+  Json operator()(const Test& test) const {
+    return {{"id", test.id},     {"url", links_.test(test.id)}, {"suite", test.suite},
+            {"name", test.name}, {"file", or_null(test.file)},  {"selector", or_null(test.selector)}};
+  }
+
+  Json operator()(const Sample& sample) const { return {{"message", sample.message}, {"trace", sample.trace}}; }
+
+  Json operator()(const PastFailure& past) const {
+    return {{"run", past.failure.run},
+            {"time", format_time(past.time)},
+            {"commit", past.commit},
+            {"platform", past.platform},
+            {"variant", or_null(past.failure.variant)},
+            {"branch", or_null(past.change.branch)},
+            {"pr", or_null(past.change.pr)},
+            {"attempts", attempts_json(past.failure.attempts)},
+            {"signature", hex(past.failure.signature)},
+            {"message", past.failure.message}};
+  }
+
+  Json operator()(const TestDetails& details) const {
+    auto json = (*this)(details.test);
+    json["quarantine"] = (*this)(details.listing);
+    json["flakes"] = (*this)(details.flakes);
+    json["sample"] = (*this)(details.sample);
+    return json;
+  }
+
+  Json operator()(const FlakyTest& item) const {
+    return {{"test_id", item.test},
+            {"suite", item.suite},
+            {"name", item.name},
+            {"platform", item.platform},
+            {"flaky_commits", item.flaky_commits},
+            {"failures", item.failures},
+            {"passes", item.passes},
+            {"last_seen", format_time(item.last_seen)},
+            {"disabled", item.disabled}};
+  }
+
+  Json operator()(const Listing& listing) const {
+    Json json{{"id", listing.id}, {"match", name_of(listing.match)}};
+    json.update(reference_to(listing.test));
+    json.update({{"file", or_null(listing.test.file)},
+                 {"open", listing.is_open()},
+                 {"platforms", listing.platforms()},
+                 {"except_platforms", listing.except_platforms()},
+                 {"origin", name_of(listing.origin)},
+                 {"issue", or_null(listing.issue)},
+                 {"reason", listing.reason},
+                 {"since", format_time(listing.since)},
+                 {"until", or_null(listing.manual ? listing.manual->until : std::nullopt)},
+                 {"url", links_.quarantine(listing.id)}});
+    return json;
+  }
+
+  Json operator()(const DisableList& list) const {
+    return {{"items", (*this)(list.items)}, {"next", nullptr}, {"version", list.version}, {"warnings", list.warnings}};
+  }
+
+  Json operator()(const ListChange& change) const {
+    auto json = (*this)(change.listing);
+    json["decisions"] = (*this)(change.decisions);
+    json["warnings"] = change.warnings;
+    return json;
+  }
+
+  Json operator()(const Decision& decision) const {
+    auto evidence = Json::object();
+    for (const auto& fact : decision.evidence) {
+      std::visit([&](const auto& value) { evidence[fact.first] = value; }, fact.second);
+    }
+    Json json{{"id", decision.id},
+              {"time", format_time(decision.time)},
+              {"action", name_of(decision.action)},
+              {"quarantine", or_null(decision.quarantine)}};
+    json.update(reference_to(decision.test));
+    json.update({{"platform", or_null(decision.platform)},
+                 {"reason", decision.reason},
+                 {"by", decision.by.name},
+                 {"run", or_null(decision.run)},
+                 {"evidence", evidence}});
+    return json;
+  }
+
+  Json operator()(const Incident& incident) const {
+    return {{"id", incident.id},
+            {"run", incident.run},
+            {"time", format_time(incident.time)},
+            {"commit", incident.commit},
+            {"platform", incident.platform},
+            {"tests", incident.tests},
+            {"signature", hex(incident.signature)},
+            {"message", incident.message}};
+  }
+
+  Json operator()(const JudgedFailure& judged) const {
+    const auto& [test, failure, judgement] = judged;
+    auto json = reference_to(test);
+    json.update({{"cause", name_of(judgement.cause)},
+                 {"excused", judgement.excused},
+                 {"reason", judgement.reason},
+                 {"variant", or_null(failure.variant)},
+                 {"attempts", attempts_json(failure.attempts)},
+                 {"signature", hex(failure.signature)},
+                 {"message", failure.message},
+                 {"incident", or_null(failure.incident)}});
+    return json;
+  }
+
+  Json operator()(const Run& run) const {
+    return {{"id", run.id},
+            {"url", links_.run(run.id)},
+            {"commit", run.commit},
+            {"platform", run.platform},
+            {"variant", or_null(run.variant)},
+            {"trunk", run.change.trunk},
+            {"branch", or_null(run.change.branch)},
+            {"pr", or_null(run.change.pr)},
+            {"head", or_null(run.head)},
+            {"base", or_null(run.base)},
+            {"job", or_null(run.job)},
+            {"ci_run", or_null(run.ci_run)},
+            {"attempt", or_null(run.attempt)},
+            {"log_url", or_null(run.log_url)},
+            {"shard", or_null(run.shards == 0 ? "" : fmt::format("{}/{}", run.shard, run.shards))},
+            {"partial", run.partial},
+            {"isolated", run.isolated},
+            {"fixes", run.fixes},
+            {"exit_code", or_null(run.exit_code)},
+            {"list_version", or_null(run.list_version)},
+            {"list_mode", name_of(run.list_mode)},
+            {"time", format_time(run.time)},
+            {"by", run.by.name},
+            {"trusted", run.by.trusted},
+            {"counts", {{"passed", run.counts.passed}, {"failed", run.counts.failed}, {"skipped", run.counts.skipped}}},
+            {"verdict", {{"ok", run.ok}}}};
+  }
+
+  Json operator()(const RunAnswer& answer) const {
+    auto json = (*this)(answer.run);
+    json["verdict"]["problems"] = answer.problems;
+    json["verdict"]["failures"] = (*this)(answer.failures);
+    auto& flaky = json["flaky"] = Json::array();
+    for (const auto& test : answer.flaky) flaky.push_back(reference_to(test));
+    json["decisions"] = (*this)(answer.decisions);
+    json["warnings"] = answer.warnings;
+    return json;
+  }
+
+ private:
+  const Links& links_;
+};
+
+}  // namespace
+
+template <class T>
+std::string to_json(const T& value, const Links& links) {
+  return dump(Writer{links}(value));
+}
+
+template std::string to_json(const DisableList&, const Links&);
+template std::string to_json(const ListChange&, const Links&);
+template std::string to_json(const Listing&, const Links&);
+template std::string to_json(const Page<Decision>&, const Links&);
+template std::string to_json(const Page<FlakyTest>&, const Links&);
+template std::string to_json(const Page<Incident>&, const Links&);
+template std::string to_json(const Page<Run>&, const Links&);
+template std::string to_json(const Page<Test>&, const Links&);
+template std::string to_json(const RunAnswer&, const Links&);
+template std::string to_json(const TestDetails&, const Links&);
+
+std::string projects_json(const std::vector<std::string>& names) {
+  auto items = Json::array();
+  for (const auto& name : names) items.push_back({{"name", name}});
+  return dump({{"items", items}, {"next", nullptr}});
+}
+
+std::string problem_json(int status, const std::string& title, const std::string& detail) {
+  return dump({{"type", "about:blank"}, {"title", title}, {"status", status}, {"detail", detail}});
+}
+
+}  // namespace deflake::wire

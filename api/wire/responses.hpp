@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/wire/links.hpp"
+#include "model/page.hpp"
+
+// The JSON that the API answers with. api/openapi.json describes it.
+namespace deflake::wire {
+
+// responses.cpp lists the types.
+template <class T>
+std::string to_json(const T& value, const Links& links);
+
+std::string projects_json(const std::vector<std::string>& names);
+std::string problem_json(int status, const std::string& title, const std::string& detail);
+
+}  // namespace deflake::wire

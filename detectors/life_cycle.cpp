@@ -1,0 +1,139 @@
+#include "detectors/life_cycle.hpp"
+
+#include <algorithm>
+
+namespace deflake::detectors {
+namespace {
+
+const std::string all_platforms;
+
+Platforms or_all(const Platforms& platforms) { return platforms.empty() ? Platforms{all_platforms} : platforms; }
+
+bool covers(const ManualListing& manual, const std::string& platform) {
+  return platform.empty() ? manual.platforms.empty() && manual.except.empty() : manual.covers(platform);
+}
+
+void add_platform(std::optional<ManualListing>& manual, const std::string& platform) {
+  if (!manual) {
+    manual = ManualListing{.platforms = platform.empty() ? Platforms{} : Platforms{platform}};
+  } else if (platform.empty()) {
+    manual->platforms.clear();
+    manual->except.clear();
+  } else if (manual->platforms.empty()) {
+    manual->except.erase(platform);
+  } else {
+    manual->platforms.insert(platform);
+  }
+}
+
+void remove_platform(std::optional<ManualListing>& manual, const std::string& platform) {
+  if (!manual) return;
+  if (platform.empty() || manual->platforms == Platforms{platform}) {
+    manual.reset();
+  } else if (manual->platforms.empty()) {
+    manual->except.insert(platform);
+  } else {
+    manual->platforms.erase(platform);
+  }
+}
+
+void mark_released(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark) {
+  if (!quarantine.listing.manual && quarantine.listing.is_open()) quarantine.listing.origin = Origin::automatic;
+  // Closing marks every platform: what flaked elsewhere before the fix says nothing about the code after it.
+  if (platform.empty() || !quarantine.listing.is_open()) quarantine.releases[all_platforms] = mark;
+  quarantine.releases[platform] = mark;
+}
+
+}  // namespace
+
+std::optional<ReleaseMark> release_of(const Quarantine& quarantine, const std::string& platform) {
+  std::optional<ReleaseMark> newest;
+  for (const auto& [released, mark] : quarantine.releases) {
+    if (released != platform && !released.empty()) continue;
+    if (!newest || mark.last_commit > newest->last_commit) newest = mark;
+  }
+  return newest;
+}
+
+Action listing_action(const Quarantine& quarantine, const std::string& platform) {
+  if (!quarantine.listing.is_open()) return quarantine.releases.empty() ? Action::disable : Action::reopen;
+  return !platform.empty() && quarantine.releases.contains(platform) ? Action::reopen : Action::widen;
+}
+
+void list_on_evidence(Quarantine& quarantine, const Decision& decision, TimePoint time) {
+  auto& listing = quarantine.listing;
+  if (!listing.is_open()) {
+    listing.reason = decision.reason;
+    listing.since = time;
+  }
+  if (decision.action == Action::reopen) ++quarantine.reopenings;
+  if (!listing.manual) listing.origin = Origin::automatic;
+  listing.earned.insert(decision.platform);
+}
+
+bool learn_signatures(Quarantine& quarantine, std::span<const PastFailure> flakes) {
+  const auto known = quarantine.signatures.size();
+  for (const auto& flake : flakes) {
+    for (const auto signature : flake.failure.signatures) {
+      const auto elsewhere = [&](const PastFailure& other) {
+        return other.failure.signatures.contains(signature) && !same_change(other.change, flake.change);
+      };
+      if (quarantine.signatures.contains(signature)) continue;
+      if (flake.change.trunk || std::ranges::any_of(flakes, elsewhere)) quarantine.signatures.insert(signature);
+    }
+  }
+  return quarantine.signatures.size() > known;
+}
+
+std::vector<Decision> list_by_hand(Quarantine& quarantine, const DisableRequest& request, TimePoint now) {
+  const auto before = quarantine;
+  const auto& was = before.listing;
+  const auto reason = request.reason.empty() ? "Disabled by hand" : request.reason;
+  const bool new_terms =
+      was.manual && (was.manual->until != request.until || (request.issue && request.issue != was.issue) ||
+                     (!request.reason.empty() && request.reason != was.reason));
+  auto& listing = quarantine.listing;
+  std::vector<Decision> decisions;
+  for (const auto& platform : or_all(request.platforms)) {
+    if (was.manual && covers(*was.manual, platform) && !new_terms) continue;
+    const bool listed = platform.empty() ? was.manual && covers(*was.manual, platform) : was.covers(platform);
+    auto& decision = decisions.emplace_back(Decision{
+        .action = listed ? Action::disable : listing_action(before, platform), .platform = platform, .reason = reason});
+    if (request.until) decision.evidence["until"] = format_time(*request.until);
+    add_platform(listing.manual, platform);
+  }
+  if (decisions.empty()) return decisions;
+  listing.origin = Origin::manual;
+  listing.manual->until = request.until;
+  if (!was.manual || !request.reason.empty()) listing.reason = reason;
+  if (request.issue) listing.issue = request.issue;
+  if (!was.is_open()) listing.since = now;
+  return decisions;
+}
+
+Decision release(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark, std::string reason) {
+  auto& listing = quarantine.listing;
+  for (const auto& listed : platform.empty() ? listing.platforms() : Platforms{}) quarantine.releases[listed] = mark;
+  remove_platform(listing.manual, platform);
+  std::erase_if(listing.earned, [&](const auto& earned) { return platform.empty() || earned == platform; });
+  mark_released(quarantine, platform, mark);
+  return {.action = Action::enable, .platform = platform, .reason = std::move(reason)};
+}
+
+std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark) {
+  auto& listing = quarantine.listing;
+  const auto manual = listing.manual.value();
+  const auto until = format_time(manual.until.value());
+  listing.manual.reset();
+  std::vector<Decision> decisions;
+  for (const auto& platform : or_all(manual.platforms)) {
+    if (listing.earned.contains(platform)) continue;
+    mark_released(quarantine, platform, mark);
+    auto reason = "It was disabled until " + until;
+    if (platform.empty() && listing.is_open()) reason += "; it stays disabled where it was found flaky";
+    decisions.push_back({Action::enable, platform, reason, {{"until", until}}});
+  }
+  return decisions;
+}
+
+}  // namespace deflake::detectors

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/decision.hpp"
+#include "model/error.hpp"
+#include "model/failure.hpp"
+#include "model/quarantine.hpp"
+
+// How decisions change a quarantine. "" as a platform means all of them.
+namespace deflake::detectors {
+
+// The newest release that bears on `platform`.
+std::optional<ReleaseMark> release_of(const Quarantine& quarantine, const std::string& platform);
+
+// What listing `platform` would be called: disable, widen or reopen.
+Action listing_action(const Quarantine& quarantine, const std::string& platform);
+
+// Lists the decision's platform on evidence.
+void list_on_evidence(Quarantine& quarantine, const Decision& decision, TimePoint time);
+
+// Remembers the flakes' signatures as ones that the test is listed for. Only trunk and flakes on more than one change
+// teach it anything: an error seen on a single branch may be that branch's doing. Returns whether it learned any.
+bool learn_signatures(Quarantine& quarantine, std::span<const PastFailure> flakes);
+
+// Lists what a person asked for. There is a decision for each platform that changed, so none for a repeat.
+std::vector<Decision> list_by_hand(Quarantine& quarantine, const DisableRequest& request, TimePoint now);
+
+// Takes `platform` off the list, whoever put it there. It must be listed.
+Decision release(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark, std::string reason);
+
+// Ends the part that a person listed, whose `until` has come. Platforms earned on evidence stay.
+std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark);
+
+}  // namespace deflake::detectors

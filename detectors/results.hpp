@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "model/failure.hpp"
+#include "model/report.hpp"
+#include "model/test.hpp"
+
+namespace deflake::detectors {
+
+// A run's executions, arranged by test.
+struct Results {
+  std::vector<RunPart> parts;
+  std::vector<Failure> failures;                // By test, then variant.
+  std::vector<const Execution*> last_failures;  // For each of `failures`, its last failed attempt.
+  std::map<SignatureId, Signature> signatures;
+  TestSet tests;  // Skipped ones too.
+};
+
+// Signing is slow enough to keep out of a write transaction, so it comes first: a signature for each failed execution.
+std::map<const Execution*, Signature> sign_failures(const Report& report);
+
+struct Trust {
+  bool failures = true;
+  bool passes = true;
+};
+
+// `ids` has the test of each execution.
+Results arrange(const Run& run, std::span<const Execution> executions, std::span<const TestId> ids,
+                const std::map<const Execution*, Signature>& signatures, Trust trust);
+
+}  // namespace deflake::detectors

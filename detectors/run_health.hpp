@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/report.hpp"
+#include "model/run.hpp"
+
+// What can be wrong with a run as a whole, whatever its tests say.
+namespace deflake::detectors {
+
+// What is wrong with the way the runner ended, if anything. The passes of such a run are no evidence for others:
+// after a crash, runners leave the previous report in place or write tests that never ran as passed.
+std::optional<std::string> exit_problem(const Run& run, const Report& report);
+
+// The report's own problems, and those that only the run's parameters reveal.
+std::vector<std::string> problems_of(const Run& run, const Report& report);
+
+}  // namespace deflake::detectors

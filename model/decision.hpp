@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "model/run.hpp"
+#include "model/test.hpp"
+#include "model/time.hpp"
+
+namespace deflake {
+
+enum class Action { disable, widen, enable, reopen };
+constexpr auto names_of(Action /*unused*/) {
+  return std::to_array<std::string_view>({"disable", "widen", "enable", "reopen"});
+}
+
+// Named facts behind a decision. The names are part of the API.
+using Fact = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<std::string>>;
+using Evidence = std::map<std::string, Fact>;
+
+// An entry of the append-only log.
+struct Decision {
+  Action action = Action::disable;
+  std::string platform;  // Empty for all.
+  std::string reason;
+  Evidence evidence;
+
+  DecisionId id = 0;
+  TimePoint time;
+  std::optional<QuarantineId> quarantine;
+  Test test;
+  Actor by;
+  std::optional<RunId> run;  // The upload that caused it.
+};
+
+}  // namespace deflake

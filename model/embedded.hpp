@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace deflake {
+
+// A file that the build compiled into the binary (cmake/Embed.cmake).
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view content;
+};
+
+std::vector<EmbeddedFile> embedded_migrations();
+std::vector<EmbeddedFile> embedded_api_files();
+
+}  // namespace deflake

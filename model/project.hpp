@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "model/settings.hpp"
+#include "model/time.hpp"
+
+namespace deflake {
+
+struct Project {
+  ProjectId id = 0;
+  std::string name;
+  Settings settings;
+  // That of the newest trusted run. Windows run on it, so that replayed history gives the same decisions.
+  TimePoint time;
+  std::int64_t list_version = 0;
+
+  // The last ids given out. They are taken inside the project's write transaction.
+  RunId last_run = 0;
+  TestId last_test = 0;
+  TestSetId last_test_set = 0;
+  CommitId last_commit = 0;
+  QuarantineId last_quarantine = 0;
+  DecisionId last_decision = 0;
+  IncidentId last_incident = 0;
+};
+
+}  // namespace deflake

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/decision.hpp"
+#include "model/ids.hpp"
+#include "model/test.hpp"
+#include "model/time.hpp"
+
+namespace deflake {
+
+using Platforms = std::set<std::string>;
+
+enum class Match { exact, pattern };
+constexpr auto names_of(Match /*unused*/) { return std::to_array<std::string_view>({"exact", "pattern"}); }
+
+enum class Origin { automatic, manual };
+constexpr auto names_of(Origin /*unused*/) { return std::to_array<std::string_view>({"auto", "manual"}); }
+
+// The part of a quarantine that a person asked for.
+struct ManualListing {
+  Platforms platforms;  // Empty means all.
+  Platforms except;
+  std::optional<TimePoint> until;
+
+  bool covers(const std::string& platform) const;
+  friend bool operator==(const ManualListing&, const ManualListing&) = default;
+};
+
+// What the disable list shows of a quarantine.
+// A person's platforms are kept apart from those earned on evidence, because only the former excuse every failure.
+struct Listing {
+  QuarantineId id = 0;
+  Match match = Match::exact;
+  Test test;  // For a pattern the id is 0, and suite, name and file are globs.
+  Origin origin = Origin::automatic;
+  std::optional<ManualListing> manual;
+  Platforms earned;
+  std::optional<std::int64_t> issue;
+  std::string reason;
+  TimePoint since;
+
+  bool is_open() const { return manual || !earned.empty(); }
+  bool covers(const std::string& platform) const;
+  bool matches(const Test& other) const;
+  Platforms platforms() const;  // Empty means all, for an open listing.
+  Platforms except_platforms() const;
+};
+
+// How far the project had come when a platform was released. Only what follows can reopen it.
+struct ReleaseMark {
+  CommitId last_commit = 0;
+  TimePoint time;
+};
+
+// A numbered entry of the disable list, open or closed, with what its life cycle remembers.
+struct Quarantine {
+  Listing listing;
+  std::set<SignatureId> signatures;             // Those it was ever listed for.
+  std::map<std::string, ReleaseMark> releases;  // By platform; "" stands for every other platform.
+  std::int64_t reopenings = 0;
+};
+
+struct DisableList {
+  std::int64_t version = 0;
+  std::vector<Listing> items;
+  std::vector<std::string> warnings;
+};
+
+// What a person's request came to.
+struct ListChange {
+  Listing listing;
+  std::vector<Decision> decisions;
+  std::vector<std::string> warnings;
+};
+
+// A person's request to disable.
+struct DisableRequest {
+  Match match = Match::exact;
+  Test test;
+  Platforms platforms;
+  std::string reason;
+  std::optional<TimePoint> until;
+  std::optional<std::int64_t> issue;
+};
+
+}  // namespace deflake

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/digest.hpp"
+#include "model/parameters.hpp"
+#include "model/run.hpp"
+#include "model/time.hpp"
+
+namespace deflake {
+
+enum class Outcome : std::uint8_t { passed, failed, skipped };
+
+constexpr std::int32_t unknown_duration = -1;
+
+// One execution of a test. Its text is valid UTF-8 without NUL, and belongs to the Report.
+struct Execution {
+  std::string_view suite;
+  std::string_view name;
+  std::string_view variant;   // Added to the run's.
+  std::string_view file;      // Not part of the test's identity.
+  std::string_view selector;  // What the runner takes to run this test again, where suite and name are not enough.
+  std::string_view message;
+  std::string_view trace;
+  std::int32_t duration_ms = unknown_duration;
+  Outcome outcome = Outcome::passed;
+  bool isolated = false;
+  bool replayed = false;  // From a cache: it is judged, but is no evidence.
+};
+
+// Owns many small strings at little cost each. Views into it survive moving the pool.
+class TextPool {
+ public:
+  std::string_view keep(std::string_view text);
+  void absorb(TextPool&& other);
+
+ private:
+  std::vector<std::vector<char>> blocks_;
+};
+
+// What an upload's files say, in one shape for every format.
+struct Report {
+  Report() = default;
+  Report(Report&&) = default;
+  Report& operator=(Report&&) = default;
+
+  // A test that appears again was tried again, in this order.
+  std::vector<Execution> executions;
+  // Counts what the files show, which includes entries that are no tests and so are not among `executions`.
+  Counts counts;
+  // Failures that belong to no test. They cannot be excused.
+  std::vector<std::string> problems;
+  std::vector<std::string> warnings;
+  // What the report says about its own run.
+  Parameters parameters;
+  // Whether the runner would have exited with an error for these failures. A flake that it retried away does not count.
+  bool explains_exit_code = false;
+  Digest digest;
+  TextPool text;
+};
+
+}  // namespace deflake

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/error.hpp"
+#include "model/ids.hpp"
+#include "model/parameters.hpp"
+#include "model/time.hpp"
+
+namespace deflake {
+
+// Who made a request. What an untrusted actor uploads gets a verdict, but is evidence for no one else.
+struct Actor {
+  std::string name;
+  bool trusted = false;
+};
+
+enum class ListMode { mute, skip };
+constexpr auto names_of(ListMode /*unused*/) { return std::to_array<std::string_view>({"mute", "skip"}); }
+
+// The line of work that a run belongs to: trunk, a pull request or a branch.
+struct Change {
+  bool trunk = false;
+  std::string branch;
+  std::optional<std::int64_t> pr;
+};
+
+// A branch's push and its pull request are one change; two pull requests from forks' branches of one name are two.
+bool same_change(const Change& a, const Change& b);
+
+// Executions, not tests.
+struct Counts {
+  std::int64_t passed = 0;
+  std::int64_t failed = 0;
+  std::int64_t skipped = 0;
+
+  friend bool operator==(const Counts&, const Counts&) = default;
+};
+
+// One upload. Empty text means "not given".
+struct Run {
+  // What the uploader said.
+  std::string commit;
+  std::string platform;
+  std::string variant;
+  Change change;
+  std::string head;
+  std::string base;
+  std::string job;
+  std::string ci_run;
+  std::optional<std::int64_t> attempt;
+  std::string log_url;
+  std::int64_t shard = 0;
+  std::int64_t shards = 0;  // 0 when the job is not sharded.
+  bool partial = false;
+  std::vector<std::int64_t> fixes;
+  TimePoint time;
+  std::optional<std::int64_t> exit_code;
+  std::optional<std::int64_t> repeat;
+  bool isolated = false;
+  std::optional<std::int64_t> list_version;
+  ListMode list_mode = ListMode::mute;
+
+  // What we made of it.
+  RunId id = 0;
+  CommitId commit_id = 0;
+  Actor by;
+  TimePoint received;
+  Counts counts;
+  std::int64_t tests = 0;  // Distinct, skipped ones included.
+  std::int64_t failed_tests = 0;
+  bool ok = false;
+};
+
+constexpr auto run_parameter_names =
+    std::to_array<std::string_view>({"commit", "platform",  "variant", "branch",   "pr",           "head",     "base",
+                                     "job",    "ci_run",    "attempt", "log_url",  "shard",        "partial",  "fixes",
+                                     "time",   "exit_code", "repeat",  "isolated", "list_version", "list_mode"});
+
+// Fills in what the uploader said. Whether the run is on trunk is left for the project's settings to say.
+Result<Run> parse_run(const Parameters& parameters, TimePoint now);
+
+}  // namespace deflake

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/error.hpp"
+#include "model/report.hpp"
+#include "reports/options.hpp"
+
+namespace deflake::reports {
+
+// Collects what a reader finds in one file, and holds it to the limits.
+// The first refusal sticks, so a reader may carry on without checking after each step.
+class Builder {
+ public:
+  explicit Builder(const ReadOptions& options) : options_{options} {}
+
+  // Counts the execution and keeps it, with a copy of its text.
+  void add(Execution execution);
+
+  // Counts an entry that the file shows as a test but that is none.
+  void count(Outcome outcome, std::int64_t times = 1);
+
+  // A failure that belongs to no test. `detail` is the runner's own text, if it gave any.
+  void problem(std::string_view what, std::string_view detail = {});
+  void warn(std::string warning);
+
+  void refuse(Error error);
+  void refuse(Errc code, std::string detail) { refuse({code, std::move(detail)}); }
+  bool refused() const { return error_.has_value(); }
+
+  const ReadOptions& options() const { return options_; }
+  Report& report() { return report_; }
+
+  Result<Report> finish();
+
+ private:
+  std::string_view keep_name(std::string_view text, std::string_view previous);
+  std::string_view keep_message(std::string_view text);
+
+  const ReadOptions& options_;
+  Report report_;
+  std::optional<Error> error_;
+};
+
+// Adds `note` unless it is there already or the list is long, in which case one last note says so.
+void add_note(std::vector<std::string>& notes, std::string note);
+
+}  // namespace deflake::reports

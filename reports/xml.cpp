@@ -1,0 +1,139 @@
+#include "reports/xml.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "model/text.hpp"
+
+namespace deflake::reports {
+namespace {
+
+// What pugixml spends on an element, and on an attribute.
+constexpr std::size_t element_cost = 64;
+constexpr std::size_t attribute_cost = 40;
+constexpr std::size_t memory_per_upload_byte = 4;
+
+struct Reference {
+  std::uint32_t code = 0;
+  std::size_t size = 0;  // 0 if there is none.
+};
+
+Reference character_reference(std::string_view text) {
+  const auto whole = text.size();
+  if (!consume(text, "&#")) return {};
+  const int base = consume(text, "x") ? 16 : 10;
+  std::uint32_t code = UINT32_MAX;
+  const auto* const end = std::from_chars(text.data(), text.data() + text.size(), code, base).ptr;
+  if (end == text.data() || !text.substr(end - text.data()).starts_with(';')) return {};
+  return {code, whole - text.size() + (end - text.data()) + 1};
+}
+
+// pugixml cuts a text at &#0; and turns surrogates, which Java writes in pairs, into invalid UTF-8.
+void repair_references(std::string& text) {
+  const auto is_surrogate = [](std::uint32_t code, std::uint32_t first) {
+    return code >= first && code < first + 0x400;
+  };
+  std::string repaired;
+  std::size_t copied = 0;
+  for (auto at = text.find("&#"); at != text.npos; at = text.find("&#", std::max(at + 1, copied))) {
+    const auto [code, size] = character_reference(std::string_view{text}.substr(at));
+    if (size == 0 || (code != 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF))) continue;
+    const auto next = character_reference(std::string_view{text}.substr(at + size));
+    const bool pair = is_surrogate(code, 0xD800) && is_surrogate(next.code, 0xDC00);
+    repaired.append(text, copied, at - copied);
+    repaired += pair ? fmt::format("&#{};", 0x10000 + ((code - 0xD800) << 10) + (next.code - 0xDC00))
+                     : std::string{replacement_character};
+    copied = at + size + (pair ? next.size : 0);
+  }
+  if (copied > 0) text = repaired + text.substr(copied);
+}
+
+bool fits_in_memory(std::string_view text, const Limits& limits) {
+  const auto allowed = limits.upload_bytes * memory_per_upload_byte;
+  if (text.size() * element_cost / 2 <= allowed) return true;
+  std::size_t cost = 0;
+  for (std::size_t at = 0; at + 1 < text.size(); ++at) {
+    if (text[at] == '<' && text[at + 1] != '/') cost += element_cost;
+    if (text[at] == '>' && !is_space(text[at + 1]) && text[at + 1] != '<') cost += element_cost;
+    if (text[at] == '=' && (text[at + 1] == '"' || text[at + 1] == '\'')) cost += attribute_cost;
+  }
+  return cost <= allowed;
+}
+
+XmlNode first_deeper_than(XmlNode root, std::size_t limit) {
+  std::size_t depth = 0;
+  for (auto node = root; node;) {
+    if (const auto child = node.first_child()) {
+      node = child;
+      if (++depth > limit) return node;
+      continue;
+    }
+    for (; node && !node.next_sibling(); --depth) node = node.parent();
+    node = node.next_sibling();
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<XmlDocument>> XmlDocument::parse(std::string text, const Limits& limits) {
+  repair_references(text);
+  if (!fits_in_memory(text, limits)) {
+    return fail(Errc::too_large, "it has more XML elements than one upload may. Split it into several reports");
+  }
+  auto xml = std::make_unique<XmlDocument>();
+  xml->text_ = std::move(text);
+  auto& buffer = xml->text_;
+  for (auto at = buffer.find('\n'); at != buffer.npos; at = buffer.find('\n', at + 1)) {
+    xml->line_starts_.push_back(static_cast<std::uint32_t>(at + 1));
+  }
+  const auto last_tag = buffer.rfind('<');
+  const bool ends_in_tag = last_tag != buffer.npos && buffer.find('>', last_tag) == buffer.npos;
+  const auto content_size = static_cast<std::ptrdiff_t>(buffer.find_last_not_of(" \t\r\n"));
+
+  constexpr auto flags = pugi::parse_cdata | pugi::parse_escapes | pugi::parse_eol | pugi::parse_comments;
+  const auto parsed = xml->document_.load_buffer_inplace(buffer.data(), buffer.size(), flags, pugi::encoding_utf8);
+  if (!parsed) {
+    const bool unclosed = parsed.status == pugi::status_bad_cdata || parsed.status == pugi::status_bad_comment;
+    if (unclosed || parsed.offset >= (ends_in_tag ? static_cast<std::ptrdiff_t>(last_tag) : content_size)) {
+      return fail(Errc::malformed,
+                  "line {}: the XML is cut off before its root element closes. Did the runner crash or get killed?",
+                  xml->line_at(content_size));
+    }
+    return fail(Errc::malformed, "line {}: the XML is malformed: {}", xml->line_at(parsed.offset),
+                to_lower(parsed.description()));
+  }
+  if (const auto deep = first_deeper_than(xml->document_, limits.nesting)) {
+    return fail(Errc::invalid, "line {}: elements are nested more than {} deep", xml->line_of(deep), limits.nesting);
+  }
+  return xml;
+}
+
+std::vector<XmlNode> XmlDocument::roots() const {
+  std::vector<XmlNode> roots;
+  for (const auto node : document_) {
+    if (node.type() == pugi::node_element) roots.push_back(node);
+  }
+  return roots;
+}
+
+std::size_t XmlDocument::line_at(std::ptrdiff_t offset) const {
+  return 1 + (std::upper_bound(line_starts_.begin(), line_starts_.end(), offset) - line_starts_.begin());
+}
+
+std::size_t XmlDocument::line_of(XmlNode node) const { return line_at(node.offset_debug()); }
+
+std::string_view name_of(XmlNode node) {
+  const std::string_view name = node.name();
+  return name.substr(name.find(':') + 1);
+}
+
+std::string text_of(XmlNode node) {
+  std::string text;
+  for (const auto child : node) {
+    if (child.type() == pugi::node_pcdata || child.type() == pugi::node_cdata) text += child.value();
+  }
+  return text;
+}
+
+}  // namespace deflake::reports

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "api/http.hpp"
+#include "model/error.hpp"
+
+namespace deflake::server {
+
+// Sets the request's path and query from the target of its first line.
+Result<void> parse_target(std::string_view target, api::Request& request);
+
+}  // namespace deflake::server

@@ -1,0 +1,165 @@
+#include "service/ingest.hpp"
+
+#include <algorithm>
+
+#include "detectors/incidents.hpp"
+#include "detectors/results.hpp"
+#include "detectors/run_health.hpp"
+#include "detectors/verdict.hpp"
+#include "model/text.hpp"
+#include "reports/read.hpp"
+#include "service/flake_search.hpp"
+#include "service/judging.hpp"
+#include "service/listing.hpp"
+#include "storage/failures.hpp"
+#include "storage/incidents.hpp"
+#include "storage/run_parts.hpp"
+#include "storage/runs.hpp"
+#include "storage/samples.hpp"
+#include "storage/tests.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+// An upload that has been read and found sound, which needs no database.
+struct Prepared {
+  Report report;
+  Run run;
+  storage::Delivery delivery;
+  std::map<const Execution*, Signature> signatures;
+};
+
+storage::Delivery delivery_of(const Report& report, const Parameters& parameters, const std::string& idempotency_key,
+                              const Actor& actor) {
+  auto content = report.digest;
+  for (const auto& [name, value] : parameters) content = digest_of(content.bytes(), name + "=" + value);
+  // Untrusted uploads have keys of their own, or one could keep a trusted run from counting by sending it first.
+  const auto key = idempotency_key.empty() ? "content " + content.bytes() : "header " + idempotency_key;
+  return {digest_of(actor.trusted ? "trusted" : "untrusted", key), content};
+}
+
+Result<Prepared> prepare(const Service& service, const Call& call, Upload upload) {
+  auto& parameters = upload.parameters;
+  std::erase_if(parameters, [](const auto& parameter) { return trim(parameter.second).empty(); });
+  const reports::ReadOptions options{.limits = service.limits,
+                                     .content_type = upload.content_type,
+                                     .repeat = ParameterReader{parameters}.integer("repeat", 1)};
+  auto report = reports::read_upload(std::move(upload.body), options);
+  if (!report) return fail(report.error());
+  parameters.merge(report->parameters);
+  auto run = parse_run(parameters, call.now);
+  if (!run) return fail(run.error());
+  run->by = call.actor;
+  run->counts = report->counts;
+  const auto delivery = delivery_of(*report, parameters, upload.idempotency_key, call.actor);
+  auto signatures = detectors::sign_failures(*report);
+  return Prepared{std::move(*report), std::move(*run), delivery, std::move(signatures)};
+}
+
+Result<RunAnswer> answer_again(Transaction& db, const storage::EarlierDelivery& earlier, bool keyed) {
+  if (!earlier.same_content) {
+    return fail(Errc::invalid,
+                "This Idempotency-Key belongs to run {}, which had other content or parameters. "
+                "Send a new key for each execution",
+                earlier.run);
+  }
+  auto answer = storage::load_answer(db, earlier.run).value();
+  answer.repeated = true;
+  answer.warnings.push_back(fmt::format(
+      "This upload repeats run {} and was not counted again. If the tests really ran again, send {}", earlier.run,
+      keyed ? "a new Idempotency-Key" : "an Idempotency-Key header, or another attempt or time"));
+  return answer;
+}
+
+void place_on_branch(Run& run, const Settings& settings, std::vector<std::string>& warnings) {
+  auto& change = run.change;
+  if (change.pr) return;
+  if (change.branch.empty()) {
+    warnings.emplace_back(
+        "No 'branch' was given, so this run counts as trunk. Send branch=NAME, and pr=N for a pull request");
+  }
+  change.trunk = change.branch.empty() || std::ranges::any_of(settings.trunk_branches, [&](const auto& pattern) {
+                   return matches_glob(pattern, change.branch);
+                 });
+}
+
+void record_incidents(Transaction& db, const Run& run, std::vector<Failure>& failures,
+                      std::vector<std::string>& warnings) {
+  for (const auto& mass : detectors::find_mass_failures(failures, db.project.settings)) {
+    const auto& typical = failures[mass.members.front()];
+    const auto id = storage::insert_incident(db, {.run = run.id,
+                                                  .time = run.time,
+                                                  .tests = std::ssize(mass.members),
+                                                  .signature = typical.signature,
+                                                  .message = typical.message});
+    for (const auto index : mass.members) failures[index].incident = id;
+    warnings.push_back(fmt::format("{} tests failed together ({}). That is incident {}, and counts toward no disable",
+                                   mass.members.size(), quote(typical.message), id));
+  }
+}
+
+void store_results(Transaction& db, const Run& run, const detectors::Results& results) {
+  storage::insert_run_parts(db, run, results.parts);
+  for (const auto& [id, signature] : results.signatures) storage::store_signature(db, signature);
+  for (std::size_t index = 0; index < results.failures.size(); ++index) {
+    const auto& failure = results.failures[index];
+    const auto& last = *results.last_failures[index];
+    storage::insert_failure(db, run, failure);
+    if (run.by.trusted) storage::store_sample(db, failure, last.message, last.trace);
+  }
+}
+
+std::int64_t count_tests(const std::vector<Failure>& failures) {
+  std::set<TestId> tests;
+  for (const auto& failure : failures) tests.insert(failure.test);
+  return std::ssize(tests);
+}
+
+RunAnswer record(Transaction& db, Prepared& prepared, TimePoint now) {
+  const auto& report = prepared.report;
+  RunAnswer answer{.run = std::move(prepared.run), .warnings = report.warnings};
+  auto& run = answer.run;
+  run.id = ++db.project.last_run;
+  place_on_branch(run, db.project.settings, answer.warnings);
+  expire_listings(db, now);
+  if (run.by.trusted) db.project.time = std::max(db.project.time, run.time);
+
+  const auto ids = storage::identify_tests(db, report.executions, run.by.trusted);
+  const detectors::Trust trust{run.by.trusted, run.by.trusted && !detectors::exit_problem(run, report)};
+  auto results = detectors::arrange(run, report.executions, ids, prepared.signatures, trust);
+  run.tests = std::ssize(results.tests);
+  run.failed_tests = count_tests(results.failures);
+  storage::insert_run(db, run, prepared.delivery);
+  record_incidents(db, run, results.failures, answer.warnings);
+  store_results(db, run, results);
+
+  const auto found = search_for_flakes(db, run, results);
+  for (const auto test : found.flaky) answer.flaky.push_back(storage::find_test(db, test).value());
+  if (!found.doubtful.empty()) answer.warnings.push_back(warn_of_missing_variant(db, found.doubtful));
+  answer.decisions = list_flaky_tests(db, run, found.gained);
+
+  answer.failures = judge_failures(db, run, std::move(results.failures));
+  answer.problems = detectors::problems_of(run, report);
+  run.ok = detectors::is_ok(answer.problems, answer.failures);
+  storage::save_answer(db, answer);
+  return answer;
+}
+
+}  // namespace
+
+Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload) {
+  const bool keyed = !upload.idempotency_key.empty();
+  auto prepared = prepare(service, call, std::move(upload));
+  if (!prepared) return fail(prepared.error());
+
+  Transaction db{service.database, storage::Access::write};
+  if (auto opened = open_or_create(db, service, call); !opened) return fail(opened.error());
+  if (const auto earlier = storage::find_delivery(db, prepared->delivery)) return answer_again(db, *earlier, keyed);
+  auto answer = record(db, *prepared, call.now);
+  db.commit();
+  return answer;
+}
+
+}  // namespace deflake::service

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "model/parameters.hpp"
+#include "model/verdict.hpp"
+#include "service/service.hpp"
+
+namespace deflake::service {
+
+struct Upload {
+  std::string body;
+  std::string content_type;  // Only a multipart boundary is taken from it.
+  Parameters parameters;
+  std::string idempotency_key;
+};
+
+// Stores a run once and decides all that follows from it, in one transaction. Returns when that is on disk.
+Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload);
+
+}  // namespace deflake::service

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/decision.hpp"
+#include "model/quarantine.hpp"
+#include "service/service.hpp"
+
+// Reading the disable list, and changing it by hand. "" as a platform means all of them.
+namespace deflake::service {
+
+struct ListQuery {
+  std::string platform;
+  std::optional<std::int64_t> at;  // An earlier version.
+};
+
+// An unknown project has an empty list, so that a job which asks before the first upload still runs.
+Result<DisableList> disable_list(const Service& service, const Call& call, const ListQuery& query);
+
+Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id);
+
+Result<ListChange> disable(const Service& service, const Call& call, const DisableRequest& request);
+Result<ListChange> enable(const Service& service, const Call& call, QuarantineId id, const std::string& platform,
+                          const std::string& reason);
+
+}  // namespace deflake::service

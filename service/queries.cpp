@@ -1,0 +1,110 @@
+#include "service/queries.hpp"
+
+#include <algorithm>
+
+#include "detectors/disable.hpp"
+#include "model/text.hpp"
+#include "storage/decisions.hpp"
+#include "storage/failures.hpp"
+#include "storage/incidents.hpp"
+#include "storage/projects.hpp"
+#include "storage/quarantines.hpp"
+#include "storage/runs.hpp"
+#include "storage/samples.hpp"
+#include "storage/tallies.hpp"
+#include "storage/tests.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+template <class T, class Read>
+Result<T> read_project(const Service& service, const Call& call, Read read) {
+  Transaction db{service.database, storage::Access::read};
+  if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
+  return read(db);
+}
+
+// The platform is in hex, so that the cursor needs no escaping in a URL.
+std::string flaky_cursor(const FlakyTest& item) {
+  auto cursor = fmt::format("{}.{}.", item.flaky_commits, item.test);
+  for (const char c : item.platform) cursor += fmt::format("{:02x}", static_cast<unsigned char>(c));
+  return cursor;
+}
+
+void mark_disabled(Transaction& db, std::vector<FlakyTest>& items) {
+  for (auto& item : items) {
+    const auto quarantine = storage::quarantine_of_test(db, item.test);
+    item.disabled = quarantine && quarantine->listing.covers(item.platform);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> list_projects(const Service& service) {
+  Transaction db{service.database, storage::Access::read};
+  return storage::project_names(db);
+}
+
+Result<Page<FlakyTest>> list_flaky(const Service& service, const Call& call, const FlakyQuery& query) {
+  return read_project<Page<FlakyTest>>(service, call, [&](Transaction& db) {
+    const auto since = query.since.value_or(detectors::window_start(db.project.time, db.project.settings));
+    auto page = make_page(storage::flaky_tests(db, query, since), query.limit, flaky_cursor);
+    mark_disabled(db, page.items);
+    return page;
+  });
+}
+
+std::optional<FlakyTest> parse_flaky_cursor(const std::string& cursor) {
+  const auto pieces = split(cursor, ".");
+  if (pieces.size() != 3 || !std::ranges::all_of(pieces[2], is_hex_digit)) return std::nullopt;
+  FlakyTest after{.test = parse_integer(pieces[1]).value_or(0), .flaky_commits = parse_integer(pieces[0]).value_or(0)};
+  for (std::size_t at = 0; at < pieces[2].size(); at += 2) {
+    after.platform += static_cast<char>(std::stoi(std::string{pieces[2].substr(at, 2)}, nullptr, 16));
+  }
+  return after.test > 0 && after.flaky_commits > 0 ? std::optional{after} : std::nullopt;
+}
+
+Result<Page<Decision>> list_decisions(const Service& service, const Call& call, const PageRequest& page) {
+  return read_project<Page<Decision>>(
+      service, call, [&](Transaction& db) { return make_page(storage::list_decisions(db, page), page.limit); });
+}
+
+Result<Page<Incident>> list_incidents(const Service& service, const Call& call, const PageRequest& page) {
+  return read_project<Page<Incident>>(
+      service, call, [&](Transaction& db) { return make_page(storage::list_incidents(db, page), page.limit); });
+}
+
+Result<Page<Run>> list_runs(const Service& service, const Call& call, const PageRequest& page) {
+  return read_project<Page<Run>>(service, call,
+                                 [&](Transaction& db) { return make_page(storage::list_runs(db, page), page.limit); });
+}
+
+Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id) {
+  return read_project<RunAnswer>(service, call, [&](Transaction& db) -> Result<RunAnswer> {
+    auto answer = storage::load_answer(db, id);
+    if (!answer) return fail(Errc::not_found, "There is no run {} in project {}", id, quote(call.project));
+    return std::move(*answer);
+  });
+}
+
+Result<Page<Test>> list_tests(const Service& service, const Call& call, const std::string& text,
+                              const PageRequest& page) {
+  return read_project<Page<Test>>(
+      service, call, [&](Transaction& db) { return make_page(storage::search_tests(db, text, page), page.limit); });
+}
+
+Result<TestDetails> get_test(const Service& service, const Call& call, TestId id) {
+  return read_project<TestDetails>(service, call, [&](Transaction& db) -> Result<TestDetails> {
+    auto test = storage::find_test(db, id);
+    if (!test) return fail(Errc::not_found, "There is no test {} in project {}", id, quote(call.project));
+    TestDetails details{.test = std::move(*test), .flakes = storage::recent_flakes(db, id, "", TimePoint{})};
+    if (auto quarantine = storage::quarantine_of_test(db, id)) details.listing = std::move(quarantine->listing);
+    if (!details.flakes.empty())
+      details.sample = storage::newest_sample(db, id, details.flakes.front().failure.signature);
+    return details;
+  });
+}
+
+}  // namespace deflake::service

@@ -1,0 +1,114 @@
+#include "storage/database.hpp"
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "storage/caches.hpp"
+#include "storage/migrations.hpp"
+#include "storage/projects.hpp"
+
+namespace deflake::storage {
+
+// Locks a file beside the database. Closing any descriptor of the database itself would drop SQLite's own locks.
+class Database::FileLock {
+ public:
+  explicit FileLock(const std::string& path) : file_{::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644)} {
+    if (file_ < 0) throw StorageError{std::generic_category().message(errno)};
+  }
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock() { ::close(file_); }
+
+  bool try_lock() const { return ::flock(file_, LOCK_EX | LOCK_NB) == 0; }
+
+ private:
+  int file_;
+};
+
+Database::Database(std::string path) : path_{std::move(path)}, caches_{std::make_unique<Caches>()} {}
+
+Database::~Database() = default;
+
+Result<std::unique_ptr<Database>> Database::open(const std::string& path) {
+  const auto refuse = [&](std::string_view why) { return fail(Errc::invalid, "cannot open {}: {}", path, why); };
+  try {
+    // One spelling for the lock's sake, and never one of SQLite's special names such as ":memory:".
+    std::unique_ptr<Database> database{
+        new Database{std::filesystem::weakly_canonical(std::filesystem::absolute(path))}};
+    const auto prepared = database->prepare();
+    if (!prepared) return refuse(prepared.error().detail);
+    return database;
+  } catch (const StorageError& error) {
+    return refuse(error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    return refuse(error.code().message());
+  }
+}
+
+Result<void> Database::prepare() {
+  const auto migrations = embedded_migrations();
+  if (std::filesystem::is_directory(path_)) return fail(Errc::invalid, "it is a folder; name a file in it");
+  if (std::filesystem::exists(path_)) {
+    Connection probe{path_, Access::read};
+    const auto version = schema_version(probe, std::ssize(migrations));
+    if (!version) return fail(version.error());
+  }
+  lock_ = std::make_unique<FileLock>(path_ + "-lock");
+  if (!lock_->try_lock()) return fail(Errc::conflict, "another deflake server is using it");
+
+  writer_ = std::make_unique<Connection>(path_, Access::write);
+  // auto_vacuum has an effect only before the first table and before WAL mode.
+  writer_->run_script("PRAGMA auto_vacuum = INCREMENTAL");
+  if (writer_->query("PRAGMA journal_mode = WAL").scalar<std::string>() != "wal") {
+    return fail(Errc::unsupported, "its file system cannot hold SQLite's write-ahead log; use a local disk");
+  }
+  writer_->run_script("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768");
+  return migrate(*writer_, migrations);
+}
+
+std::unique_ptr<Connection> Database::take_reader() {
+  if (const std::scoped_lock lock{readers_mutex_}; !readers_.empty()) {
+    auto reader = std::move(readers_.back());
+    readers_.pop_back();
+    return reader;
+  }
+  return std::make_unique<Connection>(path_, Access::read);
+}
+
+void Database::return_reader(std::unique_ptr<Connection> reader) {
+  const std::scoped_lock lock{readers_mutex_};
+  readers_.push_back(std::move(reader));
+}
+
+Transaction::Transaction(Database& database, Access access) : database_{database} {
+  if (access == Access::write) {
+    writing_ = std::unique_lock{database.writer_mutex_};
+  } else {
+    reader_ = database.take_reader();
+  }
+  connection().execute(reader_ ? "BEGIN" : "BEGIN IMMEDIATE");
+}
+
+Transaction::~Transaction() {
+  connection().roll_back();
+  if (reader_) database_.return_reader(std::move(reader_));
+}
+
+void Transaction::commit() {
+  save_project(*this);
+  connection().execute("COMMIT");
+  for (const auto& work : after_commit_) work();
+  after_commit_.clear();
+}
+
+void Transaction::after_commit(std::function<void()> work) {
+  if (reader_) return work();
+  after_commit_.push_back(std::move(work));
+}
+
+}  // namespace deflake::storage

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/error.hpp"
+#include "model/project.hpp"
+#include "storage/connection.hpp"
+
+namespace deflake::storage {
+
+struct Caches;
+
+// A database file, for any number of threads.
+// Every write and checkpoint goes through one connection in one process: before SQLite 3.51.3, a checkpoint that
+// races another connection's write can lose commits. Readers have read-only connections and never wait for it.
+class Database {
+ public:
+  // Creates or migrates the file. Refuses, untouched, one that is newer, foreign or in use by another server.
+  static Result<std::unique_ptr<Database>> open(const std::string& path);
+  ~Database();
+
+ private:
+  friend class Transaction;
+  class FileLock;
+
+  explicit Database(std::string path);
+  Result<void> prepare();
+  std::unique_ptr<Connection> take_reader();
+  void return_reader(std::unique_ptr<Connection> reader);
+
+  std::string path_;
+  std::unique_ptr<FileLock> lock_;
+  std::unique_ptr<Caches> caches_;
+  std::mutex writer_mutex_;
+  std::unique_ptr<Connection> writer_;
+  std::mutex readers_mutex_;
+  std::vector<std::unique_ptr<Connection>> readers_;  // Last, so that the writer closes after them and checkpoints.
+};
+
+// A consistent view of one project. A write transaction rolls back unless committed.
+class Transaction {
+ public:
+  Transaction(Database& database, Access access);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  // Saves `project`, and returns when everything is on disk.
+  void commit();
+
+  // For filling caches. In a read transaction all that is visible is committed, so `work` runs at once.
+  void after_commit(std::function<void()> work);
+
+  // In `sql`, ?1 is the project and the arguments are ?2 onward.
+  template <class... Args>
+  Rows query(std::string_view sql, const Args&... args) {
+    return connection().query(sql, std::array{to_value(project.id), to_value(args)...});
+  }
+
+  template <class... Args>
+  void execute(std::string_view sql, const Args&... args) {
+    query(sql, args...).next();
+  }
+
+  Connection& connection() { return reader_ ? *reader_ : *database_.writer_; }
+  Caches& caches() { return *database_.caches_; }
+
+  // Set by open_project.
+  Project project;
+
+ private:
+  Database& database_;
+  std::unique_lock<std::mutex> writing_;
+  std::unique_ptr<Connection> reader_;
+  std::vector<std::function<void()>> after_commit_;
+};
+
+}  // namespace deflake::storage

@@ -1,0 +1,39 @@
+#include "storage/decisions.hpp"
+
+namespace deflake::storage {
+namespace {
+
+template <class... Args>
+std::vector<Decision> select_decisions(Transaction& db, std::string_view where, const Args&... args) {
+  const auto sql = fmt::format(
+      "SELECT id, time, action, quarantine, coalesce(test, 0), suite, name, platform, reason, evidence, made_by, "
+      "trusted, run FROM decisions WHERE project = ?1 AND {}",
+      where);
+  std::vector<Decision> decisions;
+  for (auto rows = db.query(sql, args...); rows.next();) {
+    auto& d = decisions.emplace_back();
+    rows.read(d.id, d.time, d.action, d.quarantine, d.test.id, d.test.suite, d.test.name, d.platform, d.reason,
+              d.evidence, d.by.name, d.by.trusted, d.run);
+  }
+  return decisions;
+}
+
+}  // namespace
+
+void append_decision(Transaction& db, Decision& decision) {
+  auto& d = decision;
+  d.id = ++db.project.last_decision;
+  db.execute("INSERT INTO decisions VALUES (?1, ?2, ?3, ?4, ?5, nullif(?6, 0), ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+             d.id, d.time, d.action, d.quarantine, d.test.id, d.test.suite, d.test.name, d.platform, d.reason,
+             d.evidence, d.by.name, d.by.trusted, d.run);
+}
+
+std::vector<Decision> list_decisions(Transaction& db, const PageRequest& page) {
+  return select_decisions(db, "id > ?2 ORDER BY id LIMIT ?3", page.after.value_or(0), page.limit + 1);
+}
+
+std::vector<Decision> decisions_of_run(Transaction& db, RunId run) {
+  return select_decisions(db, "run = ?2 ORDER BY id", run);
+}
+
+}  // namespace deflake::storage

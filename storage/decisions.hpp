@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "model/decision.hpp"
+#include "model/page.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+// Sets the decision's id.
+void append_decision(Transaction& db, Decision& decision);
+
+// Oldest first. A page has one more than its limit.
+std::vector<Decision> list_decisions(Transaction& db, const PageRequest& page);
+std::vector<Decision> decisions_of_run(Transaction& db, RunId run);
+
+}  // namespace deflake::storage

@@ -1,0 +1,102 @@
+#include "storage/failures.hpp"
+
+#include "model/text.hpp"
+
+namespace deflake::storage {
+namespace {
+
+// Enough to decide by, and a bound on what a very flaky test costs each upload.
+constexpr std::int64_t flakes_to_load = 200;
+
+constexpr std::string_view columns =
+    "f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.evidence, f.incident, f.standing, "
+    "f.passed_in_suite, f.flakes";
+
+// Calls `use` with the fields that `columns` names.
+template <class AnyFailure, class Use>
+void with_fields(AnyFailure& f, Use use) {
+  use(f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.evidence, f.incident, f.standing,
+      f.passed_in_suite, f.flakes);
+}
+
+void read_failure(Rows& rows, Failure& failure) {
+  with_fields(failure, [&](auto&... fields) { rows.read(fields...); });
+}
+
+}  // namespace
+
+void insert_failure(Transaction& db, const Run& run, const Failure& failure) {
+  with_fields(failure, [&](const auto&... fields) {
+    static const auto sql = fmt::format("INSERT INTO failures (project, commit_id, platform, time, {}) VALUES ({})",
+                                        replace_all(columns, "f.", ""), placeholders(4 + sizeof...(fields)));
+    db.execute(sql, run.commit_id, run.platform, run.time, fields...);
+  });
+}
+
+void save_standing(Transaction& db, const Failure& failure) {
+  db.execute(
+      "UPDATE failures SET standing = ?5, passed_in_suite = ?6, flakes = ?7 "
+      "WHERE project = ?1 AND run = ?2 AND test = ?3 AND variant = ?4",
+      failure.run, failure.test, failure.variant, failure.standing, failure.passed_in_suite, failure.flakes);
+}
+
+void save_judgement(Transaction& db, const JudgedFailure& judged) {
+  const auto& [test, failure, judgement] = judged;
+  db.execute(
+      "UPDATE failures SET cause = ?5, excused = ?6, reason = ?7 "
+      "WHERE project = ?1 AND run = ?2 AND test = ?3 AND variant = ?4",
+      failure.run, test.id, failure.variant, judgement.cause, judgement.excused, judgement.reason);
+}
+
+std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run) {
+  static const auto sql = fmt::format(
+      "SELECT {}, f.cause, f.excused, f.reason, t.id, t.suite, t.name, t.file, t.selector "
+      "FROM failures f CROSS JOIN tests t WHERE f.project = ?1 AND f.run = ?2 AND t.project = ?1 AND t.id = f.test "
+      "ORDER BY f.test, f.variant",
+      columns);
+  std::vector<JudgedFailure> failures;
+  for (auto rows = db.query(sql, run); rows.next();) {
+    auto& [test, failure, judgement] = failures.emplace_back();
+    read_failure(rows, failure);
+    rows.read(judgement.cause, judgement.excused, judgement.reason);
+    rows.read(test.id, test.suite, test.name, test.file, test.selector);
+  }
+  return failures;
+}
+
+std::vector<std::pair<Failure, Sighting>> failures_in_scope(Transaction& db, const Scope& scope, TestId test) {
+  static const auto sql = fmt::format(
+      "SELECT {}, r.time, r.attempt, r.job, r.ci_run FROM failures f CROSS JOIN runs r "
+      "WHERE f.project = ?1 AND f.commit_id = ?2 AND f.platform = ?3 AND f.variant = ?4 AND f.test = ?5 "
+      "AND f.evidence = 1 AND r.project = ?1 AND r.id = f.run",
+      columns);
+  std::vector<std::pair<Failure, Sighting>> failures;
+  for (auto rows = db.query(sql, scope.commit, scope.platform, scope.variant, test); rows.next();) {
+    auto& [failure, sighting] = failures.emplace_back();
+    read_failure(rows, failure);
+    sighting = {.run = failure.run, .attempts = failure.attempts, .incident = failure.incident.has_value()};
+    rows.read(sighting.time, sighting.attempt, sighting.job, sighting.ci_run);
+  }
+  return failures;
+}
+
+std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::string& platform, TimePoint since) {
+  static const auto sql = fmt::format(
+      "SELECT {}, f.commit_id, c.sha, f.platform, r.trunk, r.branch, r.pr, f.time, t.passes, "
+      "t.failures - t.incident_failures FROM failures f CROSS JOIN runs r CROSS JOIN commits c CROSS JOIN tallies t "
+      "WHERE f.project = ?1 AND f.test = ?2 AND f.flakes > 0 AND f.time >= ?4 AND (?3 = '' OR f.platform = ?3) "
+      "AND r.project = ?1 AND r.id = f.run AND c.project = ?1 AND c.id = f.commit_id "
+      "AND t.project = ?1 AND t.commit_id = f.commit_id AND t.platform = f.platform AND t.variant = f.variant "
+      "AND t.test = f.test ORDER BY f.time DESC, f.run DESC LIMIT ?5",
+      columns);
+  std::vector<PastFailure> flakes;
+  for (auto rows = db.query(sql, test, platform, since, flakes_to_load); rows.next();) {
+    auto& past = flakes.emplace_back();
+    read_failure(rows, past.failure);
+    rows.read(past.commit_id, past.commit, past.platform, past.change.trunk, past.change.branch, past.change.pr,
+              past.time, past.passes_on_commit, past.failures_on_commit);
+  }
+  return flakes;
+}
+
+}  // namespace deflake::storage

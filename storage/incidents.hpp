@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "model/incident.hpp"
+#include "model/page.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+IncidentId insert_incident(Transaction& db, const Incident& incident);
+
+// Newest first, and one more than the page's limit.
+std::vector<Incident> list_incidents(Transaction& db, const PageRequest& page);
+
+}  // namespace deflake::storage

@@ -1,0 +1,46 @@
+#include "storage/migrations.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr std::int64_t application_id = 0x64666C6B;  // "dflk"
+
+std::int64_t number(Connection& db, std::string_view sql) { return db.query(sql).scalar<std::int64_t>().value_or(0); }
+
+}  // namespace
+
+Result<std::int64_t> schema_version(Connection& db, std::int64_t known) {
+  const auto version = number(db, "PRAGMA user_version");
+  const bool blank = version == 0 && number(db, "SELECT count(*) FROM sqlite_schema") == 0;
+  if (version > known) {
+    return fail(Errc::unsupported,
+                "it has schema version {}, from a newer deflake, and this one knows versions up to {}. "
+                "Run the newer deflake, or name another file with --db",
+                version, known);
+  }
+  if (!blank && number(db, "PRAGMA application_id") != application_id) {
+    return fail(Errc::unsupported, "it is another program's database. Name another file with --db");
+  }
+  return version;
+}
+
+Result<void> migrate(Connection& db, std::span<const EmbeddedFile> migrations) {
+  const auto current = schema_version(db, std::ssize(migrations));
+  if (!current) return fail(current.error());
+  for (auto version = *current + 1; version <= std::ssize(migrations); ++version) {
+    const auto& migration = migrations[version - 1];
+    if (!migration.name.starts_with(fmt::format("{:04}_", version))) {
+      return fail(Errc::invalid, "migration {} is out of sequence: expected number {}", migration.name, version);
+    }
+    try {
+      db.run_script(fmt::format("BEGIN IMMEDIATE;\n{}\n;PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT;",
+                                migration.content, application_id, version));
+    } catch (const StorageError& error) {
+      db.roll_back();
+      return fail(Errc::invalid, "migration {} failed and was undone: {}", migration.name, error.what());
+    }
+  }
+  return {};
+}
+
+}  // namespace deflake::storage

@@ -1,0 +1,115 @@
+#include "storage/packing.hpp"
+
+#include <memory>
+
+#include <zstd.h>
+
+#include "storage/connection.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr char plain = 0;
+constexpr char compressed = 1;
+constexpr std::size_t worth_compressing = 64;
+constexpr unsigned long long largest_unpacked = 1ULL << 30;
+
+[[noreturn]] void damaged() { throw StorageError{"a packed column is damaged"}; }
+
+void put(std::string& out, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
+  out += static_cast<char>(value);
+}
+
+std::int64_t take(std::string_view& in) {
+  std::uint64_t value = 0;
+  for (int shift = 0; shift < 64 && !in.empty(); shift += 7) {
+    const auto byte = static_cast<unsigned char>(in.front());
+    in.remove_prefix(1);
+    value |= static_cast<std::uint64_t>(byte & 0x7F) << shift;
+    if (byte < 0x80) return static_cast<std::int64_t>(value);
+  }
+  damaged();
+}
+
+}  // namespace
+
+std::string pack_text(std::string_view text) {
+  if (text.size() >= worth_compressing) {
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
+    std::string packed(1 + ZSTD_compressBound(text.size()), compressed);
+    const auto size = ZSTD_compressCCtx(context.get(), &packed[1], packed.size() - 1, text.data(), text.size(), 3);
+    if (ZSTD_isError(size) == 0 && size < text.size()) return packed.substr(0, 1 + size);
+  }
+  return plain + std::string{text};
+}
+
+std::string unpack_text(std::string_view packed) {
+  if (packed.starts_with(plain)) return std::string{packed.substr(1)};
+  if (!packed.starts_with(compressed)) damaged();
+  packed.remove_prefix(1);
+  const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size > largest_unpacked) damaged();
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::string text(size, '\0');
+  if (ZSTD_decompressDCtx(context.get(), text.data(), size, packed.data(), packed.size()) != size) damaged();
+  return text;
+}
+
+std::string encode_gaps(const TestSet& tests) {
+  std::string bytes;
+  TestId previous = 0;
+  for (const auto test : tests) {
+    put(bytes, test - previous);
+    previous = test;
+  }
+  return bytes;
+}
+
+std::string pack_test_set(const TestSet& tests) { return pack_text(encode_gaps(tests)); }
+
+TestSet unpack_test_set(std::string_view packed) {
+  const auto bytes = unpack_text(packed);
+  TestSet tests;
+  tests.reserve(bytes.size());
+  TestId test = 0;
+  for (std::string_view rest = bytes; !rest.empty();) tests.push_back(test += take(rest));
+  return tests;
+}
+
+std::string pack_repeats(const std::map<TestId, std::int64_t>& repeats) {
+  std::string bytes;
+  TestId previous = 0;
+  for (const auto& [test, count] : repeats) {
+    put(bytes, test - previous);
+    put(bytes, count);
+    previous = test;
+  }
+  return pack_text(bytes);
+}
+
+std::map<TestId, std::int64_t> unpack_repeats(std::string_view packed) {
+  const auto bytes = unpack_text(packed);
+  std::map<TestId, std::int64_t> repeats;
+  TestId test = 0;
+  for (std::string_view rest = bytes; !rest.empty();) {
+    test += take(rest);
+    repeats.emplace_hint(repeats.end(), test, take(rest));
+  }
+  return repeats;
+}
+
+std::string pack_durations(const std::vector<std::int32_t>& durations_ms) {
+  std::string bytes;
+  for (const std::int64_t duration : durations_ms) put(bytes, duration + 1);
+  return pack_text(bytes);
+}
+
+std::vector<std::int32_t> unpack_durations(std::string_view packed) {
+  const auto bytes = unpack_text(packed);
+  std::vector<std::int32_t> durations;
+  for (std::string_view rest = bytes; !rest.empty();) durations.push_back(static_cast<std::int32_t>(take(rest) - 1));
+  return durations;
+}
+
+}  // namespace deflake::storage

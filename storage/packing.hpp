@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/test.hpp"
+
+// The encodings of BYTEA columns. Each begins with a byte that says how the rest is compressed: 0 for not at all,
+// 1 for one zstd frame. Numbers are LEB128 varints. Unpacking throws StorageError on damaged bytes.
+namespace deflake::storage {
+
+std::string pack_text(std::string_view text);
+std::string unpack_text(std::string_view packed);
+
+// The gaps between ascending ids.
+std::string pack_test_set(const TestSet& tests);
+TestSet unpack_test_set(std::string_view packed);
+
+// A gap between ids, then a count, and so on.
+std::string pack_repeats(const std::map<TestId, std::int64_t>& repeats);
+std::map<TestId, std::int64_t> unpack_repeats(std::string_view packed);
+
+// Milliseconds plus one, so that 0 is an unknown duration.
+std::string pack_durations(const std::vector<std::int32_t>& durations_ms);
+std::vector<std::int32_t> unpack_durations(std::string_view packed);
+
+// Names a set by its members, whatever version of zstd compresses it.
+std::string encode_gaps(const TestSet& tests);
+
+}  // namespace deflake::storage

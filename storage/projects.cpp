@@ -1,0 +1,37 @@
+#include "storage/projects.hpp"
+
+namespace deflake::storage {
+
+bool open_project(Transaction& db, const std::string& name) {
+  auto rows = db.connection().query(
+      "SELECT id, name, time, list_version, last_run, last_test, last_test_set, last_commit, last_quarantine, "
+      "last_decision, last_incident FROM projects WHERE name = ?1",
+      std::array{to_value(name)});
+  if (!rows.next()) return false;
+  auto& p = db.project;
+  rows.read(p.id, p.name, p.time, p.list_version, p.last_run, p.last_test, p.last_test_set, p.last_commit,
+            p.last_quarantine, p.last_decision, p.last_incident);
+  return true;
+}
+
+void open_or_create_project(Transaction& db, const std::string& name) {
+  if (open_project(db, name)) return;
+  db.connection().execute("INSERT INTO projects (id, name) SELECT coalesce(max(id), 0) + 1, ?1 FROM projects",
+                          std::array{to_value(name)});
+  open_project(db, name);
+}
+
+void save_project(Transaction& db) {
+  const auto& p = db.project;
+  db.execute(
+      "UPDATE projects SET time = ?2, list_version = ?3, last_run = ?4, last_test = ?5, last_test_set = ?6, "
+      "last_commit = ?7, last_quarantine = ?8, last_decision = ?9, last_incident = ?10 WHERE id = ?1",
+      p.time, p.list_version, p.last_run, p.last_test, p.last_test_set, p.last_commit, p.last_quarantine,
+      p.last_decision, p.last_incident);
+}
+
+std::vector<std::string> project_names(Transaction& db) {
+  return db.connection().query("SELECT name FROM projects ORDER BY name").column<std::string>();
+}
+
+}  // namespace deflake::storage

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+// Makes `db` a transaction of the named project; false if there is none.
+bool open_project(Transaction& db, const std::string& name);
+void open_or_create_project(Transaction& db, const std::string& name);
+void save_project(Transaction& db);
+
+std::vector<std::string> project_names(Transaction& db);
+
+}  // namespace deflake::storage

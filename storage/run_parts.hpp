@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "model/failure.hpp"
+#include "model/test.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+void insert_run_parts(Transaction& db, const Run& run, std::span<const RunPart> parts);
+std::vector<RunPart> load_run_parts(Transaction& db, RunId run);
+
+// For each of `tests`, the runs that executed it in `scope` and are evidence, in no order.
+// Failures are not looked up: every execution is given as a pass.
+std::map<TestId, std::vector<Sighting>> find_executions(Transaction& db, const Scope& scope, const TestSet& tests);
+
+}  // namespace deflake::storage

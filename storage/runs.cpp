@@ -1,0 +1,95 @@
+#include "storage/runs.hpp"
+
+#include "storage/decisions.hpp"
+#include "storage/failures.hpp"
+#include "storage/packing.hpp"
+#include "storage/tests.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr std::string_view columns =
+    "commit_id, platform, variant, trunk, branch, pr, head, base, job, ci_run, attempt, log_url, shard, shards, "
+    "partial, fixes, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, received, "
+    "passed, failed, skipped, tests, failed_tests, ok";
+
+// Calls `use` with the fields that `columns` names.
+template <class AnyRun, class Use>
+void with_fields(AnyRun& r, Use use) {
+  use(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base, r.job, r.ci_run,
+      r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.time, r.exit_code, r.repeat, r.isolated,
+      r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
+      r.counts.skipped, r.tests, r.failed_tests, r.ok);
+}
+
+template <class... Args>
+std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args&... args) {
+  const auto sql = fmt::format(
+      "SELECT id, (SELECT sha FROM commits c WHERE c.project = ?1 AND c.id = commit_id), {} "
+      "FROM runs WHERE project = ?1 AND {}",
+      columns, where);
+  std::vector<Run> runs;
+  for (auto rows = db.query(sql, args...); rows.next();) {
+    auto& run = runs.emplace_back();
+    with_fields(run, [&](auto&... fields) { rows.read(run.id, run.commit, fields...); });
+  }
+  return runs;
+}
+
+CommitId find_or_add_commit(Transaction& db, const std::string& sha) {
+  if (const auto known = find_commit(db, sha)) return *known;
+  db.execute("INSERT INTO commits VALUES (?1, ?2, ?3)", ++db.project.last_commit, sha);
+  return db.project.last_commit;
+}
+
+}  // namespace
+
+std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery) {
+  auto rows =
+      db.query("SELECT id, digest = ?3 FROM runs WHERE project = ?1 AND run_key = ?2", delivery.key, delivery.content);
+  if (!rows.next()) return std::nullopt;
+  EarlierDelivery earlier;
+  rows.read(earlier.run, earlier.same_content);
+  return earlier;
+}
+
+std::optional<CommitId> find_commit(Transaction& db, const std::string& sha) {
+  return db.query("SELECT id FROM commits WHERE project = ?1 AND sha = ?2", sha).scalar<CommitId>();
+}
+
+void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
+  run.commit_id = find_or_add_commit(db, run.commit);
+  with_fields(run, [&](const auto&... fields) {
+    static const auto sql = fmt::format("INSERT INTO runs (project, id, run_key, digest, {}) VALUES ({})", columns,
+                                        placeholders(4 + sizeof...(fields)));
+    db.execute(sql, run.id, delivery.key, delivery.content, fields...);
+  });
+}
+
+void save_answer(Transaction& db, const RunAnswer& answer) {
+  TestSet flaky;
+  for (const auto& test : answer.flaky) flaky.push_back(test.id);
+  db.execute("UPDATE runs SET ok = ?3, problems = ?4, warnings = ?5, flaky_tests = ?6 WHERE project = ?1 AND id = ?2",
+             answer.run.id, answer.run.ok, answer.problems, answer.warnings, Blob{pack_test_set(flaky)});
+  for (const auto& judged : answer.failures) save_judgement(db, judged);
+}
+
+std::optional<RunAnswer> load_answer(Transaction& db, RunId id) {
+  auto runs = select_runs(db, "id = ?2", id);
+  if (runs.empty()) return std::nullopt;
+  RunAnswer answer{
+      .run = std::move(runs.front()), .failures = judged_failures(db, id), .decisions = decisions_of_run(db, id)};
+  Blob flaky;
+  if (auto rows = db.query("SELECT problems, warnings, flaky_tests FROM runs WHERE project = ?1 AND id = ?2", id);
+      rows.next()) {
+    rows.read(answer.problems, answer.warnings, flaky);
+  }
+  for (const auto test : unpack_test_set(flaky.bytes)) answer.flaky.push_back(find_test(db, test).value());
+  return answer;
+}
+
+std::vector<Run> list_runs(Transaction& db, const PageRequest& page) {
+  return select_runs(db, "id < ?2 ORDER BY id DESC LIMIT ?3", page.after.value_or(INT64_MAX), page.limit + 1);
+}
+
+}  // namespace deflake::storage

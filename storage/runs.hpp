@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/digest.hpp"
+#include "model/page.hpp"
+#include "model/run.hpp"
+#include "model/verdict.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+struct Delivery {
+  Digest key;
+  Digest content;
+};
+
+struct EarlierDelivery {
+  RunId run = 0;
+  bool same_content = false;
+};
+
+std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery);
+
+std::optional<CommitId> find_commit(Transaction& db, const std::string& sha);
+
+// Sets the run's `commit_id`.
+void insert_run(Transaction& db, Run& run, const Delivery& delivery);
+
+// Keeps what the run was answered, but for its decisions, which are in the log.
+void save_answer(Transaction& db, const RunAnswer& answer);
+std::optional<RunAnswer> load_answer(Transaction& db, RunId id);
+
+// Newest first, and one more than the page's limit.
+std::vector<Run> list_runs(Transaction& db, const PageRequest& page);
+
+}  // namespace deflake::storage

@@ -1,0 +1,103 @@
+#include "storage/tests.hpp"
+
+#include "model/text.hpp"
+#include "storage/caches.hpp"
+
+namespace deflake::storage {
+namespace {
+
+template <class... Args>
+std::vector<Test> select_tests(Transaction& db, std::string_view where, const Args&... args) {
+  std::vector<Test> tests;
+  const auto sql = fmt::format("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND {}", where);
+  for (auto rows = db.query(sql, args...); rows.next();) {
+    auto& test = tests.emplace_back();
+    rows.read(test.id, test.suite, test.name, test.file, test.selector);
+  }
+  return tests;
+}
+
+KnownTest find_or_add(Transaction& db, const Digest& digest, const Execution& execution) {
+  KnownTest known;
+  if (auto rows =
+          db.query("SELECT id, file <> '', selector <> '' FROM tests WHERE project = ?1 AND digest = ?2", digest);
+      rows.next()) {
+    rows.read(known.id, known.has_file, known.has_selector);
+    return known;
+  }
+  known = {++db.project.last_test, !execution.file.empty(), !execution.selector.empty()};
+  db.execute("INSERT INTO tests VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", known.id, digest, execution.suite, execution.name,
+             execution.file, execution.selector);
+  return known;
+}
+
+bool tells_more(const Execution& execution, const KnownTest& known) {
+  const bool failed = execution.outcome == Outcome::failed;
+  return (!execution.file.empty() && (failed || !known.has_file)) ||
+         (!execution.selector.empty() && (failed || !known.has_selector));
+}
+
+KnownTest relocate(Transaction& db, KnownTest known, const Execution& execution) {
+  db.execute(
+      "UPDATE tests SET file = coalesce(nullif(?3, ''), file), selector = coalesce(nullif(?4, ''), selector) "
+      "WHERE project = ?1 AND id = ?2",
+      known.id, execution.file, execution.selector);
+  return {known.id, known.has_file || !execution.file.empty(), known.has_selector || !execution.selector.empty()};
+}
+
+void publish(Caches& caches, ProjectId project, const TestDictionary& fresh) {
+  if (caches.tests + fresh.size() > Caches::max_tests) {
+    caches.dictionaries.clear();
+    caches.tests = 0;
+  }
+  auto& dictionary = caches.dictionaries[project];
+  for (const auto& [digest, known] : fresh) caches.tests += dictionary.insert_or_assign(digest, known).second ? 1 : 0;
+}
+
+}  // namespace
+
+std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, bool learn) {
+  const auto& cached = db.caches().dictionaries[db.project.id];
+  const auto fresh = std::make_shared<TestDictionary>();
+  std::vector<TestId> ids;
+  ids.reserve(executions.size());
+  for (const auto& execution : executions) {
+    const auto digest = digest_of(execution.suite, execution.name);
+    KnownTest known;
+    if (const auto found = cached.find(digest); found != cached.end()) {
+      known = found->second;
+    } else {
+      auto& slot = (*fresh)[digest];
+      if (slot.id == 0) slot = find_or_add(db, digest, execution);
+      known = slot;
+    }
+    if (learn && tells_more(execution, known)) (*fresh)[digest] = relocate(db, known, execution);
+    ids.push_back(known.id);
+  }
+  db.after_commit([&caches = db.caches(), project = db.project.id, fresh] { publish(caches, project, *fresh); });
+  return ids;
+}
+
+std::optional<Test> find_test(Transaction& db, TestId id) { return first_of(select_tests(db, "id = ?2", id)); }
+
+std::optional<Test> find_test(Transaction& db, const std::string& suite, const std::string& name) {
+  return first_of(select_tests(db, "digest = ?2", digest_of(suite, name)));
+}
+
+std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page) {
+  std::string pattern = "%";
+  for (const char c : to_lower(text)) {
+    if (c == '%' || c == '_' || c == '!') pattern += '!';
+    pattern += c;
+  }
+  return select_tests(db,
+                      "id > ?2 AND (lower(suite) LIKE ?3 ESCAPE '!' OR lower(name) LIKE ?3 ESCAPE '!') "
+                      "ORDER BY id LIMIT ?4",
+                      page.after.value_or(0), pattern + "%", page.limit + 1);
+}
+
+std::vector<Test> tests_named(Transaction& db, const std::string& name) {
+  return select_tests(db, "name = ?2 ORDER BY id LIMIT 5", name);
+}
+
+}  // namespace deflake::storage

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/page.hpp"
+#include "model/report.hpp"
+#include "model/test.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+// The id of each execution's test, adding those that are new.
+// With `learn`, a known test takes a file and selector that it lacked, and a failing one takes the newest: following
+// every pass would rewrite each row on each run wherever paths hold a build number.
+std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, bool learn);
+
+std::optional<Test> find_test(Transaction& db, TestId id);
+std::optional<Test> find_test(Transaction& db, const std::string& suite, const std::string& name);
+
+// Tests whose suite or name contains `text`, ignoring the case of ASCII letters. One more than the page's limit.
+std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page);
+
+// A few of the tests with this name, in any suite.
+std::vector<Test> tests_named(Transaction& db, const std::string& name);
+
+}  // namespace deflake::storage

@@ -1,0 +1,29 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
+add_executable(unit_tests ${test_sources})
+target_link_libraries(unit_tests PRIVATE deflake_server Catch2::Catch2 ZLIB::ZLIB)
+target_compile_definitions(unit_tests PRIVATE DEFLAKE_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_compile_options(unit_tests PRIVATE -O0) # They compile several times faster, and do little work themselves.
+add_test(NAME unit COMMAND unit_tests)
+
+# The first python3 on PATH may be a private one that lacks the system's packages.
+function(deflake_has_test_modules result python)
+  execute_process(COMMAND ${python} -c "import pytest, jsonschema" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(DEFLAKE_PYTHON python3 HINTS /usr/bin VALIDATOR deflake_has_test_modules)
+if(NOT DEFLAKE_PYTHON)
+  message(FATAL_ERROR "The tests need python3 with pytest and jsonschema. -DBUILD_TESTING=OFF leaves them out.")
+endif()
+
+file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(path IN LISTS e2e_files)
+  get_filename_component(name ${path} NAME_WE)
+  string(REPLACE "test_" "e2e." name ${name})
+  add_test(NAME ${name} COMMAND ${DEFLAKE_PYTHON} -B -m pytest -q -p no:cacheprovider ${path})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "DEFLAKE_BINARY=$<TARGET_FILE:deflake>;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1" TIMEOUT 900)
+endforeach()

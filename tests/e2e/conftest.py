@@ -1,0 +1,33 @@
+import itertools
+
+import pytest
+from harness import Project, Server
+
+numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One server for all tests that only need a project of their own."""
+    server = Server(tmp_path_factory.mktemp("server"))
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def project(server):
+    return Project(server, f"project-{next(numbers)}")
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts servers for this test alone, all on one database."""
+    servers = []
+
+    def start(*flags, **environment):
+        servers.append(Server(tmp_path, *flags, **environment))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()

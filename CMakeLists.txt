@@ -11,8 +11,8 @@ file(GLOB portable_sources CONFIGURE_DEPENDS model/*.cpp reports/*.cpp detectors
 add_library(deflake_portable STATIC ${portable_sources})
 target_include_directories(deflake_portable PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(deflake_portable
-  PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json
-  PRIVATE pugixml::pugixml simdjson::simdjson PkgConfig::re2 PkgConfig::xxhash)
+  PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json pugixml::pugixml
+  PRIVATE simdjson::simdjson PkgConfig::re2 PkgConfig::xxhash LibArchive::LibArchive ZLIB::ZLIB)
 
 file(GLOB server_sources CONFIGURE_DEPENDS storage/*.cpp service/*.cpp api/*.cpp server/*.cpp)
 add_library(deflake_server STATIC ${server_sources})
@@ -21,7 +21,7 @@ deflake_embed(deflake_server embedded_migrations ${migrations})
 deflake_embed(deflake_server embedded_api_files ${PROJECT_SOURCE_DIR}/api/openapi.json)
 target_link_libraries(deflake_server
   PUBLIC deflake_portable spdlog::spdlog Threads::Threads
-  PRIVATE Boost::headers Boost::url SQLiteCpp SQLite::SQLite3 PkgConfig::zstd ZLIB::ZLIB)
+  PRIVATE Boost::headers Boost::url SQLiteCpp SQLite::SQLite3 PkgConfig::zstd)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(deflake ${cli_sources})

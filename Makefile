@@ -4,7 +4,9 @@ CMAKE_FLAGS ?=
 # Each compiler process can take a gigabyte, so go by cores and not by Ninja's larger default.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: build run test configure clean
+FUZZ_SECONDS ?= 600
+
+.PHONY: build run test fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -17,6 +19,13 @@ test:
 	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+fuzz:
+	@scripts/install-packages build test lint
+	CC=clang CXX=clang++ cmake -S . -B build-fuzz -G Ninja -DDEFLAKE_FUZZ=ON -DDEFLAKE_SANITIZE=address,undefined \
+	  -DCMAKE_CXX_FLAGS_RELEASE=-O1
+	cmake --build build-fuzz -j $(JOBS) --target fuzzers
+	scripts/fuzz build-fuzz $(FUZZ_SECONDS) $(JOBS)
 
 configure:
 	@scripts/install-packages build

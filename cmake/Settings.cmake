@@ -1,4 +1,5 @@
 option(DEFLAKE_WERROR "Treat warnings as errors" OFF)
+option(DEFLAKE_FUZZ "Build the libFuzzer targets, which needs clang" OFF)
 set(DEFLAKE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -24,6 +25,10 @@ if(DEFLAKE_SANITIZE)
   add_compile_options(-fsanitize=${DEFLAKE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${DEFLAKE_SANITIZE})
+endif()
+
+if(DEFLAKE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_program(CCACHE ccache)

@@ -1,6 +1,10 @@
 #include "detectors/run_health.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
+
+#include "model/text.hpp"
 
 namespace deflake::detectors {
 
@@ -15,6 +19,9 @@ std::optional<std::string> exit_problem(const Run& run, const Report& report) {
   if (code < 0 || code >= 124) {
     return fmt::format("Exit code {} means that the runner crashed, timed out or could not start", code);
   }
+  if (std::ranges::count(report.abort_codes, code) > 0) {
+    return fmt::format("Exit code {} means that the runner was interrupted or could not do its work", code);
+  }
   if (code != 0 && !report.explains_exit_code) {
     return fmt::format("The runner exited with code {}, which no failure in the report explains", code);
   }
@@ -24,6 +31,10 @@ std::optional<std::string> exit_problem(const Run& run, const Report& report) {
 std::vector<std::string> problems_of(const Run& run, const Report& report) {
   auto problems = report.problems;
   if (auto problem = exit_problem(run, report)) problems.push_back(std::move(*problem));
+  if (report.unnamed_failures > 0) {
+    problems.push_back(
+        fmt::format("The report counts {} that it does not name", count_of(report.unnamed_failures, "failure")));
+  }
   if (report.counts == Counts{} && !run.partial) {
     problems.emplace_back("No test ran. Send partial=true if tests were selected and none is normal");
   }

@@ -84,6 +84,7 @@ CREATE TABLE runs (
   skipped BIGINT NOT NULL,
   tests BIGINT NOT NULL,
   failed_tests BIGINT NOT NULL,
+  totals TEXT NOT NULL DEFAULT '[]', -- Per test file, where a build tool gave no more.
   -- The first answer, which a repeated delivery gets again.
   ok SMALLINT NOT NULL DEFAULT 0,
   problems TEXT NOT NULL DEFAULT '[]',
@@ -110,6 +111,14 @@ CREATE TABLE run_parts (
   PRIMARY KEY (project, run, part)
 );
 CREATE INDEX run_parts_by_commit ON run_parts (project, commit_id, platform, variant, ran);
+
+-- The report files that a build cache may hand out again, each with the run that first had it.
+CREATE TABLE stamps (
+  project BIGINT NOT NULL,
+  digest BYTEA NOT NULL,
+  run BIGINT NOT NULL,
+  PRIMARY KEY (project, digest)
+) WITHOUT ROWID;
 
 -- A row per test that failed in a run and variant.
 CREATE TABLE failures (

@@ -13,8 +13,6 @@
 
 namespace deflake {
 
-enum class Outcome : std::uint8_t { passed, failed, skipped };
-
 constexpr std::int32_t unknown_duration = -1;
 
 // One execution of a test. Its text is valid UTF-8 without NUL, and belongs to the Report.
@@ -27,6 +25,10 @@ struct Execution {
   std::string_view message;
   std::string_view trace;
   std::int32_t duration_ms = unknown_duration;
+  // Executions of one name are attempts of one test only where this is equal. Readers settle that, and no one else
+  // needs it.
+  std::uint32_t source = 0;
+  std::uint32_t stamp = 0;  // One more than its place in Report::stamps, or 0.
   Outcome outcome = Outcome::passed;
   bool isolated = false;
   bool replayed = false;  // From a cache: it is judged, but is no evidence.
@@ -52,6 +54,11 @@ struct Report {
   std::vector<Execution> executions;
   // Counts what the files show, which includes entries that are no tests and so are not among `executions`.
   Counts counts;
+  // The failures among `counts` whose tests the files do not name.
+  std::int64_t unnamed_failures = 0;
+  std::vector<FileTotals> totals;
+  // Of each file that a build cache may hand out again. One that was seen before is a replay.
+  std::vector<Digest> stamps;
   // Failures that belong to no test. They cannot be excused.
   std::vector<std::string> problems;
   std::vector<std::string> warnings;
@@ -59,6 +66,8 @@ struct Report {
   Parameters parameters;
   // Whether the runner would have exited with an error for these failures. A flake that it retried away does not count.
   bool explains_exit_code = false;
+  // Exit codes by which this runner says that it did not finish, whatever else failed.
+  std::vector<std::int64_t> abort_codes;
   Digest digest;
   TextPool text;
 };

@@ -46,6 +46,13 @@ ListMode read_list_mode(ParameterReader& read) {
 
 }  // namespace
 
+Counts& Counts::operator+=(const Counts& other) {
+  passed += other.passed;
+  failed += other.failed;
+  skipped += other.skipped;
+  return *this;
+}
+
 bool same_change(const Change& a, const Change& b) {
   if (a.trunk || b.trunk) return a.trunk == b.trunk;
   return a.pr && b.pr ? a.pr == b.pr : a.branch == b.branch;

@@ -85,6 +85,16 @@ bool consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
+
+std::string join_present(std::initializer_list<std::string_view> pieces, std::string_view separator) {
+  std::string joined;
+  for (const auto piece : pieces) {
+    if (!piece.empty()) joined.append(joined.empty() ? "" : separator).append(piece);
+  }
+  return joined;
+}
+
 std::string_view take_line(std::string_view& text) {
   auto line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(text.size(), line.size() + 1));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -19,6 +20,10 @@ constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7F; }
 constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 
+constexpr bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);  // ASCII letters only.
 bool equals_ignoring_case(std::string_view a, std::string_view b);
@@ -27,6 +32,9 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 // Removes `prefix` from the front of `text`, if it is there.
 bool consume(std::string_view& text, std::string_view prefix);
+
+// What follows the last slash or backslash.
+std::string_view base_name(std::string_view path);
 
 // Removes the first line from `text` and returns it without its line ending.
 std::string_view take_line(std::string_view& text);
@@ -45,6 +53,9 @@ std::string join(const Strings& pieces, std::string_view separator) {
   }
   return joined;
 }
+
+// Like join, but leaves out empty pieces.
+std::string join_present(std::initializer_list<std::string_view> pieces, std::string_view separator);
 
 // These take the whole text or nothing.
 std::optional<std::int64_t> parse_integer(std::string_view text);

@@ -32,6 +32,7 @@ struct JudgedFailure {
 // A run as it was answered. Its verdict is `run.ok`, `problems` and `failures`.
 struct RunAnswer {
   Run run;
+  std::vector<FileTotals> totals;
   std::vector<std::string> problems;
   std::vector<JudgedFailure> failures;
   std::vector<Test> flaky;

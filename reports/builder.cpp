@@ -4,6 +4,7 @@
 
 #include "model/text.hpp"
 #include "reports/console.hpp"
+#include "reports/twins.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -16,6 +17,11 @@ constexpr std::string_view nul{"\0", 1};
 void add_note(std::vector<std::string>& notes, std::string note) {
   if (notes.size() > max_notes || std::ranges::count(notes, note) > 0) return;
   notes.push_back(notes.size() < max_notes ? std::move(note) : "There are more, which are not shown");
+}
+
+Error too_many_results(const Limits& limits) {
+  return {Errc::too_large,
+          fmt::format("it has more than the limit of {} results. Split it into several runs", limits.results)};
 }
 
 std::string_view Builder::keep_name(std::string_view text, std::string_view previous) {
@@ -35,6 +41,13 @@ std::string_view Builder::keep_message(std::string_view text) {
   return report_.text.keep(replace_all(kept, nul, replacement_character));
 }
 
+void Builder::set_dialect(const Dialect& dialect) { dialect_ = &dialect; }
+
+std::uint32_t Builder::next_source(std::uint32_t place) {
+  if (dialect_->repeats == Repeats::other_tests) return ++entries_;
+  return dialect_->repeats == Repeats::attempts_in_place ? place : 0;
+}
+
 void Builder::add(Execution execution) {
   count(execution.outcome);
   if (refused()) return;
@@ -52,19 +65,27 @@ void Builder::add(Execution execution) {
 }
 
 void Builder::count(Outcome outcome, std::int64_t times) {
-  auto& counts = report_.counts;
-  const auto limit = static_cast<std::int64_t>(options_.limits.results);
-  if (times > limit - counts.passed - counts.failed - counts.skipped) {
-    return refuse(Errc::too_large,
-                  fmt::format("it has more than the limit of {} results. Split it into several runs", limit));
-  }
-  (outcome == Outcome::passed ? counts.passed : outcome == Outcome::failed ? counts.failed : counts.skipped) += times;
+  if (times > static_cast<std::int64_t>(options_.limits.results) - report_.counts.total()) return refuse_as_too_many();
+  report_.counts.add(outcome, times);
 }
 
 void Builder::problem(std::string_view what, std::string_view detail) {
   auto note = shorten(what, 500);
   if (!trim(detail).empty()) note += ": " + without_escapes(keep_ends(trim(detail), 1000));
   add_note(report_.problems, replace_all(note, nul, replacement_character));
+}
+
+void Builder::failed_entry(std::string_view what, std::string_view detail) {
+  count(Outcome::failed);
+  report_.explains_exit_code = true;
+  problem(what, detail);
+}
+
+void Builder::unnamed_failures(std::int64_t failures) {
+  if (failures <= 0) return;
+  count(Outcome::failed, failures);
+  report_.unnamed_failures += failures;
+  report_.explains_exit_code = true;
 }
 
 void Builder::warn(std::string warning) { add_note(report_.warnings, std::move(warning)); }
@@ -75,6 +96,7 @@ void Builder::refuse(Error error) {
 
 Result<Report> Builder::finish() {
   if (error_) return fail(*error_);
+  if (dialect_ != nullptr) separate_twins(report_, dialect_->advice);
   return std::move(report_);
 }
 

@@ -6,15 +6,25 @@
 
 #include "model/error.hpp"
 #include "model/report.hpp"
+#include "reports/dialect.hpp"
 #include "reports/options.hpp"
 
 namespace deflake::reports {
+
+Error too_many_results(const Limits& limits);
 
 // Collects what a reader finds in one file, and holds it to the limits.
 // The first refusal sticks, so a reader may carry on without checking after each step.
 class Builder {
  public:
   explicit Builder(const ReadOptions& options) : options_{options} {}
+
+  // Says whose file this is, and so what a repeated name in it means.
+  void set_dialect(const Dialect& dialect);
+
+  // The `source` for the executions of the file's next entry. `place` tells apart the parts of the file, such as its
+  // suites, across which a repeated name may be another test.
+  std::uint32_t next_source(std::uint32_t place = 0);
 
   // Counts the execution and keeps it, with a copy of its text.
   void add(Execution execution);
@@ -24,14 +34,20 @@ class Builder {
 
   // A failure that belongs to no test. `detail` is the runner's own text, if it gave any.
   void problem(std::string_view what, std::string_view detail = {});
+  // The same, where the file shows it as a failed test.
+  void failed_entry(std::string_view what, std::string_view detail = {});
+  void unnamed_failures(std::int64_t failures);
   void warn(std::string warning);
 
   void refuse(Error error);
   void refuse(Errc code, std::string detail) { refuse({code, std::move(detail)}); }
+  void refuse_as_too_many() { refuse(too_many_results(options_.limits)); }
   bool refused() const { return error_.has_value(); }
 
   const ReadOptions& options() const { return options_; }
   Report& report() { return report_; }
+
+  const Dialect* dialect() const { return dialect_; }
 
   Result<Report> finish();
 
@@ -40,6 +56,8 @@ class Builder {
   std::string_view keep_message(std::string_view text);
 
   const ReadOptions& options_;
+  const Dialect* dialect_ = nullptr;
+  std::uint32_t entries_ = 0;
   Report report_;
   std::optional<Error> error_;
 };

@@ -15,4 +15,27 @@ std::string without_escapes(std::string_view text) {
   return plain;
 }
 
+std::string plain_log(std::string_view text) {
+  // In turn: the job and step of `gh run view --log`, a date and time or a time alone, and GitLab's stream number.
+  static const RE2 stamp{
+      R"((?:[^\t]*\t[^\t]*\t\x{FEFF}?)?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?)"
+      R"((?: \d\d[OE][ +]| |$)(?:##\[error\])?)"};
+  const auto unescaped = without_escapes(text);
+  std::vector<std::string_view> lines;
+  bool quoted = true;
+  for (std::string_view rest = unescaped; !rest.empty();) {
+    auto line = take_line(rest);
+    if (re2::StringPiece piece{line.data(), line.size()}; contains(line, ":") && RE2::Consume(&piece, stamp)) {
+      line = {piece.data(), piece.size()};
+    }
+    line = line.substr(line.rfind('\r') + 1);  // A terminal shows only what was written last.
+    quoted &= line.empty() || line.starts_with('>');
+    lines.push_back(line);
+  }
+  for (auto& line : lines) {
+    if (quoted && consume(line, ">")) consume(line, " ");
+  }
+  return join(lines, "\n");
+}
+
 }  // namespace deflake::reports

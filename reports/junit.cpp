@@ -1,60 +1,200 @@
 #include "reports/junit.hpp"
 
+#include <set>
+
 #include "model/text.hpp"
 #include "reports/durations.hpp"
+#include "reports/pattern.hpp"
 
 namespace deflake::reports {
 namespace {
 
-void add_failure(Execution execution, XmlNode failure, Builder& out) {
-  const auto trace = text_of(failure) + text_of(failure.child("stackTrace"));
-  execution.outcome = Outcome::failed;
-  execution.message = attribute(failure, "message");
-  execution.trace = trace;
-  out.add(execution);
+using Role = JunitCase::Role;
+
+bool is_failure(std::string_view element) { return is_among(element, {"failure", "error", "failed"}); }
+
+bool is_retry(std::string_view element) {
+  return is_among(element, {"flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"});
 }
 
-void read_case(XmlNode node, Builder& out) {
-  Execution execution{
-      .suite = attribute(node, "classname"), .name = attribute(node, "name"), .file = attribute(node, "file")};
-  if (execution.suite.empty()) execution.suite = attribute(node.parent(), "name");
-  for (const auto child : node) {
-    if (name_of(child) == "flakyFailure" || name_of(child) == "flakyError") add_failure(execution, child, out);
-  }
-  execution.duration_ms = read_duration(attribute(node, "time"));
-  if (const auto failure = node.child("failure") ? node.child("failure") : node.child("error")) {
-    out.report().explains_exit_code = true;
-    add_failure(execution, failure, out);
-  } else {
-    if (node.child("skipped")) execution.outcome = Outcome::skipped;
-    out.add(execution);
-  }
-  for (const auto child : node) {
-    if (name_of(child) == "rerunFailure" || name_of(child) == "rerunError") add_failure(execution, child, out);
-  }
+std::string trace_of(XmlNode failure) { return text_of(failure) + text_of(failure.child("stackTrace")); }
+
+std::string message_of(XmlNode failure, std::string_view trace) {
+  const auto message = attribute(failure, "message");
+  const auto type = attribute(failure, "type");
+  if (message.empty()) return std::string{trim(trace).empty() ? type : ""};
+  // Java, Python and JavaScript keep the exception's class apart from its text, and it tells errors apart.
+  const bool is_class = (type.ends_with("Error") || type.ends_with("Exception")) && !contains(message, type);
+  return join_present({is_class ? type : "", message}, ": ");
 }
 
-void read_element(XmlNode node, Builder& out) {
-  const auto name = name_of(node);
-  if (name == "testcase") return read_case(node, out);
-  if (name == "error" || name == "failure") {
-    return out.problem(fmt::format("Suite {} failed", quote(attribute(node.parent(), "name"))),
-                       attribute(node, "message"));
+// For producers that say it only in an attribute.
+Outcome outcome_of_status(XmlNode node) {
+  const auto word = to_lower(attribute(node, node.attribute("status") ? "status" : "result"));
+  if (is_among(word, {"fail", "failed", "failure", "error", "errored", "timedout", "panicked", "aborted"})) {
+    return Outcome::failed;
   }
-  if (name != "testsuites" && name != "testsuite") return;
-  for (const auto child : node) read_element(child, out);
+  if (is_among(word, {"notrun", "disabled", "skip", "skipped", "suppressed", "ignored", "pending"})) {
+    return Outcome::skipped;
+  }
+  return Outcome::passed;
+}
+
+// Failed entries that runners of many kinds write for a hook, a class or a build.
+bool is_no_test(const Execution& entry) {
+  static const RE2 name{
+      R"(^(?:|initializationError|classMethod|executionError|failed to execute tests|\[(?:build|setup) failed\])"
+      R"(|(?:setUp|tearDown)(?:Class|Module)(?: \(.*\))?)"
+      R"(|\[(?:(?:Synchronized|Report)?(?:Before|After)Suite|DeferCleanup \(Suite\))\].*)$)"
+      R"re(|"(?:before|after) (?:all|each)" hook|^Uncaught error outside test suite|^An uncaught error was detected)re"};
+  static const RE2 suite{R"(unittest\.loader\._FailedTest$|^junit\.framework\.TestSuite\$)"};
+  return finds(name, entry.name) || finds(suite, entry.suite);
+}
+
+class Collector {
+ public:
+  explicit Collector(JunitFile& file) : file_{file} {}
+
+  void visit(XmlNode node, std::string_view path, std::uint32_t place) {
+    const auto element = name_of(node);
+    if (element == "testcase") return add_case(node, path, place);
+    if (is_failure(element)) {
+      saw_failure_ = true;
+      file_.out.report().explains_exit_code = true;
+      const auto trace = trace_of(node);
+      return file_.out.problem(fmt::format("The suite {} failed", quote(attribute(node.parent(), "name"))),
+                               attribute(node, "message").empty() ? trace : attribute(node, "message"));
+    }
+    if (element == "testsuite") {
+      path = file_.text.keep(shorten(join_present({path, trim(attribute(node, "name"))}, path_separator), 1000));
+      place = ++suites_;
+    } else if (element != "testsuites") {
+      return;
+    }
+    claims_failure_ |= node.attribute("failures").as_int() > 0 || node.attribute("errors").as_int() > 0;
+    for (const auto child : node) {
+      if (!file_.out.refused()) visit(child, path, place);
+    }
+  }
+
+  // Counters are often stale, so they are believed only when the elements would make a failed run look green.
+  bool hides_failure() const { return claims_failure_ && !saw_failure_; }
+
+ private:
+  void add_case(XmlNode node, std::string_view path, std::uint32_t place) {
+    if (file_.cases.size() >= file_.out.options().limits.results) return file_.out.refuse_as_too_many();
+    auto& entry = file_.cases.emplace_back(JunitCase{.node = node, .path = path, .last = {.source = place}});
+    auto& last = entry.last;
+    bool has_status = false;
+    for (const auto field : node.attributes()) {
+      const std::string_view name = field.name();
+      if (name == "name") last.name = trim(field.value());
+      if (name == "classname" || (name == "class" && last.suite.empty())) last.suite = trim(field.value());
+      if (name == "time") last.duration_ms = read_duration(field.value());
+      if (name == "file") last.file = field.value();
+      has_status |= name == "status" || name == "result";
+    }
+    if (has_status) last.outcome = outcome_of_status(node);
+    if (node.first_child()) read_children(entry);
+    saw_failure_ |= entry.failed() || entry.failure || entry.has_retries;
+  }
+
+  void read_children(JunitCase& entry) {
+    auto& last = entry.last;
+    std::vector<std::string> messages;
+    std::set<std::string> seen;
+    std::string traces;
+    for (const auto child : entry.node) {
+      const auto element = name_of(child);
+      if (element == "skipped" && !entry.failed()) last.outcome = Outcome::skipped;
+      if (element == "time") last.duration_ms = read_duration(child.child_value());
+      entry.has_retries |= is_retry(element);
+      if (!is_failure(element)) continue;
+      // nextest's policy of failing a test that passed on retry is no attempt.
+      if (attribute(child, "type") == "flaky failure") {
+        file_.out.report().explains_exit_code = true;
+        continue;
+      }
+      if (!entry.failure) entry.failure = child;
+      last.outcome = Outcome::failed;
+      const auto trace = trace_of(child);
+      auto message = message_of(child, trace);
+      if (!seen.insert(message.empty() ? trace : message).second) continue;
+      if (!message.empty()) messages.push_back(std::move(message));
+      traces.append(traces.empty() ? "" : "\n").append(trace);
+    }
+    last.message = file_.text.keep(join(messages, "\n"));
+    last.trace = file_.text.keep(traces);
+  }
+
+  JunitFile& file_;
+  std::uint32_t suites_ = 0;
+  bool claims_failure_ = false;
+  bool saw_failure_ = false;
+};
+
+// Surefire writes the first of a steady failure's attempts as <failure>, and those that follow as <rerunFailure>.
+// Their order makes no difference to us, so all retry elements come first.
+void add_test(const JunitCase& entry, Builder& out) {
+  auto attempt = entry.last;
+  attempt.source = out.next_source(attempt.source);
+  if (entry.has_retries || entry.hidden_failures > 0) {
+    auto earlier = attempt;
+    earlier.outcome = Outcome::failed;
+    earlier.duration_ms = unknown_duration;
+    for (auto left = entry.hidden_failures; left > 0 && !out.refused(); --left) out.add(earlier);
+    for (const auto child : entry.node) {
+      if (!is_retry(name_of(child))) continue;
+      const auto trace = trace_of(child);
+      const auto message = message_of(child, trace);
+      earlier.message = message;
+      earlier.trace = trace;
+      earlier.duration_ms = read_duration(attribute(child, "time"));
+      out.add(earlier);
+    }
+  }
+  out.add(attempt);
+  out.report().explains_exit_code |= entry.failed() && !entry.retried_away;
+}
+
+void add_case(const JunitCase& entry, Builder& out) {
+  const auto& last = entry.last;
+  if (entry.role == Role::absent) return;
+  const bool is_problem = entry.role == Role::problem || (entry.failed() && is_no_test(last));
+  if (entry.role == Role::test && !is_problem && !last.name.empty()) return add_test(entry, out);
+  for (const auto child : entry.node) {
+    if (is_retry(name_of(child))) out.count(Outcome::failed);
+  }
+  if (!is_problem) return out.count(last.outcome);
+  out.failed_entry(fmt::format("{} failed outside any test", quote(join_present({last.suite, last.name}, " "))),
+                   join_present({last.message, last.trace}, "\n"));
 }
 
 }  // namespace
 
-void read_junit(const XmlDocument& document, Builder& out) {
+std::string_view JunitCase::property(const char* name) const {
+  return attribute(node.child("properties").find_child_by_attribute("property", "name", name), "value");
+}
+
+void read_junit(const XmlDocument& document, const Digest& digest, Builder& out) {
+  // Several roots are files that were joined together. Each is a place of its own.
+  JunitFile file{out};
+  Collector collector{file};
   for (const auto root : document.roots()) {
-    if (!name_of(root).starts_with("testsuite") && name_of(root) != "testcase") {
-      return out.refuse(Errc::unsupported,
-                        fmt::format("its root element is {}, so it is no JUnit report", quote(name_of(root))));
+    const auto& dialect = junit_dialect_of(root);
+    out.set_dialect(dialect);
+    file.root = root;
+    file.cases.clear();
+    collector.visit(root, {}, 0);
+    dialect.review(file);
+    if (file.cacheable) out.report().stamps = {digest};
+    out.report().executions.reserve(file.cases.size());
+    for (auto& entry : file.cases) {
+      entry.last.stamp = file.cacheable ? 1 : 0;
+      add_case(entry, out);
     }
-    read_element(root, out);
   }
+  if (collector.hides_failure()) out.problem("The report's counters claim a failure or error that no test case shows");
 }
 
 }  // namespace deflake::reports

@@ -17,10 +17,9 @@ constexpr auto result_fields = std::to_array<std::string_view>(
 std::optional<Outcome> outcome_of(std::string_view status) {
   if (status == "passed") return Outcome::passed;
   const auto word = to_lower(trim(status));
-  const auto among = [&](std::initializer_list<std::string_view> words) { return std::ranges::count(words, word) > 0; };
-  if (among({"passed", "pass", "ok", "success", "succeeded"})) return Outcome::passed;
-  if (among({"failed", "fail", "failure", "error", "errored", "not ok"})) return Outcome::failed;
-  if (among({"skipped", "skip", "ignored", "disabled", "pending"})) return Outcome::skipped;
+  if (is_among(word, {"passed", "pass", "ok", "success", "succeeded"})) return Outcome::passed;
+  if (is_among(word, {"failed", "fail", "failure", "error", "errored", "not ok"})) return Outcome::failed;
+  if (is_among(word, {"skipped", "skip", "ignored", "disabled", "pending"})) return Outcome::skipped;
   return std::nullopt;
 }
 
@@ -153,17 +152,60 @@ void read_parameter(const std::string& name, Json value, Builder& out) {
   }
 }
 
-}  // namespace
-
-void read_native(std::string_view text, Builder& out) {
-  JsonParser parser{out.options().limits};
-  const auto document = parser.parse(text);
-  if (!document) return out.refuse(parser.explain(text));
-  if (!member(*document, "results")) return out.refuse(Errc::unsupported, "it is JSON without 'results'");
-  for (const auto [key, value] : fields_of(*document)) {
+void read_document(Json document, Builder& out) {
+  for (const auto [key, value] : fields_of(document)) {
     const auto name = to_lower(trim(key));
     if (value.is_null()) continue;
     name == "results" ? read_results(value, out) : read_parameter(name, value, out);
+  }
+}
+
+bool has_field(Json value, std::string_view name) {
+  if (!value.is_object()) return false;
+  const auto fields = fields_of(value);
+  for (auto field = fields.begin(); field != fields.end(); ++field) {
+    if (equals_ignoring_case(trim(field.key()), name)) return true;
+  }
+  return false;
+}
+
+bool is_result(Json value) { return has_field(value, "name") || has_field(value, "status"); }
+
+}  // namespace
+
+bool is_native(Json document) {
+  if (has_field(document, "results")) return true;
+  if (document.is_array() && elements_of(document).size() == 0) return true;
+  const Json first = document.is_array() ? *elements_of(document).begin() : document;
+  return has_field(first, "name") && has_field(first, "status");
+}
+
+void read_native(Json document, Builder& out) {
+  out.set_dialect(dialect_of(Format::native));
+  if (document.is_array()) return read_results(document, out);
+  if (!document.is_object() || !has_field(document, "results")) return ResultReader{"line", 1, out}.read(document);
+  read_document(document, out);
+}
+
+void read_native_lines(std::string_view text, Builder& out) {
+  out.set_dialect(dialect_of(Format::native));
+  JsonParser parser{out.options().limits};
+  bool recognised = false;
+  for (std::size_t number = 1; !text.empty() && !out.refused(); ++number) {
+    const auto line = trim(take_line(text));
+    if (line.empty()) continue;
+    const auto value = parser.parse(line);
+    if (!value) return out.refuse(parser.explain(line, number));
+    const bool describes_run = !recognised && has_field(*value, "commit") && !is_result(*value);
+    if (!recognised && !describes_run && !is_result(*value) && !has_field(*value, "results")) {
+      return out.refuse(Errc::unsupported, fmt::format("line {}: it is JSON Lines, but of no test results", number));
+    }
+    recognised = true;
+    if (describes_run || has_field(*value, "results")) {
+      read_document(*value, out);
+    } else {
+      ResultReader{"line", number, out}.read(*value);
+    }
   }
 }
 

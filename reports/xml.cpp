@@ -128,6 +128,24 @@ std::string_view name_of(XmlNode node) {
   return name.substr(name.find(':') + 1);
 }
 
+XmlNode child_named(XmlNode node, std::string_view name) {
+  return node.find_child([&](XmlNode child) { return name_of(child) == name; });
+}
+
+std::string_view first_element_name(std::string_view text) {
+  for (auto at = text.find('<'); at != text.npos; at = text.find('<')) {
+    text.remove_prefix(at + 1);
+    if (text.starts_with("!--")) {
+      text.remove_prefix(std::min(text.find("-->"), text.size()));
+    } else if (!text.starts_with('?') && !text.starts_with('!')) {
+      const auto end = text.find_first_of(" \t\r\n/>");
+      const auto name = end == text.npos ? std::string_view{} : text.substr(0, end);
+      return name.substr(name.find(':') + 1);
+    }
+  }
+  return {};
+}
+
 std::string text_of(XmlNode node) {
   std::string text;
   for (const auto child : node) {

@@ -38,6 +38,12 @@ std::string_view name_of(XmlNode node);
 // Empty where there is none.
 inline std::string_view attribute(XmlNode node, const char* name) { return node.attribute(name).value(); }
 
+// The first child element with this name, whatever its prefix.
+XmlNode child_named(XmlNode node, std::string_view name);
+
+// The name of the first element in `text`, which need not be whole.
+std::string_view first_element_name(std::string_view text);
+
 // All of the element's own text and CDATA.
 std::string text_of(XmlNode node);
 

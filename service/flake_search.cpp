@@ -125,10 +125,11 @@ FlakesFound search_for_flakes(Transaction& db, const Run& run, detectors::Result
   for (auto& [variant, search] : searches) search.finish();
 
   for (auto& failure : results.failures) {
-    if (failure.evidence || run.by.trusted) continue;
+    if (failure.evidence) continue;
     settle_privately(db, run, failure);
     storage::save_standing(db, failure);
-    if (failure.standing != Standing::unsettled) found.flaky.insert(failure.test);
+    // A replay gets its verdict like any run, but is no news of a flake.
+    if (failure.standing != Standing::unsettled && !run.by.trusted) found.flaky.insert(failure.test);
   }
   return found;
 }

@@ -16,6 +16,7 @@
 #include "storage/run_parts.hpp"
 #include "storage/runs.hpp"
 #include "storage/samples.hpp"
+#include "storage/stamps.hpp"
 #include "storage/tests.hpp"
 
 namespace deflake::service {
@@ -34,7 +35,7 @@ struct Prepared {
 storage::Delivery delivery_of(const Report& report, const Parameters& parameters, const std::string& idempotency_key,
                               const Actor& actor) {
   auto content = report.digest;
-  for (const auto& [name, value] : parameters) content = digest_of(content.bytes(), name + "=" + value);
+  for (const auto& [name, value] : parameters) content = digest_of(content.bytes(), fmt::format("{}={}", name, value));
   // Untrusted uploads have keys of their own, or one could keep a trusted run from counting by sending it first.
   const auto key = idempotency_key.empty() ? "content " + content.bytes() : "header " + idempotency_key;
   return {digest_of(actor.trusted ? "trusted" : "untrusted", key), content};
@@ -117,15 +118,31 @@ std::int64_t count_tests(const std::vector<Failure>& failures) {
   return std::ssize(tests);
 }
 
+// A build cache hands out an old report as if its tests had just run.
+void mark_replays(Transaction& db, const Run& run, Report& report, std::vector<std::string>& warnings) {
+  std::vector<bool> seen{false};
+  for (const auto& stamp : report.stamps) {
+    seen.push_back(storage::has_stamp(db, stamp));
+    if (!seen.back() && run.by.trusted) storage::insert_stamp(db, stamp, run.id);
+  }
+  const auto replays = std::count(seen.begin(), seen.end(), true);
+  if (replays == 0) return;
+  for (auto& execution : report.executions) execution.replayed |= seen[execution.stamp];
+  warnings.push_back(fmt::format(
+      "{} came before with the same timestamp and content, and so is no new evidence. Gradle's --rerun runs tests anew",
+      count_of(replays, "suite")));
+}
+
 RunAnswer record(Transaction& db, Prepared& prepared, TimePoint now) {
-  const auto& report = prepared.report;
-  RunAnswer answer{.run = std::move(prepared.run), .warnings = report.warnings};
+  auto& report = prepared.report;
+  RunAnswer answer{.run = std::move(prepared.run), .totals = report.totals, .warnings = report.warnings};
   auto& run = answer.run;
   run.id = ++db.project.last_run;
   place_on_branch(run, db.project.settings, answer.warnings);
   expire_listings(db, now);
   if (run.by.trusted) db.project.time = std::max(db.project.time, run.time);
 
+  mark_replays(db, run, report, answer.warnings);
   const auto ids = storage::identify_tests(db, report.executions, run.by.trusted);
   const detectors::Trust trust{run.by.trusted, run.by.trusted && !detectors::exit_problem(run, report)};
   auto results = detectors::arrange(run, report.executions, ids, prepared.signatures, trust);

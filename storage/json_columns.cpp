@@ -52,6 +52,8 @@ void get_optional(const json& in, const char* key, std::optional<T>& value) {
 }  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReleaseMark, last_commit, time)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, passed, failed, skipped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileTotals, file, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Test, id, suite, name, file, selector)
 
 static void to_json(json& out, const ManualListing& manual) {
@@ -105,6 +107,7 @@ DEFLAKE_JSON_COLUMN(std::vector<std::string>);
 DEFLAKE_JSON_COLUMN(std::vector<std::int64_t>);
 DEFLAKE_JSON_COLUMN(std::set<std::int64_t>);
 DEFLAKE_JSON_COLUMN(std::map<std::string, ReleaseMark>);
+DEFLAKE_JSON_COLUMN(std::vector<FileTotals>);
 DEFLAKE_JSON_COLUMN(Evidence);
 DEFLAKE_JSON_COLUMN(Listing);
 

@@ -69,8 +69,10 @@ void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
 void save_answer(Transaction& db, const RunAnswer& answer) {
   TestSet flaky;
   for (const auto& test : answer.flaky) flaky.push_back(test.id);
-  db.execute("UPDATE runs SET ok = ?3, problems = ?4, warnings = ?5, flaky_tests = ?6 WHERE project = ?1 AND id = ?2",
-             answer.run.id, answer.run.ok, answer.problems, answer.warnings, Blob{pack_test_set(flaky)});
+  db.execute(
+      "UPDATE runs SET ok = ?3, problems = ?4, warnings = ?5, flaky_tests = ?6, totals = ?7 "
+      "WHERE project = ?1 AND id = ?2",
+      answer.run.id, answer.run.ok, answer.problems, answer.warnings, Blob{pack_test_set(flaky)}, answer.totals);
   for (const auto& judged : answer.failures) save_judgement(db, judged);
 }
 
@@ -80,9 +82,10 @@ std::optional<RunAnswer> load_answer(Transaction& db, RunId id) {
   RunAnswer answer{
       .run = std::move(runs.front()), .failures = judged_failures(db, id), .decisions = decisions_of_run(db, id)};
   Blob flaky;
-  if (auto rows = db.query("SELECT problems, warnings, flaky_tests FROM runs WHERE project = ?1 AND id = ?2", id);
+  if (auto rows =
+          db.query("SELECT problems, warnings, flaky_tests, totals FROM runs WHERE project = ?1 AND id = ?2", id);
       rows.next()) {
-    rows.read(answer.problems, answer.warnings, flaky);
+    rows.read(answer.problems, answer.warnings, flaky, answer.totals);
   }
   for (const auto test : unpack_test_set(flaky.bytes)) answer.flaky.push_back(find_test(db, test).value());
   return answer;

@@ -167,6 +167,14 @@ class Writer {
     return json;
   }
 
+  Json operator()(const Counts& counts) const {
+    return {{"passed", counts.passed}, {"failed", counts.failed}, {"skipped", counts.skipped}};
+  }
+
+  Json operator()(const FileTotals& totals) const {
+    return {{"file", totals.file}, {"counts", (*this)(totals.counts)}};
+  }
+
   Json operator()(const Run& run) const {
     return {{"id", run.id},
             {"url", links_.run(run.id)},
@@ -192,12 +200,13 @@ class Writer {
             {"time", format_time(run.time)},
             {"by", run.by.name},
             {"trusted", run.by.trusted},
-            {"counts", {{"passed", run.counts.passed}, {"failed", run.counts.failed}, {"skipped", run.counts.skipped}}},
+            {"counts", (*this)(run.counts)},
             {"verdict", {{"ok", run.ok}}}};
   }
 
   Json operator()(const RunAnswer& answer) const {
     auto json = (*this)(answer.run);
+    json["totals"] = (*this)(answer.totals);
     json["verdict"]["problems"] = answer.problems;
     json["verdict"]["failures"] = (*this)(answer.failures);
     auto& flaky = json["flaky"] = Json::array();

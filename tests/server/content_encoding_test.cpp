@@ -36,7 +36,7 @@ TEST_CASE("joined streams are one body, and a cut one is refused") {
   const auto first = compressed("first ");
   CHECK(decoded(first + compressed("second"), 100).value() == "first second");
   for (std::size_t size = 1; size < first.size(); ++size) {
-    CHECK(decoded(first.substr(0, size), 100).error().detail == "The gzip body is cut off");
+    CHECK(decoded(first.substr(0, size), 100).error().detail.ends_with("the gzip data is cut off"));
   }
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <fstream>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -16,6 +19,18 @@ inline Report read(std::string text, const reports::ReadOptions& options = {}) {
   auto report = reports::read_upload(std::move(text), options);
   if (!report) FAIL(report.error().detail);
   return std::move(*report);
+}
+
+// A file of tests/samples.
+inline std::string sample(const std::string& name) {
+  std::ifstream file{DEFLAKE_SAMPLES "/" + name, std::ios::binary};
+  REQUIRE(file.is_open());
+  return {std::istreambuf_iterator<char>{file}, {}};
+}
+
+// Whether one of the notes holds these words.
+inline bool says(const Lines& notes, std::string_view words) {
+  return std::ranges::any_of(notes, [&](const std::string& note) { return note.find(words) != note.npos; });
 }
 
 // Why the text is refused.

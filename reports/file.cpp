@@ -1,0 +1,126 @@
+#include "reports/file.hpp"
+
+#include <array>
+
+#include "model/text.hpp"
+#include "reports/console.hpp"
+#include "reports/encoding.hpp"
+#include "reports/junit.hpp"
+#include "reports/lookalikes.hpp"
+#include "reports/native.hpp"
+#include "reports/pattern.hpp"
+#include "reports/readers.hpp"
+
+namespace deflake::reports {
+namespace {
+
+std::optional<Format> format_of_root(std::string_view root) {
+  if (is_among(root, {"testsuites", "testsuite", "testcase"})) return Format::junit;
+  if (root == "TestRun") return Format::trx;
+  if (is_among(root, {"test-run", "test-results", "test-suite"})) return Format::nunit;
+  if (is_among(root, {"assemblies", "assembly"})) return Format::xunit;
+  if (root == "testng-results") return Format::testng;
+  return std::nullopt;
+}
+
+void read_xml(std::string text, std::optional<Format> format, const Digest& digest, Builder& out) {
+  const auto first = first_element_name(text);
+  if (!format) format = format_of_root(first);
+  if (!format && !first.empty()) return out.refuse(refuse_xml(first));
+  const auto document = XmlDocument::parse(std::move(text), out.options().limits);
+  if (!document) return out.refuse(document.error());
+  for (const auto root : (*document)->roots()) {
+    if (format_of_root(name_of(root)) != format || !format) {
+      return out.refuse(Errc::malformed, fmt::format("line {}: the element {} does not belong there",
+                                                     (*document)->line_of(root), quote(name_of(root))));
+    }
+    if (format == Format::trx && !child_named(root, "Results") && !child_named(root, "ResultSummary")) {
+      return out.refuse(Errc::unsupported, "it looks like CppUnit's XML, which is not read. Convert it to JUnit XML");
+    }
+    if (format == Format::trx) read_trx(root, out);
+    if (format == Format::nunit) read_nunit(root, out);
+    if (format == Format::xunit) read_xunit(root, out);
+    if (format == Format::testng) read_testng(root, out);
+  }
+  if (format == Format::junit) read_junit(**document, digest, out);
+}
+
+// Logs begin with brackets too: "[INFO]", "[12:00:01]".
+bool begins_as_json(std::string_view text) {
+  static const RE2 start{R"(^\s*(?:\{|\[\s*(?:[{\]]|$)))"};
+  return finds(start, text);
+}
+
+void read_json(std::string_view text, Builder& out) {
+  JsonParser parser{out.options().limits};
+  auto rest = trim(text);
+  const auto first_line = trim(take_line(rest));
+  if (!rest.empty() && first_line.ends_with('}') && parser.parse(first_line)) return read_native_lines(text, out);
+  const auto document = parser.parse(text);
+  if (!document) {
+    // Settings with comments, say, are no damaged report. What is cut off may be one.
+    auto error = parser.explain(text);
+    const bool possible = contains(error.detail, "cut off") || contains(text, "results") || contains(text, "status");
+    if (!possible) error.code = Errc::unsupported;
+    return out.refuse(std::move(error));
+  }
+  if (is_ctrf(*document)) return read_ctrf(*document, out);
+  is_native(*document) ? read_native(*document, out) : out.refuse(refuse_json(text));
+}
+
+struct LogReader {
+  Format format;
+  bool (*recognises)(std::string_view);
+  void (*read)(std::string_view, Builder&);
+};
+
+// The first that recognises a log reads it. A runner's output may quote that of those below it.
+constexpr auto log_readers = std::to_array<LogReader>({
+    {Format::go, is_go_json, read_go_json},
+    {Format::pytest, is_pytest_console, read_pytest_console},
+    {Format::tap, is_tap, read_tap},
+    {Format::unittest, is_unittest_console, read_unittest_console},
+    {Format::totals, is_totals, read_totals},
+});
+
+void read_log(std::string_view text, std::optional<Format> format, Builder& out) {
+  static const RE2 unittest_failed{R"((?m)^Ran \d+ tests? in \S+\s+FAILED \()"};
+  const auto log = plain_log(text);
+  for (const auto& reader : log_readers) {
+    if (format ? reader.format != format : !reader.recognises(log)) continue;
+    reader.read(log, out);
+    if (reader.format != Format::unittest && finds(unittest_failed, log)) {
+      out.problem("The log also holds a failed run of unittest. Upload each runner's output as a file of its own");
+    }
+    return;
+  }
+  out.refuse(refuse_text(text));
+}
+
+void read_text(std::string text, std::optional<Format> format, const Digest& digest, Builder& out) {
+  const auto content = trim(text);
+  if (content.empty()) {
+    out.refuse(Errc::malformed, "it is empty. Did the runner crash? With curl, send a report as --data-binary @FILE");
+  } else if (format ? format <= Format::testng : content.starts_with('<')) {
+    read_xml(std::move(text), format, digest, out);
+  } else if (format ? format <= Format::ctrf : begins_as_json(content) && !is_go_json(content.substr(0, 1000))) {
+    read_json(text, out);
+  } else {
+    read_log(text, format, out);
+  }
+}
+
+}  // namespace
+
+Result<FileReport> read_file(std::string bytes, const ReadOptions& options, std::optional<Format> format) {
+  if (auto error = refuse_binary(bytes)) return fail(std::move(*error));
+  const auto digest = digest_of(bytes);
+  Builder builder{options};
+  read_text(to_utf8(std::move(bytes)), format, digest, builder);
+  auto report = builder.finish();
+  if (!report) return fail(report.error());
+  report->digest = digest;
+  return FileReport{std::move(*report), builder.dialect()};
+}
+
+}  // namespace deflake::reports

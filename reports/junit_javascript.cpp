@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/text.hpp"
+#include "reports/junit_reviews.hpp"
+#include "reports/node.hpp"
+#include "reports/pattern.hpp"
+
+namespace deflake::reports {
+namespace {
+
+using Role = JunitCase::Role;
+
+// A full path names the machine, so it stays out of a test's identity.
+std::string_view if_relative(std::string_view path) {
+  return path.starts_with('/') || (path.size() > 1 && path[1] == ':') ? std::string_view{} : path;
+}
+
+// Vitest writes every test of a file whose worker died as passed, in no time.
+bool is_lost_to_crash(const JunitCase& entry) {
+  return entry.last.outcome == Outcome::passed && attribute(entry.node, "time") == "0" &&
+         attribute(entry.suite(), "time") == "0";
+}
+
+}  // namespace
+
+void review_jest(JunitFile& file) {
+  std::string_view unloaded;
+  for (auto& entry : file.cases) {
+    auto& last = entry.last;
+    if (last.suite == "Test suite failed to run") {
+      entry.role = last.name == unloaded ? Role::absent : Role::problem;  // It is written twice.
+      unloaded = last.name;
+      continue;
+    }
+    if (entry.failed() && last.name.starts_with("Test execution failure:")) entry.role = Role::problem;
+    const auto title = entry.path == "undefined" ? std::string_view{} : entry.path;
+    const auto place = if_relative(last.file).empty() ? title : last.file;
+    const bool repeated = contains(last.name, last.suite) || last.suite == place;
+    last.suite = repeated ? place : file.text.keep(join_present({place, last.suite}, path_separator));
+    const auto invocations = parse_integer(entry.property("invocations")).value_or(1);
+    entry.hidden_failures = static_cast<std::int32_t>(std::clamp<std::int64_t>(invocations, 1, INT32_MAX) - 1);
+  }
+}
+
+void review_vitest(JunitFile& file) {
+  std::set<std::pair<std::string_view, std::string_view>> names;
+  if (std::ranges::any_of(file.cases, &JunitCase::failed)) {
+    for (const auto& entry : file.cases) names.emplace(entry.path, entry.last.name);
+  }
+  const auto is_describe = [&](const JunitCase& entry) {
+    const auto prefix = fmt::format("{} > ", entry.last.name);
+    const auto next = names.lower_bound({entry.path, prefix});
+    return next != names.end() && next->first == entry.path && next->second.starts_with(prefix);
+  };
+  for (auto& entry : file.cases) {
+    auto& last = entry.last;
+    if (last.suite.empty()) last.suite = entry.path;
+    if (last.file.empty()) last.file = last.suite;
+    if (entry.failed() && (last.name == last.file || entry.path == "vitest unhandled errors" || is_describe(entry))) {
+      entry.role = Role::problem;
+    } else if (is_lost_to_crash(entry)) {
+      entry.role = Role::count_only;
+      file.out.problem(fmt::format("Vitest has no results for {}: its worker seems to have died", quote(last.file)));
+    }
+  }
+}
+
+void review_mocha(JunitFile& file) {
+  // Cypress names the spec only on the "Root Suite" that comes before its other suites.
+  std::map<XmlNode, std::string_view> files;
+  std::string_view current;
+  for (const auto suite : file.root.children("testsuite")) {
+    if (suite.attribute("file") || attribute(suite, "name") == "Root Suite") current = attribute(suite, "file");
+    files[suite] = current;
+  }
+  for (auto& entry : file.cases) {
+    auto& last = entry.last;
+    if (entry.suite() == file.root) {  // Mocha's own xunit reporter: the classname is the describe.
+      last.selector = file.text.keep(join_present({last.suite, last.name}, " "));
+      continue;
+    }
+    if (last.file.empty()) last.file = files[entry.suite()];
+    // The name is the full title and the classname its end, unless an option swapped them.
+    const bool swapped = !last.name.ends_with(last.suite);
+    last.selector = swapped ? last.suite : last.name;
+    const auto describe = swapped ? last.suite : entry.path == "Root Suite" ? std::string_view{} : entry.path;
+    const auto spec = if_relative(last.file);
+    last.suite = file.text.keep(join_present({spec, spec.empty() || swapped ? describe : ""}, path_separator));
+  }
+}
+
+void review_node(JunitFile& file) {
+  const auto unescaped = [&](std::string_view text) {
+    return contains(text, "&quot;") ? file.text.keep(replace_all(text, "&quot;", "\"")) : text;
+  };
+  for (auto& entry : file.cases) {
+    auto& last = entry.last;
+    last.suite = unescaped(entry.path);
+    last.name = unescaped(last.name);
+    if (attribute(entry.node.child("skipped"), "type") == "todo") last.outcome = Outcome::skipped;
+    if (is_node_file(last)) {
+      entry.role = entry.failed() ? Role::problem : Role::count_only;
+      if (!entry.failed()) file.out.warn(warning_of_node_file(last.name));
+    } else if (entry.failed() && is_node_hook_failure(attribute(entry.failure, "type"))) {
+      entry.role = Role::problem;
+    }
+  }
+}
+
+void review_playwright(JunitFile& file) {
+  for (auto& entry : file.cases) {
+    auto& last = entry.last;
+    if (last.suite.empty()) last.suite = entry.path;
+    last.file = last.suite;
+    last.variant = attribute(entry.suite(), "hostname");
+    // test.fail() that failed as expected looks like a pass.
+    const auto expected = entry.node.child("properties").find_child_by_attribute("property", "name", "fail");
+    if (expected && !entry.failed()) last.outcome = Outcome::skipped;
+    // Older versions give only the test's place as the message. The error follows the text's heading.
+    static const RE2 place{R"(^\S+:\d+:\d+ )"};
+    if (!entry.failed() || !finds(place, last.message)) continue;
+    auto text = trim(last.trace);
+    take_line(text);
+    text = trim(text);
+    last.message = text.substr(0, text.find("\n\n"));
+  }
+}
+
+}  // namespace deflake::reports

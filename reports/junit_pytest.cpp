@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "model/text.hpp"
+#include "reports/junit_reviews.hpp"
+#include "reports/pytest.hpp"
+#include "reports/twins.hpp"
+
+namespace deflake::reports {
+namespace {
+
+using Role = JunitCase::Role;
+using Cases = std::vector<JunitCase*>;
+
+bool passed(const JunitCase* entry) { return entry->last.outcome == Outcome::passed; }
+bool failed_on_teardown(const JunitCase* entry) { return entry->last.message.starts_with("failed on teardown with "); }
+
+// The elements of one name in one suite. pytest-rerunfailures writes a failed attempt that it went on to retry as an
+// element without children, just like a pass. `has_reruns` says that the suite's counter gives this away.
+void review_repeats(const Cases& group, bool has_reruns, JunitFile& file) {
+  for (std::size_t index = 1; index < group.size(); ++index) {
+    if (!failed_on_teardown(group[index])) continue;
+    // One attempt that failed twice, or whose call looks passed though its teardown failed.
+    if (passed(group[index - 1])) group[index - 1]->last.outcome = Outcome::failed;
+    if (group[index - 1]->failure) {
+      group[index]->role = Role::absent;
+    } else {
+      group[index - 1]->role = Role::count_only;
+    }
+  }
+  const bool declared = file.out.options().repeat == std::ssize(group) && !has_reruns;
+  if (declared || (!has_reruns && !group.back()->failed())) return;
+  bool doubted = false;
+  for (auto* entry : group) {
+    if (entry == group.back() || !passed(entry)) continue;
+    entry->role = Role::count_only;
+    if (has_reruns) entry->last.outcome = Outcome::failed;
+    doubted = true;
+  }
+  if (!doubted) return;
+  file.out.warn(fmt::format(
+      "{} appears more than once, and pytest's XML writes a failed rerun just like a pass, so it is not flagged. "
+      "Upload the console output of pytest -v, which shows each RERUN",
+      quote(group.back()->last.name)));
+}
+
+void review_all_repeats(JunitFile& file) {
+  std::map<XmlNode, std::int64_t> uncounted;
+  std::unordered_set<std::string_view> failed_names;
+  XmlNode suite;
+  std::int64_t* elements = nullptr;
+  for (const auto& entry : file.cases) {
+    if (entry.failed()) failed_names.insert(entry.last.name);
+    if (elements == nullptr || entry.suite() != suite) {
+      suite = entry.suite();
+      elements = &uncounted.try_emplace(suite, -suite.attribute("tests").as_int(INT32_MAX)).first->second;
+    }
+    if (entry.role != Role::absent) ++*elements;
+  }
+  const bool any_uncounted = std::ranges::any_of(uncounted, [](const auto& count) { return count.second > 0; });
+  if (failed_names.empty() && !any_uncounted) return;
+
+  std::map<std::pair<XmlNode, TestKey>, Cases> groups;
+  for (auto& entry : file.cases) {
+    if (entry.role != Role::test || (!any_uncounted && !failed_names.contains(entry.last.name))) continue;
+    groups[{entry.suite(), key_of(entry.last)}].push_back(&entry);
+  }
+  for (const auto& [key, group] : groups) {
+    if (group.size() > 1) review_repeats(group, uncounted[key.first] > 0, file);
+  }
+}
+
+// The message as the console shows it, so that both formats give one signature.
+std::string_view without_phase(std::string_view message) {
+  const bool wrapped = consume(message, "failed on setup with \"") || consume(message, "failed on teardown with \"");
+  if (wrapped && message.ends_with('"')) message.remove_suffix(1);
+  return message;
+}
+
+// junit_family=xunit1 adds the file, which says where in the dotted classname the classes begin.
+std::string node_id_of(const Execution& test) {
+  auto classes = test.suite;
+  if (test.file.empty() || !consume(classes, dotted_module(test.file))) return {};
+  return fmt::format("{}{}::{}", test.file, replace_all(classes, ".", "::"), test.name);
+}
+
+void identify(JunitCase& entry, JunitFile& file) {
+  auto& last = entry.last;
+  last.message = without_phase(last.message);
+  const bool has_properties = !entry.node.first_child().empty();
+  last.selector = has_properties ? entry.property("nodeid") : std::string_view{};
+  if (last.selector.empty()) last.selector = file.text.keep(node_id_of(last));
+  if (last.file.empty()) last.file = last.selector.substr(0, last.selector.find("::"));
+
+  const auto step = has_properties ? parse_integer(entry.property("repeat_step")) : std::nullopt;
+  const auto declared = file.out.options().repeat;
+  const auto repeat = step || declared ? split_repeat(last.name) : std::nullopt;
+  if (!repeat || (step ? *step != repeat->index - 1 : declared != repeat->count)) return;
+  last.name = file.text.keep(repeat->name);
+  if (const auto selector = split_repeat(last.selector)) last.selector = file.text.keep(selector->name);
+}
+
+}  // namespace
+
+void review_pytest(JunitFile& file) {
+  file.out.report().abort_codes = pytest_abort_codes();
+  for (auto& entry : file.cases) {
+    const auto& last = entry.last;
+    if (last.name.empty()) {
+      entry.role = Role::absent;
+      file.out.problem("pytest was interrupted or lost a worker: a test began and has no name or result");
+    } else if (last.message == "collection failure" || (last.suite == "pytest" && last.name == "internal")) {
+      entry.role = Role::problem;
+    } else if (last.suite.empty() && attribute(entry.node.child("skipped"), "message") == "collection skipped") {
+      entry.role = Role::count_only;
+    }
+  }
+  review_all_repeats(file);
+  for (auto& entry : file.cases) identify(entry, file);
+}
+
+}  // namespace deflake::reports

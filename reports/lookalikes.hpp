@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/error.hpp"
+
+// Refusals of what is no report, saying what it looks like instead.
+namespace deflake::reports {
+
+std::optional<Error> refuse_binary(std::string_view bytes);
+Error refuse_xml(std::string_view root);
+Error refuse_json(std::string_view text);
+Error refuse_text(std::string_view text);
+
+}  // namespace deflake::reports

@@ -1,0 +1,69 @@
+// One source for all the targets: fuzz_tap reads its input as TAP, and so on. fuzz_upload takes a whole body, and so
+// covers archives, multipart and the telling of formats.
+#include <cstdint>
+#include <cstdlib>
+
+#include "detectors/results.hpp"
+#include "model/names.hpp"
+#include "model/text.hpp"
+#include "reports/file.hpp"
+#include "reports/read.hpp"
+
+namespace {
+
+using namespace deflake;
+
+std::optional<reports::Format> format;
+
+void require(bool condition, const char* what) {
+  if (condition) return;
+  fmt::print(stderr, "Broken promise: {}\n", what);
+  std::abort();
+}
+
+void require_text(std::string_view text) {
+  require(is_valid_utf8(text) && text.find('\0') == text.npos, "text is UTF-8 without NUL");
+}
+
+void check(const Report& report) {
+  Counts kept;
+  for (const auto& test : report.executions) {
+    kept.add(test.outcome);
+    require(!test.name.empty(), "a test has a name");
+    require(test.stamp <= report.stamps.size(), "a stamp exists");
+    for (const auto text : {test.suite, test.name, test.variant, test.file, test.selector, test.message, test.trace}) {
+      require_text(text);
+    }
+  }
+  const auto& counts = report.counts;
+  require(kept.passed <= counts.passed && kept.failed <= counts.failed && kept.skipped <= counts.skipped,
+          "the counts cover the executions");
+  for (const auto& note : report.problems) require_text(note);
+  for (const auto& note : report.warnings) require_text(note);
+  for (const auto& [execution, signature] : detectors::sign_failures(report)) require_text(signature.text);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
+  const std::string_view program = **argv;
+  format = from_name<reports::Format>(program.substr(program.rfind('_') + 1));
+  return 0;
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception is a finding.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  reports::ReadOptions options{
+      .limits = {.upload_bytes = 1 << 20, .results = 5000, .message_bytes = 200, .files = 100}};
+  if (size % 4 == 0) options.repeat = 2;
+  const std::string bytes{reinterpret_cast<const char*>(data), size};
+  const auto report =
+      format ? reports::read_file(bytes, options, format).map([](auto file) { return std::move(file.report); })
+             : reports::read_upload(bytes, options);
+  if (report) {
+    check(*report);
+  } else {
+    require(!report.error().detail.empty(), "a refusal has a reason");
+  }
+  return 0;
+}

@@ -1,0 +1,75 @@
+#include "model/text.hpp"
+#include "tests/support/reports.hpp"
+
+namespace deflake::testing {
+namespace {
+
+using namespace std::string_literals;
+
+std::string failing(const std::string& name, const std::string& text, const std::string& declared = "UTF-8") {
+  return fmt::format(R"(<?xml version="1.0" encoding="{}"?><testcase name="{}"><failure>{}</failure></testcase>)",
+                     declared, name, text);
+}
+
+std::string trace_in(const std::string& text) { return std::string{read(failing("t", text)).executions.at(0).trace}; }
+
+TEST_CASE("bytes are believed over a declaration") {
+  const auto latin = failing("caf\xE9", "", "UTF-16");
+  std::string little = "\xFF\xFE";
+  std::string big;
+  for (const char c : latin) little += {c, '\0'}, big += {'\0', c};
+  for (const auto& text : {latin, little, big, failing("caf\xE9", "", "ISO-8859-1"), failing("café", "", "ISO-8859-1"),
+                           "\xEF\xBB\xBF\r\n" + failing("café", "")}) {
+    CHECK(outline(read(text)) == Lines{"F /café"});
+  }
+}
+
+TEST_CASE("what XML forbids and runners write is repaired") {
+  CHECK(trace_in("\x1B[31mred\x1B[0m &#27;[1mbold") == "red bold");
+  CHECK(trace_in("a\0b&#0;c"s) == "a\uFFFDb\uFFFDc");
+  CHECK(trace_in("é \xFF ]]> &#xD83D;&#xDE00;") == "é ÿ ]]> 😀");
+}
+
+TEST_CASE("no entity is expanded") {
+  const auto report = read(R"(<!DOCTYPE t [<!ENTITY a "aaaa">]><testcase name="&a;&lt;"/>)");
+  CHECK(outline(report) == Lines{"P /&a;<"});
+}
+
+TEST_CASE("times are read in any locale") {
+  for (const auto& [time, milliseconds] :
+       {std::pair{"1,234.5", 1'234'500}, {"0,5", 500}, {"1.234,5", 1'234'500}, {"2e-3", 2}, {"", -1}, {"-1", -1}}) {
+    CHECK(read(fmt::format("<testcase name='t' time='{}'/>", time)).executions.at(0).duration_ms == milliseconds);
+  }
+}
+
+TEST_CASE("a huge message keeps its head and tail") {
+  const auto trace = trace_in("head" + std::string(1'000'000, 'x') + "tail");
+  CHECK(trace.size() <= Limits{}.message_bytes);
+  CHECK(trace.starts_with("headx"));
+  CHECK(trace.ends_with("xtail"));
+}
+
+TEST_CASE("no XML or JSON sample is accepted when cut off at any byte") {
+  for (const auto* name : {"junit.xml", "trx.xml", "nunit.xml", "xunit.xml", "testng.xml", "native.json", "ctrf.json",
+                           "go.jsonl", "multipart.txt"}) {
+    const auto text = std::string{trim(sample(name))};
+    REQUIRE(refusal(text) == "(accepted)");
+    for (std::size_t size = 0; size < text.size(); ++size) {
+      if (refusal(text.substr(0, size)) == "(accepted)") FAIL(name << " was accepted at " << size << " bytes");
+    }
+  }
+  CHECK(contains(refusal(sample("junit.xml").substr(0, 200)), "line 5: the XML is cut off"));
+}
+
+TEST_CASE("input past a limit is refused") {
+  const reports::ReadOptions small{.limits = {.results = 3, .nesting = 6, .name_bytes = 20}};
+  CHECK(contains(refusal(sample("junit.xml"), small), "limit of 3 results"));
+  CHECK(
+      contains(refusal(R"({"results": {"tests": [{"name": "t", "status": "passed", "retries": 9000000000}]}})", small),
+               "limit of 3 results"));
+  CHECK(contains(refusal(failing(std::string(21, 'n'), ""), small), "limit of 20 bytes"));
+  CHECK(contains(refusal("<testsuite><a><a><a><a><a><a/></a></a></a></a></a></testsuite>", small), "more than 6 deep"));
+}
+
+}  // namespace
+}  // namespace deflake::testing

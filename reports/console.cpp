@@ -1,5 +1,7 @@
 #include "reports/console.hpp"
 
+#include <algorithm>
+
 #include <re2/re2.h>
 
 #include "model/text.hpp"
@@ -20,7 +22,9 @@ std::string plain_log(std::string_view text) {
   static const RE2 stamp{
       R"((?:[^\t]*\t[^\t]*\t\x{FEFF}?)?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?)"
       R"((?: \d\d[OE][ +]| |$)(?:##\[error\])?)"};
-  const auto unescaped = without_escapes(text);
+  // A web page turns spaces into no-break ones, and an old editor ends lines with a return alone.
+  auto unescaped = replace_all(without_escapes(text), "\u00A0", " ");
+  if (!contains(unescaped, "\n")) std::ranges::replace(unescaped, '\r', '\n');
   std::vector<std::string_view> lines;
   bool quoted = true;
   for (std::string_view rest = unescaped; !rest.empty();) {

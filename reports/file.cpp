@@ -97,6 +97,14 @@ void read_log(std::string_view text, std::optional<Format> format, Builder& out)
   out.refuse(refuse_text(text));
 }
 
+// What is copied from an issue or a chat often comes in its code fence. The line stays, so that lines keep their numbers.
+std::string without_fence(std::string text) {
+  const auto content = trim(text);
+  const auto first_end = content.find('\n');
+  if (!content.starts_with("```") || !content.ends_with("\n```") || first_end + 4 >= content.size()) return text;
+  return std::string{content.substr(first_end, content.size() - first_end - 3)};
+}
+
 void read_text(std::string text, std::optional<Format> format, const Digest& digest, Builder& out) {
   const auto content = trim(text);
   if (content.empty()) {
@@ -116,7 +124,7 @@ Result<FileReport> read_file(std::string bytes, const ReadOptions& options, std:
   if (auto error = refuse_binary(bytes)) return fail(std::move(*error));
   const auto digest = digest_of(bytes);
   Builder builder{options};
-  read_text(to_utf8(std::move(bytes)), format, digest, builder);
+  read_text(without_fence(to_utf8(std::move(bytes))), format, digest, builder);
   auto report = builder.finish();
   if (!report) return fail(report.error());
   report->digest = digest;

@@ -18,7 +18,15 @@ unsigned escaped_unit(std::string_view text) {
   return std::from_chars(text.data(), text.data() + 4, unit, 16).ptr == text.data() + 4 ? unit : 0;
 }
 
-std::string repair_strings(std::string_view text) {
+// Python writes these words for numbers that JSON does not have.
+std::size_t non_number_size(std::string_view text) {
+  for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+    if (text.starts_with(word)) return word.size();
+  }
+  return 0;
+}
+
+std::string repair(std::string_view text) {
   std::string repaired;
   repaired.reserve(text.size());
   bool in_string = false;
@@ -30,6 +38,9 @@ std::string repair_strings(std::string_view text) {
       const bool pair = unit < 0xDC00 && next >= 0xDC00 && next <= 0xDFFF;
       size = pair ? 12 : 6;
       repaired += pair ? text.substr(0, size) : replacement_character;
+    } else if (const auto word = in_string ? 0 : non_number_size(text); word > 0) {
+      size = word;
+      repaired += "null";
     } else if (in_string && c != '\n' && is_control(c)) {
       repaired += fmt::format("\\u{:04x}", static_cast<int>(c));
     } else {
@@ -73,8 +84,8 @@ std::optional<Json> JsonParser::parse(std::string_view text) {
   }
   Json value;
   error_ = parser_.parse(text.data(), text.size()).get(value);
-  if (error_ == simdjson::STRING_ERROR || error_ == simdjson::UNESCAPED_CHARS) {
-    error_ = parser_.parse(repair_strings(text)).get(value);
+  if (error_ != simdjson::SUCCESS && error_ != simdjson::DEPTH_ERROR) {
+    error_ = parser_.parse(repair(text)).get(value);
   }
   return error_ == simdjson::SUCCESS ? std::optional{value} : std::nullopt;
 }
@@ -83,7 +94,7 @@ Error JsonParser::explain(std::string_view text, std::size_t first_line) const {
   if (error_ == simdjson::DEPTH_ERROR) {
     return {Errc::invalid, fmt::format("line {}: the JSON is nested more than {} deep", first_line, nesting_)};
   }
-  const auto repaired = repair_strings(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+  const auto repaired = repair(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
   ErrorFinder finder;
   if (nlohmann::json::sax_parse(repaired, &finder)) {
     return {Errc::malformed, "the JSON holds a number too large to read; put it in quotes"};

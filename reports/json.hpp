@@ -20,7 +20,7 @@ class JsonParser {
  public:
   explicit JsonParser(const Limits& limits) : nesting_{limits.nesting} {}
 
-  // Accepts what programs write into strings though JSON forbids it: half a surrogate pair, a raw control character.
+  // Accepts what programs write though JSON forbids it: half a surrogate pair, a raw control character, NaN as null.
   std::optional<Json> parse(std::string_view text);
 
   // Why `text` did not parse, with the line, counting from `first_line`.

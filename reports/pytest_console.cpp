@@ -17,7 +17,7 @@ const std::string ending = R"((?: \(.*\))?(?: +\[(?: *\d+%|[ \d]+/\d+|[\d.]+s)\]
 const RE2& closing_line() {
   static const RE2 line{
       R"((?m)^[ \t]*(?:=+ )?((?:\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?))"
-      R"((?:, \d+ [a-z ]+)*|no tests ran)) in \d[\d.]*(?:s| seconds)(?: \([\w:, ]+\))?(?: =+)?[ \t]*$)"};
+      R"((?:, \d+ [a-z ]+)*|no tests ran)) in \d[\d.]*(?:s| seconds)(?: \([\w:, ]+\))?(?: =+.*)?[ \t]*$)"};
   return line;
 }
 

@@ -115,6 +115,8 @@ TEST_CASE("a log reads the same with colours, timestamps and quoting") {
       CHECK(outline(logged) == outline(plain));
       CHECK(counts(logged) == counts(plain));
     }
+    CHECK(outline(read(replace_all(sample(name), "\n", "\r"))) == outline(plain));
+    CHECK(outline(read("```text\n" + replace_all(sample(name), " ", "\u00A0") + "```\n")) == outline(plain));
   }
 }
 
@@ -172,6 +174,8 @@ TEST_CASE("the native format takes what people type") {
   const std::string first = R"({"name": 7, "status": "PASS", "suite": null, "duration": "1.5"})";
   const std::string second = R"({"Name": "b", "status": "Failed", "suite": "S"})";
   CHECK(outline(read("\xEF\xBB\xBF[" + first + "," + second + "]")) == expected);
+  CHECK(outline(read("```json\n[" + first + "," + second + "]\n```")) == expected);
+  CHECK(read(R"({"name": "NaN", "status": "ok", "duration": NaN})").executions.at(0).duration_ms == unknown_duration);
   const auto lines = read("{\"commit\": \"c1\"}\r\n" + first + "\r\n\r\n" + second);
   CHECK(outline(lines) == expected);
   CHECK(lines.parameters.at("commit") == "c1");

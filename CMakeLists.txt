@@ -21,7 +21,7 @@ deflake_embed(deflake_server embedded_migrations ${migrations})
 deflake_embed(deflake_server embedded_api_files ${PROJECT_SOURCE_DIR}/api/openapi.json)
 target_link_libraries(deflake_server
   PUBLIC deflake_portable spdlog::spdlog Threads::Threads
-  PRIVATE Boost::headers Boost::url SQLiteCpp SQLite::SQLite3 PkgConfig::zstd)
+  PRIVATE Boost::headers Boost::url SQLiteCpp SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(deflake ${cli_sources})

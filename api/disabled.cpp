@@ -21,10 +21,12 @@ bool names_tag(const std::string& if_none_match, const std::string& tag) {
 
 Response get_disabled(const Context& context) {
   ParameterReader read{context.query};
-  const service::ListQuery query{read.platform("platform"), read.version("at")};
+  const service::ListQuery query{read.platform("platform"), read.version("at"), read.issues("fixes"),
+                                 read.flag("progress")};
   if (read.error()) return problem(*read.error());
   const auto list = service::disable_list(context.service, context.call, query);
   if (!list) return problem(list.error());
+  if (query.with_progress) return context.respond(list);  // Progress has no version.
   const auto tag = fmt::format("\"{}\"", list->version);
   auto response = names_tag(context.request.header("if-none-match"), tag) ? Response{304} : context.respond(list);
   response.headers = {{"ETag", tag}, {"Cache-Control", "no-cache"}};

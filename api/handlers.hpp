@@ -46,6 +46,19 @@ Response get_flaky(const Context& context);
 Response get_tests(const Context& context);
 Response get_test(const Context& context);
 
+// verdicts.cpp
+Response get_commit(const Context& context);
+Response get_pull_request(const Context& context);
+
+// settings.cpp
+Response get_settings(const Context& context);
+Response change_settings(const Context& context);
+
+// held.cpp
+Response get_held(const Context& context);
+Response approve_held(const Context& context);
+Response reject_held(const Context& context);
+
 // disabled.cpp
 Response get_disabled(const Context& context);
 Response get_quarantine(const Context& context);

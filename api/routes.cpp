@@ -51,7 +51,7 @@ Result<Parameters> query_of(const Route& route, const Request& request) {
 std::span<const Route> routes() {
   static const std::vector<Route> table{
       {"GET", "/healthz", get_health},
-      {"GET", "/api/v1/projects/{project}/disabled", get_disabled, {"platform", "at"}},
+      {"GET", "/api/v1/projects/{project}/disabled", get_disabled, {"platform", "at", "fixes", "progress"}},
       {"POST",
        "/api/v1/projects/{project}/runs",
        post_run,
@@ -67,6 +67,14 @@ std::span<const Route> routes() {
       {"GET", "/api/v1/projects/{project}/incidents", get_incidents, {"cursor", "limit"}},
       {"GET", "/api/v1/projects/{project}/tests", get_tests, {"q", "cursor", "limit"}},
       {"GET", "/api/v1/projects/{project}/tests/{id}", get_test},
+      {"GET", "/api/v1/projects/{project}/commits/{commit}", get_commit, {"jobs"}},
+      {"GET", "/api/v1/projects/{project}/pulls/{id}", get_pull_request, {"jobs"}},
+      {"GET", "/api/v1/projects/{project}/held", get_held, {"cursor", "limit"}},
+      {"POST", "/api/v1/projects/{project}/held/approve", approve_held},
+      {"POST", "/api/v1/projects/{project}/held/reject", reject_held},
+      {"GET", "/api/v1/projects/{project}/settings", get_settings},
+      {"PATCH", "/api/v1/projects/{project}/settings", change_settings},
+      {"PUT", "/api/v1/projects/{project}/settings", change_settings},
       {"GET", "/api/v1/projects", get_projects},
       {"GET", "/api/v1/openapi.json", get_openapi},
       {"GET", "/", get_index},

@@ -54,6 +54,9 @@ void add_serve(CLI::App& app, Action& action) {
   command->add_option("--listen", flags->options.listen, "The address to listen on; port 0 takes a free one")
       ->type_name("HOST:PORT")
       ->envname("DEFLAKE_LISTEN");
+  command->add_option("--config", flags->options.config, "A TOML file of projects' settings")
+      ->type_name("FILE")
+      ->envname("DEFLAKE_CONFIG");
   command->add_option("--max-upload-mib", flags->max_upload_mib, "The largest upload, after decompression")
       ->check(CLI::Range(1, 2047))
       ->envname("DEFLAKE_MAX_UPLOAD_MIB");

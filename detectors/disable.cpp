@@ -24,9 +24,12 @@ bool follows(const PastFailure& flake, const ReleaseMark& release) {
 
 Flakes flakes_that_count(const Candidate& candidate, const Settings& settings) {
   const auto release = release_of(candidate.quarantine, candidate.platform);
+  const auto& rejections = candidate.quarantine.rejections;
+  const auto rejection = rejections.find(candidate.platform);
   Flakes counted;
   for (const auto& flake : candidate.flakes) {
     if (flake.time < window_start(candidate.project_time, settings)) continue;
+    if (rejection != rejections.end() && !follows(flake, rejection->second)) continue;
     if (!release || follows(flake, *release)) counted.push_back(flake);
   }
   return counted;
@@ -102,11 +105,13 @@ TimePoint window_start(TimePoint project_time, const Settings& settings) {
 }
 
 std::optional<Decision> consider_disabling(const Candidate& candidate, const Settings& settings) {
-  if (candidate.quarantine.listing.covers(candidate.platform)) return std::nullopt;
+  const auto& quarantine = candidate.quarantine;
+  if (quarantine.listing.covers(candidate.platform) || quarantine.held.contains(candidate.platform))
+    return std::nullopt;
   const auto flakes = flakes_that_count(candidate, settings);
-  if (!earns_disable(flakes, settings) && !recurs_on_trunk(flakes, candidate.quarantine)) return std::nullopt;
+  if (!earns_disable(flakes, settings) && !recurs_on_trunk(flakes, quarantine)) return std::nullopt;
   auto decision = describe(flakes, candidate);
-  decision.action = listing_action(candidate.quarantine, candidate.platform);
+  decision.action = listing_action(quarantine, candidate.platform);
   return decision;
 }
 

@@ -42,6 +42,7 @@ void mark_released(Quarantine& quarantine, const std::string& platform, const Re
   // Closing marks every platform: what flaked elsewhere before the fix says nothing about the code after it.
   if (platform.empty() || !quarantine.listing.is_open()) quarantine.releases[all_platforms] = mark;
   quarantine.releases[platform] = mark;
+  std::erase_if(quarantine.ignored_on, [&](const auto& where) { return !quarantine.listing.covers(where); });
 }
 
 }  // namespace
@@ -66,7 +67,7 @@ void list_on_evidence(Quarantine& quarantine, const Decision& decision, TimePoin
     listing.reason = decision.reason;
     listing.since = time;
   }
-  if (decision.action == Action::reopen) ++quarantine.reopenings;
+  quarantine.rejections.erase(decision.platform);
   if (!listing.manual) listing.origin = Origin::automatic;
   listing.earned.insert(decision.platform);
 }
@@ -101,6 +102,7 @@ std::vector<Decision> list_by_hand(Quarantine& quarantine, const DisableRequest&
         .action = listed ? Action::disable : listing_action(before, platform), .platform = platform, .reason = reason});
     if (request.until) decision.evidence["until"] = format_time(*request.until);
     add_platform(listing.manual, platform);
+    std::erase_if(quarantine.held, [&](const auto& hold) { return listing.covers(hold.first); });
   }
   if (decisions.empty()) return decisions;
   listing.origin = Origin::manual;
@@ -118,6 +120,13 @@ Decision release(Quarantine& quarantine, const std::string& platform, const Rele
   std::erase_if(listing.earned, [&](const auto& earned) { return platform.empty() || earned == platform; });
   mark_released(quarantine, platform, mark);
   return {.action = Action::enable, .platform = platform, .reason = std::move(reason)};
+}
+
+bool release_on_evidence(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark) {
+  auto& listing = quarantine.listing;
+  if ((listing.manual && listing.manual->covers(platform)) || listing.earned.erase(platform) == 0) return false;
+  mark_released(quarantine, platform, mark);
+  return true;
 }
 
 std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark) {

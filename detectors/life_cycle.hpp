@@ -32,6 +32,9 @@ std::vector<Decision> list_by_hand(Quarantine& quarantine, const DisableRequest&
 // Takes `platform` off the list, whoever put it there. It must be listed.
 Decision release(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark, std::string reason);
 
+// Takes `platform` off the list if only evidence put it there, and returns whether it did.
+bool release_on_evidence(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark);
+
 // Ends the part that a person listed, whose `until` has come. Platforms earned on evidence stay.
 std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark);
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "detectors/headline.hpp"
+#include "detectors/infrastructure.hpp"
+#include "detectors/mismatch.hpp"
 #include "detectors/signature.hpp"
 #include "model/text.hpp"
 
@@ -18,8 +21,8 @@ struct Entry {
 
 class Arranger {
  public:
-  Arranger(const Run& run, const std::map<const Execution*, Signature>& signatures, Trust trust)
-      : run_{run}, signatures_{signatures}, trust_{trust} {}
+  Arranger(const Run& run, const Diagnoses& diagnoses, Trust trust, const Settings& settings)
+      : run_{run}, diagnoses_{diagnoses}, trust_{trust}, infrastructure_{settings} {}
 
   // The executions of one test in one variant, in order. Tests come in the order of their ids.
   void add(std::span<const Entry> entries) {
@@ -73,45 +76,67 @@ class Arranger {
       return entry.execution->outcome == Outcome::failed && !entry.execution->replayed;
     });
     failure.evidence = trust_.failures && fresh;
-    const Execution* last = nullptr;
+    std::vector<const Execution*> failed;
     for (const auto& entry : entries) {
       const auto& execution = *entry.execution;
       if (execution.outcome == Outcome::skipped || execution.replayed == fresh) continue;
-      const bool failed = execution.outcome == Outcome::failed;
-      failure.attempts += is_isolated(execution) ? (failed ? 'f' : 'p') : (failed ? 'F' : 'P');
-      if (!failed) continue;
-      const auto& signature = signatures_.at(&execution);
+      const bool passed = execution.outcome == Outcome::passed;
+      failure.attempts += is_isolated(execution) ? (passed ? 'p' : 'f') : (passed ? 'P' : 'F');
+      if (!passed) failed.push_back(&execution);
+    }
+    // Some runners keep only the last attempt's error, and an attempt without one is no other kind of failure.
+    const auto is_silent = [&](const Execution* execution) { return diagnoses_.at(execution).headline.empty(); };
+    if (!std::ranges::all_of(failed, is_silent)) std::erase_if(failed, is_silent);
+    describe(failure, failed);
+    results_.failures.push_back(std::move(failure));
+    results_.last_failures.push_back(failed.back());
+  }
+
+  void describe(Failure& failure, const std::vector<const Execution*>& failed) {
+    bool all_match = true;
+    for (const auto* execution : failed) {
+      const auto& [headline, signature, mismatch] = diagnoses_.at(execution);
       results_.signatures.try_emplace(signature.id, signature);
       failure.signature = signature.id;
       failure.signatures.insert(signature.id);
-      last = &execution;
+      failure.message = headline;
+      widen(failure.mismatch, mismatch);
+      if (all_match) failure.infrastructure = infrastructure_.match(execution->message, execution->trace);
+      all_match = !failure.infrastructure.empty();
     }
-    if (last == nullptr) return;
-    failure.message = shorten(headline_of(last->message, last->trace), message_size);
-    results_.failures.push_back(std::move(failure));
-    results_.last_failures.push_back(last);
   }
 
   const Run& run_;
-  const std::map<const Execution*, Signature>& signatures_;
+  const Diagnoses& diagnoses_;
   Trust trust_;
+  InfrastructureMatcher infrastructure_;
   Results results_;
   std::map<std::tuple<std::string_view, bool, bool>, std::size_t> part_indexes_;
 };
 
 }  // namespace
 
-std::map<const Execution*, Signature> sign_failures(const Report& report) {
-  std::map<const Execution*, Signature> signatures;
+const Failure* Results::failure_of(TestId test, const std::string& variant) const {
+  auto found = std::ranges::lower_bound(failures, test, {}, &Failure::test);
+  while (found != failures.end() && found->test == test && found->variant != variant) ++found;
+  return found != failures.end() && found->test == test ? &*found : nullptr;
+}
+
+Diagnoses diagnose_failures(const Report& report) {
+  Diagnoses diagnoses;
   for (const auto& execution : report.executions) {
     if (execution.outcome != Outcome::failed) continue;
-    signatures.emplace_hint(signatures.end(), &execution, signature_of(execution.message, execution.trace));
+    const auto headline = headline_of(execution.message, execution.trace);
+    auto mismatch = mismatch_in(execution.message);
+    if (!mismatch) mismatch = mismatch_in(execution.trace);
+    diagnoses.emplace_hint(diagnoses.end(), &execution,
+                           Diagnosis{shorten(headline, message_size), signature_of(headline), mismatch});
   }
-  return signatures;
+  return diagnoses;
 }
 
 Results arrange(const Run& run, std::span<const Execution> executions, std::span<const TestId> ids,
-                const std::map<const Execution*, Signature>& signatures, Trust trust) {
+                const Diagnoses& diagnoses, Trust trust, const Settings& settings) {
   std::vector<Entry> entries;
   entries.reserve(executions.size());
   for (std::size_t index = 0; index < executions.size(); ++index) entries.push_back({ids[index], &executions[index]});
@@ -120,7 +145,7 @@ Results arrange(const Run& run, std::span<const Execution> executions, std::span
   };
   if (!std::is_sorted(entries.begin(), entries.end(), before)) std::stable_sort(entries.begin(), entries.end(), before);
 
-  Arranger arranger{run, signatures, trust};
+  Arranger arranger{run, diagnoses, trust, settings};
   for (auto begin = entries.begin(); begin != entries.end();) {
     const auto end = std::find_if(begin + 1, entries.end(), [&](const Entry& entry) { return before(*begin, entry); });
     arranger.add({begin, end});

@@ -7,6 +7,7 @@
 
 #include "model/failure.hpp"
 #include "model/report.hpp"
+#include "model/settings.hpp"
 #include "model/test.hpp"
 
 namespace deflake::detectors {
@@ -18,10 +19,20 @@ struct Results {
   std::vector<const Execution*> last_failures;  // For each of `failures`, its last failed attempt.
   std::map<SignatureId, Signature> signatures;
   TestSet tests;  // Skipped ones too.
+
+  const Failure* failure_of(TestId test, const std::string& variant) const;
 };
 
-// Signing is slow enough to keep out of a write transaction, so it comes first: a signature for each failed execution.
-std::map<const Execution*, Signature> sign_failures(const Report& report);
+// What the text of a failed execution says.
+struct Diagnosis {
+  std::string headline;
+  Signature signature;
+  std::optional<Mismatch> mismatch;
+};
+using Diagnoses = std::map<const Execution*, Diagnosis>;
+
+// This is slow enough to keep out of a write transaction, so it comes first.
+Diagnoses diagnose_failures(const Report& report);
 
 struct Trust {
   bool failures = true;
@@ -30,6 +41,6 @@ struct Trust {
 
 // `ids` has the test of each execution.
 Results arrange(const Run& run, std::span<const Execution> executions, std::span<const TestId> ids,
-                const std::map<const Execution*, Signature>& signatures, Trust trust);
+                const Diagnoses& diagnoses, Trust trust, const Settings& settings);
 
 }  // namespace deflake::detectors

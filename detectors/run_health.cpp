@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "detectors/statistics.hpp"
 #include "model/text.hpp"
 
 namespace deflake::detectors {
@@ -28,10 +29,10 @@ std::optional<std::string> exit_problem(const Run& run, const Report& report) {
   return std::nullopt;
 }
 
-std::vector<std::string> problems_of(const Run& run, const Report& report) {
+std::vector<std::string> problems_of(const Run& run, const Report& report, const Settings& settings) {
   auto problems = report.problems;
   if (auto problem = exit_problem(run, report)) problems.push_back(std::move(*problem));
-  if (report.unnamed_failures > 0) {
+  if (report.unnamed_failures > settings.failure_budget.value_or(0)) {
     problems.push_back(
         fmt::format("The report counts {} that it does not name", count_of(report.unnamed_failures, "failure")));
   }
@@ -39,6 +40,39 @@ std::vector<std::string> problems_of(const Run& run, const Report& report) {
     problems.emplace_back("No test ran. Send partial=true if tests were selected and none is normal");
   }
   return problems;
+}
+
+std::int64_t usual_tests(const Run& run, std::span<const RunSize> earlier) {
+  if (run.partial || run.isolated || earlier.size() < 2) return 0;
+  return quantile(earlier, &RunSize::tests, 0.25);  // Low, so that a suite which has shrunk is soon the usual one.
+}
+
+std::optional<std::string> short_run_problem(const Run& run, const Settings& settings) {
+  constexpr std::int64_t few = 5;
+  const auto least = settings.short_run_share * static_cast<double>(run.usual_tests);
+  if (static_cast<double>(run.tests) >= least || run.usual_tests - run.tests < few) return std::nullopt;
+  return fmt::format(
+      "The run has {}, where this job usually has {} or more, so it may have stopped at a failure. Send partial=true "
+      "if "
+      "tests were selected",
+      count_of(run.tests, "test"), run.usual_tests);
+}
+
+bool failures_are_tolerated(std::span<const JudgedFailure> failures, std::int64_t unnamed, const Settings& settings) {
+  std::set<TestId> tests;
+  for (const auto& judged : failures) {
+    if (!judged.judgement.excused) tests.insert(judged.test.id);
+  }
+  return std::ssize(tests) + unnamed <= settings.failure_budget.value_or(0);
+}
+
+void conclude(RunAnswer& answer, const Settings& settings) {
+  auto& run = answer.run;
+  run.ok = answer.problems.empty() && failures_are_tolerated(answer.failures, run.unnamed_failures, settings);
+  const auto cut_short = run.ok && !answer.failures.empty() ? short_run_problem(run, settings) : std::nullopt;
+  if (!cut_short) return;
+  answer.problems.push_back(*cut_short);
+  run.ok = false;
 }
 
 }  // namespace deflake::detectors

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "model/report.hpp"
 #include "model/run.hpp"
+#include "model/settings.hpp"
+#include "model/verdict.hpp"
 
 // What can be wrong with a run as a whole, whatever its tests say.
 namespace deflake::detectors {
@@ -15,6 +18,18 @@ namespace deflake::detectors {
 std::optional<std::string> exit_problem(const Run& run, const Report& report);
 
 // The report's own problems, and those that only the run's parameters reveal.
-std::vector<std::string> problems_of(const Run& run, const Report& report);
+std::vector<std::string> problems_of(const Run& run, const Report& report, const Settings& settings);
+
+// How many tests the shard's `earlier` runs lead us to expect; 0 where they are too few, or this run chose its tests.
+std::int64_t usual_tests(const Run& run, std::span<const RunSize> earlier);
+
+// A run with far fewer tests than usual may have stopped at a failure, and excusing that would pass those never run.
+std::optional<std::string> short_run_problem(const Run& run, const Settings& settings);
+
+// Whether every failure is excused, or those that are not fit the project's budget.
+bool failures_are_tolerated(std::span<const JudgedFailure> failures, std::int64_t unnamed, const Settings& settings);
+
+// Sets `answer.run.ok` from its problems and judged failures.
+void conclude(RunAnswer& answer, const Settings& settings);
 
 }  // namespace deflake::detectors

@@ -6,20 +6,35 @@
 
 #include "model/failure.hpp"
 #include "model/quarantine.hpp"
+#include "model/settings.hpp"
 #include "model/verdict.hpp"
 
 namespace deflake::detectors {
+
+struct TrunkFailure {
+  std::string commit;
+  Failure failure;
+};
 
 // What is known about one failure.
 struct Case {
   const Run& run;
   const Failure& failure;
-  std::optional<Listing> listed_by_hand;
+  std::vector<Listing> listings;  // The open ones that match its test and cover its platform.
+  bool never_disable = false;
+  FlakeProfile flake;
+  std::int64_t failures_on_commit = 0;  // Its failed attempts in other runs too.
+
+  // The other places where it fails this way and has not passed: the trunk commits just before, and other platforms.
+  std::int64_t other_places = 0;
+  double chance_of_all_places = 1;  // That a flake fails in all of them, and here.
+
+  bool new_to_trunk = false;  // Trunk has runs on this platform, and none has this test.
+  std::optional<TrunkFailure> on_trunk;
+  bool incident_is_shared = false;  // Other commits suffer its incident too.
 };
 
-Judgement judge(const Case& facts);
-
-// Whether nothing stands in the way of a green build.
-bool is_ok(const std::vector<std::string>& problems, const std::vector<JudgedFailure>& failures);
+// The first cause that applies.
+Judgement judge(const Case& facts, const Settings& settings);
 
 }  // namespace deflake::detectors

@@ -5,7 +5,10 @@
 CREATE TABLE projects (
   id BIGINT NOT NULL PRIMARY KEY,
   name TEXT NOT NULL UNIQUE,
+  settings TEXT NOT NULL DEFAULT '{}', -- Those set through the API.
+  list_settings BIGINT NOT NULL DEFAULT 0,
   time BIGINT NOT NULL DEFAULT 0,
+  days BIGINT NOT NULL DEFAULT 0,
   list_version BIGINT NOT NULL DEFAULT 0,
   last_run BIGINT NOT NULL DEFAULT 0,
   last_test BIGINT NOT NULL DEFAULT 0,
@@ -84,6 +87,8 @@ CREATE TABLE runs (
   skipped BIGINT NOT NULL,
   tests BIGINT NOT NULL,
   failed_tests BIGINT NOT NULL,
+  unnamed_failures BIGINT NOT NULL,
+  usual_tests BIGINT NOT NULL,
   totals TEXT NOT NULL DEFAULT '[]', -- Per test file, where a build tool gave no more.
   -- The first answer, which a repeated delivery gets again.
   ok SMALLINT NOT NULL DEFAULT 0,
@@ -93,6 +98,12 @@ CREATE TABLE runs (
   PRIMARY KEY (project, id),
   UNIQUE (project, run_key)
 ) WITHOUT ROWID;
+CREATE INDEX runs_by_commit ON runs (project, commit_id);
+CREATE INDEX runs_by_head ON runs (project, head) WHERE head <> '';
+CREATE INDEX runs_by_pr ON runs (project, pr) WHERE pr IS NOT NULL;
+CREATE INDEX trunk_runs ON runs (project, platform, commit_id) WHERE trunk = 1;
+CREATE INDEX whole_runs_by_job ON runs (project, platform, job, variant, shards, shard, id)
+  WHERE partial = 0 AND isolated = 0 AND trusted = 1 AND tests > 0;
 
 -- A run's results, packed. A test of `ran` passed every time unless `failures` has a row for it.
 CREATE TABLE run_parts (
@@ -134,7 +145,10 @@ CREATE TABLE failures (
   signatures TEXT NOT NULL,
   message TEXT NOT NULL,
   evidence SMALLINT NOT NULL,
+  mismatch TEXT,
   incident BIGINT,
+  infrastructure TEXT NOT NULL,
+  broken SMALLINT NOT NULL,
   -- These three change as other runs of the commit arrive.
   standing TEXT NOT NULL,
   passed_in_suite SMALLINT NOT NULL,
@@ -143,9 +157,11 @@ CREATE TABLE failures (
   cause TEXT NOT NULL DEFAULT 'new',
   excused SMALLINT NOT NULL DEFAULT 0,
   reason TEXT NOT NULL DEFAULT '',
+  attempts_to_settle BIGINT,
   PRIMARY KEY (project, run, test, variant)
 ) WITHOUT ROWID;
-CREATE INDEX failures_by_commit ON failures (project, commit_id, platform, variant, test);
+CREATE INDEX failures_by_commit ON failures (project, commit_id, test, platform, variant);
+CREATE INDEX failures_by_test ON failures (project, test, time);
 CREATE INDEX flakes_by_test ON failures (project, test, time) WHERE flakes > 0;
 
 -- Running totals for each test that has failed on a commit, platform and variant.
@@ -163,6 +179,56 @@ CREATE TABLE tallies (
   PRIMARY KEY (project, commit_id, platform, variant, test)
 ) WITHOUT ROWID;
 CREATE INDEX tallies_by_time ON tallies (project, last_failure);
+
+-- Running totals for each test that has flaked on a platform: see model/watch.hpp.
+CREATE TABLE watches (
+  project BIGINT NOT NULL,
+  platform TEXT NOT NULL,
+  test BIGINT NOT NULL,
+  variants TEXT NOT NULL,
+  signatures TEXT NOT NULL,
+  fails_alone SMALLINT NOT NULL,
+  reopenings BIGINT NOT NULL,
+  trials BIGINT NOT NULL,
+  failed_trials BIGINT NOT NULL,
+  span BIGINT NOT NULL,
+  last_failed_run BIGINT NOT NULL,
+  last_failure BIGINT NOT NULL,
+  passes BIGINT NOT NULL,
+  first_pass BIGINT NOT NULL,
+  last_pass BIGINT NOT NULL,
+  last_in_suite BIGINT NOT NULL,
+  last_skipped BIGINT NOT NULL,
+  PRIMARY KEY (project, platform, test)
+) WITHOUT ROWID;
+
+-- The tests that are failing on trunk now.
+CREATE TABLE trunk_streaks (
+  project BIGINT NOT NULL,
+  platform TEXT NOT NULL,
+  test BIGINT NOT NULL,
+  variant TEXT NOT NULL,
+  signature BIGINT NOT NULL,
+  commits BIGINT NOT NULL,
+  steady_commits BIGINT NOT NULL,
+  first_commit BIGINT NOT NULL,
+  first_steady_commit BIGINT NOT NULL,
+  last_commit BIGINT NOT NULL,
+  last_run BIGINT NOT NULL,
+  first_time BIGINT NOT NULL,
+  last_time BIGINT NOT NULL,
+  state TEXT NOT NULL,
+  PRIMARY KEY (project, platform, test, variant)
+) WITHOUT ROWID;
+
+-- The tests that trunk has ever had on a platform: a bit for each of 4,096 ids, the lowest first.
+CREATE TABLE trunk_tests (
+  project BIGINT NOT NULL,
+  platform TEXT NOT NULL,
+  block BIGINT NOT NULL,
+  bits BYTEA NOT NULL,
+  PRIMARY KEY (project, platform, block)
+) WITHOUT ROWID;
 
 CREATE TABLE signatures (
   project BIGINT NOT NULL,
@@ -193,19 +259,21 @@ CREATE TABLE incidents (
   message TEXT NOT NULL,
   PRIMARY KEY (project, id)
 ) WITHOUT ROWID;
+CREATE INDEX incidents_by_signature ON incidents (project, signature, time);
 
 -- A quarantine as it is now, open or closed.
 CREATE TABLE quarantines (
   project BIGINT NOT NULL,
   id BIGINT NOT NULL,
   test BIGINT, -- NULL unless it matches exactly one test.
-  listing TEXT NOT NULL,
-  signatures TEXT NOT NULL,
-  releases TEXT NOT NULL,
-  reopenings BIGINT NOT NULL,
+  active SMALLINT NOT NULL, -- Open, or held.
+  held SMALLINT NOT NULL,
+  seen_day BIGINT NOT NULL, -- The last of the project's days with runs on which it changed or its test appeared.
+  state TEXT NOT NULL,
   PRIMARY KEY (project, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX quarantines_by_test ON quarantines (project, test) WHERE test IS NOT NULL;
+CREATE INDEX active_quarantines ON quarantines (project, seen_day, test) WHERE active = 1;
 
 -- The disable list in all its versions: a row is on it from version `added` until just before `removed`.
 CREATE TABLE listings (
@@ -238,4 +306,5 @@ CREATE TABLE decisions (
   run BIGINT,
   PRIMARY KEY (project, id)
 ) WITHOUT ROWID;
+CREATE INDEX automatic_quarantines ON decisions (project, time) WHERE action IN ('disable', 'reopen') AND run IS NOT NULL;
 CREATE INDEX decisions_by_run ON decisions (project, run) WHERE run IS NOT NULL;

@@ -16,9 +16,10 @@
 
 namespace deflake {
 
-enum class Action { disable, widen, enable, reopen };
+enum class Action { disable, widen, enable, reopen, broken, ignored, held, reject };
 constexpr auto names_of(Action /*unused*/) {
-  return std::to_array<std::string_view>({"disable", "widen", "enable", "reopen"});
+  return std::to_array<std::string_view>(
+      {"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject"});
 }
 
 // Named facts behind a decision. The names are part of the API.

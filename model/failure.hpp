@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "model/ids.hpp"
+#include "model/mismatch.hpp"
 #include "model/run.hpp"
 #include "model/time.hpp"
 
@@ -48,10 +49,24 @@ struct Failure {
   std::set<SignatureId> signatures;  // Of all of them.
   std::string message;               // Of the last failed attempt, cut short.
   bool evidence = true;              // False for an untrusted or replayed result.
+  std::optional<Mismatch> mismatch;  // The worst of its attempts.
   std::optional<IncidentId> incident;
+  std::string infrastructure;  // The name of the pattern that all its failed attempts match.
+  bool broken = false;         // Trunk was broken for it, so it counts toward no disable.
   Standing standing = Standing::unsettled;
   bool passed_in_suite = false;  // A pass that made it flaky was not an isolated one.
   std::int64_t flakes = 0;       // The streaks of failures that begin in this run.
+
+  bool is_machines_fault() const { return incident || !infrastructure.empty(); }
+};
+
+// What a test's past flakes look like.
+struct FlakeProfile {
+  std::set<SignatureId> signatures;      // Those that may excuse a failure.
+  std::set<SignatureId> seen_elsewhere;  // Those of its recent flakes on other changes.
+  std::int64_t failed_retries = 0;
+  std::int64_t recoveries = 0;
+  std::optional<Mismatch> worst;
 };
 
 // A failure with the facts of its run.
@@ -81,7 +96,7 @@ struct Sighting {
   std::string job;
   std::string ci_run;
   Attempts attempts;
-  bool incident = false;  // Its failures belong to a mass failure.
+  bool incident = false;  // Its failures belong to a mass failure, or match an infrastructure pattern.
 };
 
 // A test's executions in one scope, kept from its first failure there.

@@ -15,8 +15,11 @@ struct Project {
   ProjectId id = 0;
   std::string name;
   Settings settings;
+  std::string overrides;           // The JSON object of the settings that were set through the API.
+  std::int64_t list_settings = 0;  // A hash of the settings that the list was last made to follow.
   // That of the newest trusted run. Windows run on it, so that replayed history gives the same decisions.
   TimePoint time;
+  std::int64_t days = 0;  // How many have had runs.
   std::int64_t list_version = 0;
 
   // The last ids given out. They are taken inside the project's write transaction.

@@ -13,9 +13,7 @@ bool Listing::covers(const std::string& platform) const {
 }
 
 bool Listing::matches(const Test& other) const {
-  if (match == Match::exact) return test.id == other.id;
-  return matches_glob(test.suite, other.suite) && matches_glob(test.name, other.name) &&
-         matches_glob(test.file, other.file);
+  return match == Match::exact ? test.id == other.id : pattern().matches(other);
 }
 
 Platforms Listing::platforms() const {

@@ -13,6 +13,7 @@
 #include "model/ids.hpp"
 #include "model/test.hpp"
 #include "model/time.hpp"
+#include "model/watch.hpp"
 
 namespace deflake {
 
@@ -46,7 +47,13 @@ struct Listing {
   std::optional<std::int64_t> issue;
   std::string reason;
   TimePoint since;
+  // Filled in where a reader asks. It changes with every run, so it is no part of the list's versions.
+  std::optional<std::vector<Progress>> progress;
 
+  // What "Fixes #N" names: its issue, or without one its id.
+  std::int64_t number() const { return issue.value_or(id); }
+  bool is_fixed_by(const std::vector<std::int64_t>& fixes) const { return std::ranges::count(fixes, number()) > 0; }
+  TestPattern pattern() const { return {test.suite, test.name, test.file}; }
   bool is_open() const { return manual || !earned.empty(); }
   bool covers(const std::string& platform) const;
   bool matches(const Test& other) const;
@@ -60,12 +67,39 @@ struct ReleaseMark {
   TimePoint time;
 };
 
+enum class HoldCause { burst, advisory };
+constexpr auto names_of(HoldCause /*unused*/) { return std::to_array<std::string_view>({"burst", "advisory"}); }
+
+// A listing that was earned, and waits for a person.
+struct Hold {
+  HoldCause cause = HoldCause::burst;
+  std::string reason;
+  Evidence evidence;
+  TimePoint since;
+};
+
 // A numbered entry of the disable list, open or closed, with what its life cycle remembers.
 struct Quarantine {
   Listing listing;
   std::set<SignatureId> signatures;             // Those it was ever listed for.
   std::map<std::string, ReleaseMark> releases;  // By platform; "" stands for every other platform.
-  std::int64_t reopenings = 0;
+  std::map<std::string, ReleaseMark> rejections;
+  std::map<std::string, Hold> held;
+  Platforms ignored_on;        // Where `ignored` has been said since it was listed.
+  bool from_settings = false;  // `always_disable` keeps it open.
+};
+
+struct HeldQuarantine {
+  QuarantineId id = 0;
+  Test test;
+  std::map<std::string, Hold> platforms;
+};
+
+// A person's approval or rejection.
+struct HeldRequest {
+  std::set<QuarantineId> ids;
+  bool all = false;
+  std::string reason;
 };
 
 struct DisableList {

@@ -1,18 +1,71 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "model/test.hpp"
+
 namespace deflake {
 
-// A project's rules. docs/decisions.md explains each.
+// An error that is the machine's fault and no test's.
+struct InfrastructurePattern {
+  std::string name;
+  std::string pattern;  // RE2, searched for in a failure's message and trace.
+  bool excuse = false;
+};
+
+// Tests that the settings keep on the disable list.
+struct StandingDisable {
+  TestPattern tests;
+  std::set<std::string> platforms;  // Empty means all.
+  std::string reason;
+};
+
+// A project's rules. docs/settings.md lists them, and docs/decisions.md gives their reasons.
 struct Settings {
   std::vector<std::string> trunk_branches{"main", "master", "trunk"};  // Globs.
+  std::map<std::string, std::string> platform_aliases;                 // From a glob to a platform.
+  std::vector<TestPattern> never_disable;
+  std::vector<StandingDisable> always_disable;
+  std::vector<InfrastructurePattern> infrastructure_patterns;
+  bool default_infrastructure_patterns = true;
+  bool advisory = false;
+  std::optional<std::int64_t> failure_budget;
+
   std::int64_t window_days = 14;
   std::int64_t disable_flakes = 2;
   std::int64_t disable_branches = 3;
+  std::int64_t hold_quarantines = 50;
+  std::int64_t hold_minutes = 60;
+  std::int64_t absent_days = 30;
+
   std::int64_t incident_tests = 20;
+  double incident_factor = 5;
+  std::int64_t incident_hours = 24;
+  double short_run_share = 0.75;
+
+  double known_flake_chance = 0.03;
+  double mismatch_factor = 100;
+  double broken_chance = 0.001;
+  std::int64_t broken_commits = 2;
+  std::int64_t broken_retry_commits = 5;
+
+  std::int64_t release_min_passes = 30;
+  std::int64_t release_max_passes = 1000;
+  std::int64_t release_hours = 24;
+  std::int64_t release_prior_runs = 30;
+  double release_odds = 20'000;
+  double release_quantile = 0.1;
+  double release_min_rate = 0.003;
+  double release_reopen_share = 0.5;
+
+  std::string platform_for(const std::string& platform) const;
+  std::set<std::string> platforms_for(const std::set<std::string>& platforms) const;
+  bool protects(const Test& test) const;
 };
 
 }  // namespace deflake

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/ids.hpp"
+#include "model/text.hpp"
 
 namespace deflake {
 
@@ -16,6 +17,19 @@ struct Test {
   std::string name;
   std::string file;
   std::string selector;
+};
+
+// Globs, all three of which must match.
+struct TestPattern {
+  std::string suite = "*";
+  std::string name = "*";
+  std::string file = "*";
+
+  bool matches(std::string_view its_suite, std::string_view its_name, std::string_view its_file) const {
+    return matches_glob(suite, its_suite) && matches_glob(name, its_name) && matches_glob(file, its_file);
+  }
+  bool matches(const Test& test) const { return matches(test.suite, test.name, test.file); }
+  friend bool operator==(const TestPattern&, const TestPattern&) = default;
 };
 
 // Ascending and distinct.

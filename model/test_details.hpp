@@ -21,6 +21,7 @@ struct TestDetails {
   std::optional<Listing> listing;   // Open or closed.
   std::vector<PastFailure> flakes;  // The newest, first.
   std::optional<Sample> sample;     // Of the newest flake's signature.
+  std::optional<Tolerance> tolerance;
 };
 
 }  // namespace deflake

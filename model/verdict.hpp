@@ -14,13 +14,18 @@
 
 namespace deflake {
 
-enum class Cause { disabled, flaky, new_failure };
-constexpr auto names_of(Cause /*unused*/) { return std::to_array<std::string_view>({"disabled", "flaky", "new"}); }
+enum class Cause { disabled, new_flake, flaky, known_flake, broken_trunk, infrastructure, new_failure };
+constexpr auto names_of(Cause /*unused*/) {
+  return std::to_array<std::string_view>(
+      {"disabled", "new_flake", "flaky", "known_flake", "broken_trunk", "infrastructure", "new"});
+}
 
 struct Judgement {
   Cause cause = Cause::new_failure;
   bool excused = false;
   std::string reason;
+  // For a known flake: after so many more attempts it will have passed, or be too persistent to be that flake.
+  std::optional<std::int64_t> attempts_to_settle;
 };
 
 struct JudgedFailure {

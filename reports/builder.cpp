@@ -49,6 +49,10 @@ std::uint32_t Builder::next_source(std::uint32_t place) {
 }
 
 void Builder::add(Execution execution) {
+  if (execution.name.empty()) {
+    return execution.outcome == Outcome::failed ? failed_entry("A test without a name failed", execution.message)
+                                                : count(execution.outcome);
+  }
   count(execution.outcome);
   if (refused()) return;
   static constexpr Execution none;

@@ -26,7 +26,7 @@ class Builder {
   // suites, across which a repeated name may be another test.
   std::uint32_t next_source(std::uint32_t place = 0);
 
-  // Counts the execution and keeps it, with a copy of its text.
+  // Counts the execution and keeps it, with a copy of its text. One without a name is no test.
   void add(Execution execution);
 
   // Counts an entry that the file shows as a test but that is none.

@@ -2,13 +2,13 @@
 
 #include <array>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/console.hpp"
 #include "reports/encoding.hpp"
 #include "reports/junit.hpp"
 #include "reports/lookalikes.hpp"
 #include "reports/native.hpp"
-#include "reports/pattern.hpp"
 #include "reports/readers.hpp"
 
 namespace deflake::reports {
@@ -97,7 +97,8 @@ void read_log(std::string_view text, std::optional<Format> format, Builder& out)
   out.refuse(refuse_text(text));
 }
 
-// What is copied from an issue or a chat often comes in its code fence. The line stays, so that lines keep their numbers.
+// What is copied from an issue or a chat often comes in its code fence. The line stays, so that lines keep their
+// numbers.
 std::string without_fence(std::string text) {
   const auto content = trim(text);
   const auto first_end = content.find('\n');

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
-#include "reports/pattern.hpp"
 
 namespace deflake::reports {
 

@@ -2,10 +2,10 @@
 #include <map>
 #include <set>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/durations.hpp"
 #include "reports/go.hpp"
-#include "reports/pattern.hpp"
 #include "reports/readers.hpp"
 #include "reports/twins.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/durations.hpp"
-#include "reports/pattern.hpp"
 
 namespace deflake::reports {
 namespace {

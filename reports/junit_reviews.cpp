@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/go.hpp"
-#include "reports/pattern.hpp"
 #include "reports/twins.hpp"
 
 namespace deflake::reports {

@@ -3,9 +3,9 @@
 #include <array>
 #include <span>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/encoding.hpp"
-#include "reports/pattern.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/builder.hpp"
-#include "reports/pattern.hpp"
 #include "reports/twins.hpp"
 
 namespace deflake::reports {

@@ -1,7 +1,7 @@
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/containers.hpp"
 #include "reports/encoding.hpp"
-#include "reports/pattern.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -40,8 +40,6 @@ class ResultReader {
       return refuse(fmt::format("has the unknown 'status' {}: use passed, failed, error or skipped", quote(status_)));
     }
     execution_.outcome = *outcome;
-    execution_.suite = trim(execution_.suite);
-    execution_.name = trim(execution_.name);
     out_.report().explains_exit_code |= outcome == Outcome::failed;
     out_.add(execution_);
   }

@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
+#include "model/pattern.hpp"
 #include "model/report.hpp"
 #include "model/text.hpp"
-#include "reports/pattern.hpp"
 
 // What node:test's JUnit XML and TAP have in common.
 namespace deflake::reports {

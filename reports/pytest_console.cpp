@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
-#include "reports/pattern.hpp"
 #include "reports/pytest.hpp"
 #include "reports/pytest_session.hpp"
 #include "reports/readers.hpp"

@@ -1,7 +1,7 @@
 #include "reports/summary.hpp"
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
-#include "reports/pattern.hpp"
 
 namespace deflake::reports {
 

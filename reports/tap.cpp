@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/durations.hpp"
 #include "reports/node.hpp"
-#include "reports/pattern.hpp"
 #include "reports/readers.hpp"
 
 namespace deflake::reports {

@@ -1,6 +1,6 @@
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/durations.hpp"
-#include "reports/pattern.hpp"
 #include "reports/readers.hpp"
 #include "reports/twins.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
-#include "reports/pattern.hpp"
 #include "reports/readers.hpp"
 #include "reports/summary.hpp"
 

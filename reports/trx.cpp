@@ -1,8 +1,8 @@
 #include <map>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/durations.hpp"
-#include "reports/pattern.hpp"
 #include "reports/readers.hpp"
 
 namespace deflake::reports {

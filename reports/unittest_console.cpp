@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
-#include "reports/pattern.hpp"
 #include "reports/readers.hpp"
 #include "reports/summary.hpp"
 

@@ -14,8 +14,6 @@ void read_test(XmlNode node, std::string_view assembly, Builder& out) {
                                                               : Outcome::failed;
   const auto name = trim(attribute(node, "name"));
   const auto message = failure_text(node, "message");
-  if (name.empty())
-    return outcome == Outcome::failed ? out.failed_entry("A test without a name failed") : out.count(outcome);
   // A display name need not say which class it is in.
   const auto type = attribute(node, "type");
   const auto suite = join_present({assembly, name.starts_with(type) ? "" : type}, " > ");

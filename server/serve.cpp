@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "server/config.hpp"
 #include "server/dispatcher.hpp"
 #include "server/http_server.hpp"
 #include "storage/database.hpp"
@@ -19,11 +20,13 @@ Result<void> serve(const Options& options, const std::function<void(const std::s
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 
+  const auto config = options.config.empty() ? Config{} : read_config(options.config);
+  if (!config) return fail(config.error());
   const auto http = HttpServer::listen(options);
   if (!http) return fail(http.error());
   const auto database = storage::Database::open(options.database);
   if (!database) return fail(database.error());
-  const service::Service service{**database, options.limits};
+  const service::Service service{**database, options.limits, config->settings};
   // Bodies spool beside the database, since the usual temporary folder may be memory.
   Dispatcher dispatcher{service, std::filesystem::absolute(options.database).parent_path()};
 

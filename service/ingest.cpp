@@ -5,12 +5,15 @@
 #include "detectors/incidents.hpp"
 #include "detectors/results.hpp"
 #include "detectors/run_health.hpp"
-#include "detectors/verdict.hpp"
 #include "model/text.hpp"
 #include "reports/read.hpp"
 #include "service/flake_search.hpp"
 #include "service/judging.hpp"
 #include "service/listing.hpp"
+#include "service/trunk.hpp"
+#include "service/upkeep.hpp"
+#include "service/watching.hpp"
+#include "storage/decisions.hpp"
 #include "storage/failures.hpp"
 #include "storage/incidents.hpp"
 #include "storage/run_parts.hpp"
@@ -29,7 +32,7 @@ struct Prepared {
   Report report;
   Run run;
   storage::Delivery delivery;
-  std::map<const Execution*, Signature> signatures;
+  detectors::Diagnoses diagnoses;
 };
 
 storage::Delivery delivery_of(const Report& report, const Parameters& parameters, const std::string& idempotency_key,
@@ -54,9 +57,10 @@ Result<Prepared> prepare(const Service& service, const Call& call, Upload upload
   if (!run) return fail(run.error());
   run->by = call.actor;
   run->counts = report->counts;
+  run->unnamed_failures = report->unnamed_failures;
   const auto delivery = delivery_of(*report, parameters, upload.idempotency_key, call.actor);
-  auto signatures = detectors::sign_failures(*report);
-  return Prepared{std::move(*report), std::move(*run), delivery, std::move(signatures)};
+  auto diagnoses = detectors::diagnose_failures(*report);
+  return Prepared{std::move(*report), std::move(*run), delivery, std::move(diagnoses)};
 }
 
 Result<RunAnswer> answer_again(Transaction& db, const storage::EarlierDelivery& earlier, bool keyed) {
@@ -86,9 +90,9 @@ void place_on_branch(Run& run, const Settings& settings, std::vector<std::string
                  });
 }
 
-void record_incidents(Transaction& db, const Run& run, std::vector<Failure>& failures,
+void record_incidents(Transaction& db, const Run& run, std::vector<Failure>& failures, std::span<const RunSize> earlier,
                       std::vector<std::string>& warnings) {
-  for (const auto& mass : detectors::find_mass_failures(failures, db.project.settings)) {
+  for (const auto& mass : detectors::find_mass_failures(failures, earlier, db.project.settings)) {
     const auto& typical = failures[mass.members.front()];
     const auto id = storage::insert_incident(db, {.run = run.id,
                                                   .time = run.time,
@@ -133,33 +137,55 @@ void mark_replays(Transaction& db, const Run& run, Report& report, std::vector<s
       count_of(replays, "suite")));
 }
 
-RunAnswer record(Transaction& db, Prepared& prepared, TimePoint now) {
+// Stores the run, and what it says about its own commit.
+detectors::Results store_run(Transaction& db, Prepared& prepared, std::span<const TestId> ids, RunAnswer& answer) {
+  auto& run = answer.run;
+  const auto& report = prepared.report;
+  const detectors::Trust trust{run.by.trusted, run.by.trusted && !detectors::exit_problem(run, report)};
+  auto results = detectors::arrange(run, report.executions, ids, prepared.diagnoses, trust, db.project.settings);
+  const auto earlier = run.counts.failed > 0 ? storage::earlier_run_sizes(db, run) : std::vector<RunSize>{};
+  run.tests = std::ssize(results.tests);
+  run.failed_tests = count_tests(results.failures);
+  run.usual_tests = detectors::usual_tests(run, earlier);
+  storage::insert_run(db, run, prepared.delivery);
+  record_incidents(db, run, results.failures, earlier, answer.warnings);
+  mark_broken_failures(db, run, results.failures);
+  store_results(db, run, results);
+  return results;
+}
+
+RunAnswer record(Transaction& db, Prepared& prepared) {
+  const auto& settings = db.project.settings;
   auto& report = prepared.report;
   RunAnswer answer{.run = std::move(prepared.run), .totals = report.totals, .warnings = report.warnings};
   auto& run = answer.run;
   run.id = ++db.project.last_run;
-  place_on_branch(run, db.project.settings, answer.warnings);
-  expire_listings(db, now);
-  if (run.by.trusted) db.project.time = std::max(db.project.time, run.time);
-
+  run.platform = settings.platform_for(run.platform);
+  place_on_branch(run, settings, answer.warnings);
   mark_replays(db, run, report, answer.warnings);
   const auto ids = storage::identify_tests(db, report.executions, run.by.trusted);
-  const detectors::Trust trust{run.by.trusted, run.by.trusted && !detectors::exit_problem(run, report)};
-  auto results = detectors::arrange(run, report.executions, ids, prepared.signatures, trust);
-  run.tests = std::ssize(results.tests);
-  run.failed_tests = count_tests(results.failures);
-  storage::insert_run(db, run, prepared.delivery);
-  record_incidents(db, run, results.failures, answer.warnings);
-  store_results(db, run, results);
+  auto results = store_run(db, prepared, ids, answer);
 
   const auto found = search_for_flakes(db, run, results);
   for (const auto test : found.flaky) answer.flaky.push_back(storage::find_test(db, test).value());
   if (!found.doubtful.empty()) answer.warnings.push_back(warn_of_missing_variant(db, found.doubtful));
-  answer.decisions = list_flaky_tests(db, run, found.gained);
+  if (run.by.trusted) {
+    const auto last_decision = db.project.last_decision;
+    const bool new_day = advance_time(db.project, run.time);
+    note_presence(db, run, results.tests, new_day);
+    report_ignored_listings(db, run, report, ids);
+    if (run.change.trunk) follow_trunk(db, run, results);
+    list_flaky_tests(db, run, found.gained);
+    watch_flaky_tests(db, run, results, found.gained);
+    if (db.project.last_decision > last_decision) answer.decisions = storage::decisions_of_run(db, run.id);
+  }
 
   answer.failures = judge_failures(db, run, std::move(results.failures));
-  answer.problems = detectors::problems_of(run, report);
-  run.ok = detectors::is_ok(answer.problems, answer.failures);
+  answer.problems = detectors::problems_of(run, report, settings);
+  if (run.counts.skipped > 0 && run.counts.skipped == run.counts.total() && !run.partial) {
+    answer.warnings.emplace_back("Every test was skipped");
+  }
+  detectors::conclude(answer, settings);
   storage::save_answer(db, answer);
   return answer;
 }
@@ -170,13 +196,10 @@ Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload
   const bool keyed = !upload.idempotency_key.empty();
   auto prepared = prepare(service, call, std::move(upload));
   if (!prepared) return fail(prepared.error());
-
-  Transaction db{service.database, storage::Access::write};
-  if (auto opened = open_or_create(db, service, call); !opened) return fail(opened.error());
-  if (const auto earlier = storage::find_delivery(db, prepared->delivery)) return answer_again(db, *earlier, keyed);
-  auto answer = record(db, *prepared, call.now);
-  db.commit();
-  return answer;
+  return write_project<RunAnswer>(service, call, Missing::create, [&](Transaction& db) -> Result<RunAnswer> {
+    if (const auto earlier = storage::find_delivery(db, prepared->delivery)) return answer_again(db, *earlier, keyed);
+    return record(db, *prepared);
+  });
 }
 
 }  // namespace deflake::service

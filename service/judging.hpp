@@ -7,7 +7,7 @@
 
 namespace deflake::service {
 
-// Loads what is known about each failure of a run, and judges it.
+// Gathers what is known now about each of a run's failures, and judges it. Changes nothing.
 std::vector<JudgedFailure> judge_failures(storage::Transaction& db, const Run& run, std::vector<Failure> failures);
 
 }  // namespace deflake::service

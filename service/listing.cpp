@@ -1,16 +1,32 @@
 #include "service/listing.hpp"
 
+#include <algorithm>
+
 #include "detectors/disable.hpp"
+#include "detectors/holding.hpp"
 #include "detectors/life_cycle.hpp"
 #include "service/service.hpp"
 #include "storage/decisions.hpp"
 #include "storage/failures.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/tests.hpp"
+#include "storage/watches.hpp"
 
 namespace deflake::service {
+namespace {
 
 using storage::Transaction;
+
+void lengthen_next_streak(Transaction& db, TestId test, const std::string& platform) {
+  auto watch = storage::find_watch(db, platform, test);
+  if (!watch) return;
+  ++watch->reopenings;
+  storage::save_watch(db, *watch);
+}
+
+}  // namespace
+
+Author by_rules(const Transaction& db, const Run& run) { return {rules, db.project.time, run.id}; }
 
 std::vector<Decision> enact(Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
                             const Author& author) {
@@ -22,38 +38,62 @@ std::vector<Decision> enact(Transaction& db, Quarantine& quarantine, std::vector
     decision.by = author.actor;
     decision.run = author.run;
     storage::append_decision(db, decision);
+    if (decision.action == Action::reopen) lengthen_next_streak(db, decision.test.id, decision.platform);
   }
   return decisions;
 }
 
-std::vector<Decision> list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& tests) {
+void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& tests) {
   const auto& project = db.project;
-  std::vector<Decision> made;
-  for (const auto test : tests) {
-    auto quarantine = storage::quarantine_of_test(db, test).value_or(Quarantine{});
-    const auto flakes =
-        storage::recent_flakes(db, test, run.platform, detectors::window_start(project.time, project.settings));
-    const auto decision =
-        detectors::consider_disabling({quarantine, run.platform, flakes, project.time}, project.settings);
-    if (decision) {
-      quarantine.listing.test = storage::find_test(db, test).value();
+  const auto& settings = project.settings;
+  for (const auto id : tests) {
+    auto quarantine = storage::quarantine_of_test(db, id).value_or(Quarantine{});
+    const auto flakes = storage::recent_flakes(db, id, run.platform, detectors::window_start(project.time, settings));
+    auto decision = detectors::consider_disabling({quarantine, run.platform, flakes, project.time}, settings);
+    if (!decision) {
+      const bool learned = quarantine.listing.covers(run.platform) && detectors::learn_signatures(quarantine, flakes);
+      if (learned) storage::save_quarantine(db, quarantine);
+      continue;
+    }
+    quarantine.listing.test = storage::find_test(db, id).value();
+    if (settings.protects(quarantine.listing.test)) continue;
+    const auto recent =
+        storage::count_automatic_quarantines(db, project.time - std::chrono::minutes{settings.hold_minutes});
+    if (auto held = detectors::hold_if_needed(quarantine, *decision, recent, project.time, settings)) {
+      decision = std::move(held);
+    } else {
       detectors::list_on_evidence(quarantine, *decision, project.time);
+      detectors::learn_signatures(quarantine, flakes);
     }
-    const bool learned = quarantine.listing.covers(run.platform) && detectors::learn_signatures(quarantine, flakes);
-    if (decision) {
-      made.push_back(enact(db, quarantine, {*decision}, {rules, project.time, run.id}).front());
-    } else if (learned) {
-      storage::save_quarantine(db, quarantine);
-    }
+    enact(db, quarantine, {*decision}, by_rules(db, run));
   }
-  return made;
 }
 
-void expire_listings(Transaction& db, TimePoint now) {
-  for (const auto id : storage::expired_quarantines(db, now)) {
-    auto quarantine = storage::find_quarantine(db, id).value();
-    auto decisions = detectors::expire(quarantine, release_mark(db.project));
-    enact(db, quarantine, std::move(decisions), {rules, now});
+void report_ignored_listings(Transaction& db, const Run& run, const Report& report, std::span<const TestId> ids) {
+  if (run.list_mode != ListMode::skip || run.isolated) return;
+  std::vector<const Execution*> ran;
+  TestSet ran_ids;
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    const auto& execution = report.executions[index];
+    if (execution.outcome == Outcome::skipped || execution.isolated || execution.replayed) continue;
+    ran.push_back(&execution);
+    ran_ids.push_back(ids[index]);
+  }
+  std::ranges::sort(ran_ids);
+  for (const auto& listing : storage::current_listings(db)) {
+    if (!listing.covers(run.platform) || listing.is_fixed_by(run.fixes)) continue;
+    const auto pattern = listing.pattern();
+    const auto matches = [&](const Execution* test) { return pattern.matches(test->suite, test->name, test->file); };
+    if (listing.match == Match::exact ? !has_test(ran_ids, listing.test.id) : std::ranges::none_of(ran, matches))
+      continue;
+    auto quarantine = storage::find_quarantine(db, listing.id).value();
+    if (!quarantine.ignored_on.insert(run.platform).second) continue;
+    std::optional<bool> was_listed;
+    if (run.list_version) {
+      const auto then = storage::listing_at(db, listing.id, *run.list_version);
+      was_listed = then && then->covers(run.platform);
+    }
+    enact(db, quarantine, {detectors::describe_ignoring(run, was_listed)}, by_rules(db, run));
   }
 }
 

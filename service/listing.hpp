@@ -5,6 +5,7 @@
 
 #include "model/decision.hpp"
 #include "model/quarantine.hpp"
+#include "model/report.hpp"
 #include "storage/database.hpp"
 
 // Steps that change the disable list, inside another use case's write transaction.
@@ -16,15 +17,19 @@ struct Author {
   std::optional<RunId> run;
 };
 
+// The rules, acting on an upload.
+Author by_rules(const storage::Transaction& db, const Run& run);
+
 // Saves a quarantine and logs the decisions that changed it. Returns them as logged.
 std::vector<Decision> enact(storage::Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
                             const Author& author);
 
-// Disables, widens or reopens those of `tests` that have now earned it on the run's platform.
-std::vector<Decision> list_flaky_tests(storage::Transaction& db, const Run& run, const std::set<TestId>& tests);
+// Disables, widens, reopens or holds those of `tests` that have now earned it on the run's platform.
+void list_flaky_tests(storage::Transaction& db, const Run& run, const std::set<TestId>& tests);
 
-// Ends the manual entries whose `until` has come.
-void expire_listings(storage::Transaction& db, TimePoint now);
+// Says once for each entry that a job which skips listed tests ran one of its tests. `ids` has each execution's test.
+void report_ignored_listings(storage::Transaction& db, const Run& run, const Report& report,
+                             std::span<const TestId> ids);
 
 ReleaseMark release_mark(const Project& project);
 

@@ -4,6 +4,8 @@
 #include "model/report.hpp"
 #include "model/text.hpp"
 #include "service/listing.hpp"
+#include "service/upkeep.hpp"
+#include "service/watching.hpp"
 #include "storage/failures.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/tests.hpp"
@@ -11,16 +13,22 @@
 namespace deflake::service {
 namespace {
 
-using storage::Access;
 using storage::Transaction;
 
 Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
   const auto newest = db.project.list_version;
-  if (query.at > newest)
+  if (query.at > newest) {
     return fail(Errc::not_found, "'at' is {}, but the list's newest version is {}", *query.at, newest);
+  }
   DisableList list{query.at.value_or(newest),
                    query.at ? storage::listings_at(db, *query.at) : storage::current_listings(db)};
-  std::erase_if(list.items, [&](const auto& item) { return !query.platform.empty() && !item.covers(query.platform); });
+  const auto platform = db.project.settings.platform_for(query.platform);
+  std::erase_if(list.items, [&](const Listing& item) {
+    return (!platform.empty() && !item.covers(platform)) || item.is_fixed_by(query.fixes);
+  });
+  for (auto& item : list.items) {
+    if (query.with_progress) item.progress = progress_of(db, item);
+  }
   return list;
 }
 
@@ -37,80 +45,96 @@ Test find_or_add_test(Transaction& db, Test wanted, std::vector<std::string>& wa
   for (const auto& namesake : storage::tests_named(db, wanted.name)) {
     warning += fmt::format("; suite {} has one", quote(namesake.suite));
   }
+  if (contains(wanted.name, "*") || contains(wanted.suite, "*")) warning += R"(. For a glob, add "match": "pattern")";
   warnings.push_back(std::move(warning));
   const Execution execution{.suite = wanted.suite, .name = wanted.name};
   wanted.id = storage::identify_tests(db, {&execution, 1}, false).front();
   return wanted;
 }
 
-Quarantine quarantine_for(Transaction& db, const DisableRequest& request, std::vector<std::string>& warnings) {
-  const auto test = find_or_add_test(db, request.test, warnings);
+Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request, std::vector<std::string>& warnings) {
+  const auto& wanted = request.test;
+  if (request.match == Match::pattern)
+    return storage::quarantine_of_pattern(db, {wanted.suite, wanted.name, wanted.file});
+  const auto test = find_or_add_test(db, wanted, warnings);
+  if (db.project.settings.protects(test)) {
+    return fail(Errc::conflict, "{} matches the project's setting 'never_disable'", quote(test.name));
+  }
   auto quarantine = storage::quarantine_of_test(db, test.id).value_or(Quarantine{.listing = {.test = test}});
   detectors::learn_signatures(quarantine, storage::recent_flakes(db, test.id, "", TimePoint{}));
   return quarantine;
+}
+
+Result<void> check_can_enable(const Quarantine& quarantine, const std::string& platform) {
+  const auto& listing = quarantine.listing;
+  if (!listing.is_open()) {
+    return fail(Errc::not_found, "Quarantine {} is not on the list: it is {}", listing.id,
+                quarantine.held.empty() ? "already closed" : "waiting for approval");
+  }
+  if (quarantine.from_settings) {
+    return fail(Errc::conflict, "Quarantine {} comes from the setting 'always_disable'. Change it there", listing.id);
+  }
+  if (platform.empty() || listing.covers(platform)) return {};
+  const auto where = listing.platforms().empty() ? "all platforms but " + join(listing.except_platforms(), ", ")
+                                                 : join(listing.platforms(), ", ");
+  return fail(Errc::not_found, "Quarantine {} does not cover the platform {}: it covers {}", listing.id,
+              quote(platform), where);
 }
 
 }  // namespace
 
 Result<DisableList> disable_list(const Service& service, const Call& call, const ListQuery& query) {
   {
-    Transaction db{service.database, Access::read};
-    if (auto opened = open_existing(db, service, call); !opened) {
-      if (opened.error().code != Errc::not_found) return fail(opened.error());
-      return DisableList{.warnings = {opened.error().detail}};
-    }
-    if (query.at || storage::expired_quarantines(db, call.now).empty()) return read_list(db, query);
+    Transaction db{service.database, storage::Access::read};
+    const auto opened = open_existing(db, service, call);
+    if (opened && (query.at || !list_needs_upkeep(db, call.now))) return read_list(db, query);
+    if (!opened && opened.error().code != Errc::not_found) return fail(opened.error());
+    // A project that the config file names, with tests to disable, has a list before its first upload.
+    const bool configured =
+        service.settings.contains(call.project) && !service.settings.at(call.project).always_disable.empty();
+    if (!opened && !configured) return DisableList{.warnings = {opened.error().detail}};
   }
-  Transaction db{service.database, Access::write};
-  if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
-  expire_listings(db, call.now);
-  auto list = read_list(db, query);
-  db.commit();
-  return list;
+  return write_project<DisableList>(service, call, Missing::create,
+                                    [&](Transaction& db) { return read_list(db, query); });
 }
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id) {
-  Transaction db{service.database, Access::read};
-  if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
-  return existing_quarantine(db, id).map([](Quarantine quarantine) { return std::move(quarantine.listing); });
+  return read_project<Listing>(service, call, [&](Transaction& db) {
+    return existing_quarantine(db, id).map([&](Quarantine quarantine) {
+      quarantine.listing.progress = progress_of(db, quarantine.listing);
+      return std::move(quarantine.listing);
+    });
+  });
 }
 
-Result<ListChange> disable(const Service& service, const Call& call, const DisableRequest& request) {
+Result<ListChange> disable(const Service& service, const Call& call, DisableRequest request) {
   if (request.until && *request.until <= call.now) {
     return fail(Errc::invalid, "'until' is {}, which has passed", format_time(*request.until));
   }
-  Transaction db{service.database, Access::write};
-  if (auto opened = open_or_create(db, service, call); !opened) return fail(opened.error());
-  expire_listings(db, call.now);
-  ListChange change;
-  auto quarantine = quarantine_for(db, request, change.warnings);
-  auto decisions = detectors::list_by_hand(quarantine, request, call.now);
-  change.decisions = enact(db, quarantine, std::move(decisions), {call.actor, call.now});
-  change.listing = quarantine.listing;
-  db.commit();
-  return change;
+  return write_project<ListChange>(service, call, Missing::create, [&](Transaction& db) -> Result<ListChange> {
+    request.platforms = db.project.settings.platforms_for(request.platforms);
+    ListChange change;
+    auto quarantine = quarantine_for(db, request, change.warnings);
+    if (!quarantine) return fail(quarantine.error());
+    auto decisions = detectors::list_by_hand(*quarantine, request, call.now);
+    change.decisions = enact(db, *quarantine, std::move(decisions), {call.actor, call.now});
+    change.listing = quarantine->listing;
+    return change;
+  });
 }
 
 Result<ListChange> enable(const Service& service, const Call& call, QuarantineId id, const std::string& platform,
                           const std::string& reason) {
-  Transaction db{service.database, Access::write};
-  if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
-  expire_listings(db, call.now);
-  auto quarantine = existing_quarantine(db, id);
-  if (!quarantine) return fail(quarantine.error());
-  const auto& listing = quarantine->listing;
-  if (!listing.is_open()) return fail(Errc::not_found, "Quarantine {} is not on the list: it is already closed", id);
-  if (!platform.empty() && !listing.covers(platform)) {
-    const auto where = listing.platforms().empty() ? "all platforms but " + join(listing.except_platforms(), ", ")
-                                                   : join(listing.platforms(), ", ");
-    return fail(Errc::not_found, "Quarantine {} does not cover the platform {}: it covers {}", id, quote(platform),
-                where);
-  }
-  auto decision =
-      detectors::release(*quarantine, platform, release_mark(db.project), reason.empty() ? "Enabled by hand" : reason);
-  auto decisions = enact(db, *quarantine, {std::move(decision)}, {call.actor, call.now});
-  db.commit();
-  return ListChange{listing, std::move(decisions)};
+  return write_project<ListChange>(service, call, Missing::refuse, [&](Transaction& db) -> Result<ListChange> {
+    auto quarantine = existing_quarantine(db, id);
+    if (!quarantine) return fail(quarantine.error());
+    const auto named = db.project.settings.platform_for(platform);
+    if (auto allowed = check_can_enable(*quarantine, named); !allowed) return fail(allowed.error());
+    auto decision =
+        detectors::release(*quarantine, named, release_mark(db.project), reason.empty() ? "Enabled by hand" : reason);
+    auto decisions = enact(db, *quarantine, {std::move(decision)}, {call.actor, call.now});
+    return ListChange{quarantine->listing, std::move(decisions)};
+  });
 }
 
 }  // namespace deflake::service

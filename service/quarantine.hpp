@@ -13,7 +13,9 @@ namespace deflake::service {
 
 struct ListQuery {
   std::string platform;
-  std::optional<std::int64_t> at;  // An earlier version.
+  std::optional<std::int64_t> at;   // An earlier version.
+  std::vector<std::int64_t> fixes;  // Leaves out the entries with these numbers.
+  bool with_progress = false;
 };
 
 // An unknown project has an empty list, so that a job which asks before the first upload still runs.
@@ -21,7 +23,7 @@ Result<DisableList> disable_list(const Service& service, const Call& call, const
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id);
 
-Result<ListChange> disable(const Service& service, const Call& call, const DisableRequest& request);
+Result<ListChange> disable(const Service& service, const Call& call, DisableRequest request);
 Result<ListChange> enable(const Service& service, const Call& call, QuarantineId id, const std::string& platform,
                           const std::string& reason);
 

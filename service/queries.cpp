@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "detectors/disable.hpp"
+#include "detectors/mismatch.hpp"
 #include "model/text.hpp"
+#include "service/watching.hpp"
 #include "storage/decisions.hpp"
 #include "storage/failures.hpp"
 #include "storage/incidents.hpp"
@@ -19,13 +21,6 @@ namespace {
 
 using storage::Transaction;
 
-template <class T, class Read>
-Result<T> read_project(const Service& service, const Call& call, Read read) {
-  Transaction db{service.database, storage::Access::read};
-  if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
-  return read(db);
-}
-
 // The platform is in hex, so that the cursor needs no escaping in a URL.
 std::string flaky_cursor(const FlakyTest& item) {
   auto cursor = fmt::format("{}.{}.", item.flaky_commits, item.test);
@@ -34,9 +29,13 @@ std::string flaky_cursor(const FlakyTest& item) {
 }
 
 void mark_disabled(Transaction& db, std::vector<FlakyTest>& items) {
+  const auto patterns = storage::pattern_listings(db);
   for (auto& item : items) {
     const auto quarantine = storage::quarantine_of_test(db, item.test);
     item.disabled = quarantine && quarantine->listing.covers(item.platform);
+    for (const auto& pattern : patterns) {
+      item.disabled |= pattern.covers(item.platform) && pattern.matches(storage::find_test(db, item.test).value());
+    }
   }
 }
 
@@ -50,7 +49,9 @@ std::vector<std::string> list_projects(const Service& service) {
 Result<Page<FlakyTest>> list_flaky(const Service& service, const Call& call, const FlakyQuery& query) {
   return read_project<Page<FlakyTest>>(service, call, [&](Transaction& db) {
     const auto since = query.since.value_or(detectors::window_start(db.project.time, db.project.settings));
-    auto page = make_page(storage::flaky_tests(db, query, since), query.limit, flaky_cursor);
+    auto named = query;
+    named.platform = db.project.settings.platform_for(query.platform);
+    auto page = make_page(storage::flaky_tests(db, named, since), query.limit, flaky_cursor);
     mark_disabled(db, page.items);
     return page;
   });
@@ -100,7 +101,11 @@ Result<TestDetails> get_test(const Service& service, const Call& call, TestId id
     auto test = storage::find_test(db, id);
     if (!test) return fail(Errc::not_found, "There is no test {} in project {}", id, quote(call.project));
     TestDetails details{.test = std::move(*test), .flakes = storage::recent_flakes(db, id, "", TimePoint{})};
-    if (auto quarantine = storage::quarantine_of_test(db, id)) details.listing = std::move(quarantine->listing);
+    if (auto quarantine = storage::quarantine_of_test(db, id)) {
+      details.listing = std::move(quarantine->listing);
+      details.listing->progress = progress_of(db, *details.listing);
+    }
+    if (const auto worst = storage::worst_mismatch(db, id)) details.tolerance = detectors::tolerance_for(*worst);
     if (!details.flakes.empty())
       details.sample = storage::newest_sample(db, id, details.flakes.front().failure.signature);
     return details;

@@ -2,10 +2,23 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
+#include "model/settings_json.hpp"
 #include "model/text.hpp"
+#include "service/upkeep.hpp"
 #include "storage/projects.hpp"
 
 namespace deflake::service {
+namespace {
+
+void load_settings(Project& project, const Service& service) {
+  project.settings = service.configured_settings(project.name);
+  if (project.overrides == "{}") return;
+  project.settings = apply_settings(std::move(project.settings), nlohmann::json::parse(project.overrides)).value();
+}
+
+}  // namespace
 
 Result<void> check_project_name(const std::string& name) {
   const auto allowed = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.'; };
@@ -14,18 +27,28 @@ Result<void> check_project_name(const std::string& name) {
               quote(name));
 }
 
-Result<void> open_existing(storage::Transaction& db, const Service& /*service*/, const Call& call) {
+Settings Service::configured_settings(const std::string& project) const {
+  const auto found = settings.contains(project) ? settings.find(project) : settings.find("");
+  return found == settings.end() ? Settings{} : found->second;
+}
+
+Result<void> open_existing(storage::Transaction& db, const Service& service, const Call& call) {
   if (auto valid = check_project_name(call.project); !valid) return valid;
   if (!storage::open_project(db, call.project)) {
     return fail(Errc::not_found, "There is no project {}. A project appears with its first upload",
                 quote(call.project));
   }
+  load_settings(db.project, service);
   return {};
 }
 
-Result<void> open_or_create(storage::Transaction& db, const Service& /*service*/, const Call& call) {
-  if (auto valid = check_project_name(call.project); !valid) return valid;
-  storage::open_or_create_project(db, call.project);
+Result<void> open_to_write(storage::Transaction& db, const Service& service, const Call& call, Missing missing) {
+  if (auto opened = open_existing(db, service, call); !opened) {
+    if (missing == Missing::refuse || opened.error().code != Errc::not_found) return opened;
+    storage::open_or_create_project(db, call.project);
+    load_settings(db.project, service);
+  }
+  keep_up_list(db, call.now);
   return {};
 }
 

@@ -1,17 +1,15 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
 #include "model/error.hpp"
 #include "model/limits.hpp"
 #include "model/run.hpp"
+#include "model/settings.hpp"
 #include "model/time.hpp"
-
-namespace deflake::storage {
-class Database;
-class Transaction;
-}  // namespace deflake::storage
+#include "storage/database.hpp"
 
 namespace deflake::service {
 
@@ -20,6 +18,10 @@ namespace deflake::service {
 struct Service {
   storage::Database& database;
   Limits limits;
+  // From the config file, by project; "" is for all the others. What is set through the API overrides them.
+  std::map<std::string, Settings> settings;
+
+  Settings configured_settings(const std::string& project) const;
 };
 
 // Who asks, about which project, and when by the wall clock.
@@ -34,8 +36,29 @@ inline const Actor rules{"deflake", true};
 
 Result<void> check_project_name(const std::string& name);
 
-// Make `db` a transaction of the call's project.
+// Make `db` a transaction of the call's project, with its settings.
 Result<void> open_existing(storage::Transaction& db, const Service& service, const Call& call);
-Result<void> open_or_create(storage::Transaction& db, const Service& service, const Call& call);
+
+enum class Missing { refuse, create };
+
+// The same for writing, after bringing the disable list up to date.
+Result<void> open_to_write(storage::Transaction& db, const Service& service, const Call& call, Missing missing);
+
+template <class T, class Read>
+Result<T> read_project(const Service& service, const Call& call, Read read) {
+  storage::Transaction db{service.database, storage::Access::read};
+  if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
+  return read(db);
+}
+
+// Commits unless `write` returns an error.
+template <class T, class Write>
+Result<T> write_project(const Service& service, const Call& call, Missing missing, Write write) {
+  storage::Transaction db{service.database, storage::Access::write};
+  if (auto opened = open_to_write(db, service, call, missing); !opened) return fail(opened.error());
+  Result<T> result = write(db);
+  if (result) db.commit();
+  return result;
+}
 
 }  // namespace deflake::service

@@ -3,7 +3,10 @@
 #include <map>
 
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/core.h>
 #include <sqlite3.h>
+
+#include "model/text.hpp"
 
 namespace deflake::storage {
 namespace {
@@ -30,6 +33,15 @@ void bind_value(SQLite::Statement& statement, int index, const Value& value) {
 }
 
 }  // namespace
+
+std::string Columns::upsert(std::string_view table, std::size_t keys) const {
+  const auto all = split(names, ",");
+  std::vector<std::string> changes;
+  for (auto index = keys; index < all.size(); ++index)
+    changes.push_back(fmt::format("{} = ?{}", all[index], index + 2));
+  return fmt::format("INSERT INTO {} (project, {}) VALUES ({}) ON CONFLICT (project, {}) DO UPDATE SET {}", table,
+                     names, placeholders(all.size() + 1), join(std::span{all}.first(keys), ", "), join(changes, ", "));
+}
 
 std::string placeholders(std::size_t count) {
   std::string list = "?1";

@@ -63,6 +63,14 @@ Value to_value(const T& value) {
 // "?1, ?2, …" up to `count`.
 std::string placeholders(std::size_t count);
 
+// A table's columns after `project`, with those of its key first.
+struct Columns {
+  std::string_view names;
+
+  // SQL that inserts a row, or replaces the one with the same project and first `keys` columns.
+  std::string upsert(std::string_view table, std::size_t keys) const;
+};
+
 // The rows of one query. Let it go before running the same SQL again.
 class Rows {
  public:

@@ -32,6 +32,16 @@ std::vector<Decision> list_decisions(Transaction& db, const PageRequest& page) {
   return select_decisions(db, "id > ?2 ORDER BY id LIMIT ?3", page.after.value_or(0), page.limit + 1);
 }
 
+std::int64_t count_automatic_quarantines(Transaction& db, TimePoint since) {
+  return db
+      .query(
+          "SELECT count(DISTINCT quarantine) FROM decisions WHERE project = ?1 AND time > ?2 "
+          "AND action IN ('disable', 'reopen') AND run IS NOT NULL",
+          since)
+      .scalar<std::int64_t>()
+      .value();
+}
+
 std::vector<Decision> decisions_of_run(Transaction& db, RunId run) {
   return select_decisions(db, "run = ?2 ORDER BY id", run);
 }

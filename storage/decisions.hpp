@@ -15,4 +15,7 @@ void append_decision(Transaction& db, Decision& decision);
 std::vector<Decision> list_decisions(Transaction& db, const PageRequest& page);
 std::vector<Decision> decisions_of_run(Transaction& db, RunId run);
 
+// How many quarantines uploads have opened after this time.
+std::int64_t count_automatic_quarantines(Transaction& db, TimePoint since);
+
 }  // namespace deflake::storage

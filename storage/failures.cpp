@@ -7,16 +7,17 @@ namespace {
 
 // Enough to decide by, and a bound on what a very flaky test costs each upload.
 constexpr std::int64_t flakes_to_load = 200;
+constexpr std::int64_t mismatches_to_load = 5000;
 
 constexpr std::string_view columns =
     "f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.evidence, f.incident, f.standing, "
-    "f.passed_in_suite, f.flakes";
+    "f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken";
 
 // Calls `use` with the fields that `columns` names.
 template <class AnyFailure, class Use>
 void with_fields(AnyFailure& f, Use use) {
   use(f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.evidence, f.incident, f.standing,
-      f.passed_in_suite, f.flakes);
+      f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken);
 }
 
 void read_failure(Rows& rows, Failure& failure) {
@@ -43,14 +44,15 @@ void save_standing(Transaction& db, const Failure& failure) {
 void save_judgement(Transaction& db, const JudgedFailure& judged) {
   const auto& [test, failure, judgement] = judged;
   db.execute(
-      "UPDATE failures SET cause = ?5, excused = ?6, reason = ?7 "
+      "UPDATE failures SET cause = ?5, excused = ?6, reason = ?7, attempts_to_settle = ?8 "
       "WHERE project = ?1 AND run = ?2 AND test = ?3 AND variant = ?4",
-      failure.run, test.id, failure.variant, judgement.cause, judgement.excused, judgement.reason);
+      failure.run, test.id, failure.variant, judgement.cause, judgement.excused, judgement.reason,
+      judgement.attempts_to_settle);
 }
 
 std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run) {
   static const auto sql = fmt::format(
-      "SELECT {}, f.cause, f.excused, f.reason, t.id, t.suite, t.name, t.file, t.selector "
+      "SELECT {}, f.cause, f.excused, f.reason, f.attempts_to_settle, t.id, t.suite, t.name, t.file, t.selector "
       "FROM failures f CROSS JOIN tests t WHERE f.project = ?1 AND f.run = ?2 AND t.project = ?1 AND t.id = f.test "
       "ORDER BY f.test, f.variant",
       columns);
@@ -58,7 +60,7 @@ std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run) {
   for (auto rows = db.query(sql, run); rows.next();) {
     auto& [test, failure, judgement] = failures.emplace_back();
     read_failure(rows, failure);
-    rows.read(judgement.cause, judgement.excused, judgement.reason);
+    rows.read(judgement.cause, judgement.excused, judgement.reason, judgement.attempts_to_settle);
     rows.read(test.id, test.suite, test.name, test.file, test.selector);
   }
   return failures;
@@ -68,23 +70,65 @@ std::vector<std::pair<Failure, Sighting>> failures_in_scope(Transaction& db, con
   static const auto sql = fmt::format(
       "SELECT {}, r.time, r.attempt, r.job, r.ci_run FROM failures f CROSS JOIN runs r "
       "WHERE f.project = ?1 AND f.commit_id = ?2 AND f.platform = ?3 AND f.variant = ?4 AND f.test = ?5 "
-      "AND f.evidence = 1 AND r.project = ?1 AND r.id = f.run",
+      "AND f.evidence = 1 AND r.project = ?1 AND r.id = f.run ORDER BY f.run",
       columns);
   std::vector<std::pair<Failure, Sighting>> failures;
   for (auto rows = db.query(sql, scope.commit, scope.platform, scope.variant, test); rows.next();) {
     auto& [failure, sighting] = failures.emplace_back();
     read_failure(rows, failure);
-    sighting = {.run = failure.run, .attempts = failure.attempts, .incident = failure.incident.has_value()};
+    sighting = {.run = failure.run, .attempts = failure.attempts, .incident = failure.is_machines_fault()};
     rows.read(sighting.time, sighting.attempt, sighting.job, sighting.ci_run);
   }
   return failures;
+}
+
+std::optional<Failure> find_failure(Transaction& db, RunId run, TestId test, const std::string& variant) {
+  static const auto sql =
+      fmt::format("SELECT {} FROM failures f WHERE project = ?1 AND run = ?2 AND test = ?3 AND variant = ?4", columns);
+  std::optional<Failure> failure;
+  if (auto rows = db.query(sql, run, test, variant); rows.next()) read_failure(rows, failure.emplace());
+  return failure;
+}
+
+std::vector<std::pair<std::string, Failure>> unsettled_failures(Transaction& db, CommitId commit, TestId test) {
+  static const auto sql = fmt::format(
+      "SELECT {}, platform FROM failures f WHERE project = ?1 AND commit_id = ?2 AND test = ?3 "
+      "AND evidence = 1 AND standing <> 'flaky' LIMIT ?4",
+      columns);
+  std::vector<std::pair<std::string, Failure>> failures;
+  for (auto rows = db.query(sql, commit, test, flakes_to_load); rows.next();) {
+    auto& [platform, failure] = failures.emplace_back();
+    read_failure(rows, failure);
+    rows.read(platform);
+  }
+  return failures;
+}
+
+void mark_broken(Transaction& db, const TrunkStreak& streak) {
+  db.execute(
+      "UPDATE failures SET broken = 1 WHERE project = ?1 AND test = ?2 AND time >= ?3 AND platform = ?4 "
+      "AND variant = ?5 AND signature = ?6",
+      streak.test, streak.first_time, streak.platform, streak.variant, streak.signature);
+}
+
+std::optional<Mismatch> worst_mismatch(Transaction& db, TestId test) {
+  std::optional<Mismatch> worst;
+  for (const auto& mismatch :
+       db.query("SELECT mismatch FROM failures WHERE project = ?1 AND test = ?2 AND evidence = 1 "
+                "AND mismatch IS NOT NULL ORDER BY time DESC LIMIT ?3",
+                test, mismatches_to_load)
+           .column<Mismatch>()) {
+    widen(worst, mismatch);
+  }
+  return worst;
 }
 
 std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::string& platform, TimePoint since) {
   static const auto sql = fmt::format(
       "SELECT {}, f.commit_id, c.sha, f.platform, r.trunk, r.branch, r.pr, f.time, t.passes, "
       "t.failures - t.incident_failures FROM failures f CROSS JOIN runs r CROSS JOIN commits c CROSS JOIN tallies t "
-      "WHERE f.project = ?1 AND f.test = ?2 AND f.flakes > 0 AND f.time >= ?4 AND (?3 = '' OR f.platform = ?3) "
+      "WHERE f.project = ?1 AND f.test = ?2 AND f.flakes > 0 AND f.broken = 0 AND f.time >= ?4 AND (?3 = '' OR "
+      "f.platform = ?3) "
       "AND r.project = ?1 AND r.id = f.run AND c.project = ?1 AND c.id = f.commit_id "
       "AND t.project = ?1 AND t.commit_id = f.commit_id AND t.platform = f.platform AND t.variant = f.variant "
       "AND t.test = f.test ORDER BY f.time DESC, f.run DESC LIMIT ?5",

@@ -6,6 +6,7 @@
 
 #include "model/failure.hpp"
 #include "model/verdict.hpp"
+#include "model/watch.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {
@@ -21,7 +22,19 @@ std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run);
 // The failures of a test in one scope that are evidence, each with its run.
 std::vector<std::pair<Failure, Sighting>> failures_in_scope(Transaction& db, const Scope& scope, TestId test);
 
-// The newest failures that began a flake of this test, newest first: on one platform, or on all for "".
+std::optional<Failure> find_failure(Transaction& db, RunId run, TestId test, const std::string& variant);
+
+// The failures of a test on a commit that are evidence and no flakes, each with its platform.
+std::vector<std::pair<std::string, Failure>> unsettled_failures(Transaction& db, CommitId commit, TestId test);
+
+// Marks the failures since the streak began that are like it, on any branch.
+void mark_broken(Transaction& db, const TrunkStreak& streak);
+
+// Over the test's recent failures.
+std::optional<Mismatch> worst_mismatch(Transaction& db, TestId test);
+
+// The newest failures that began a flake of this test while trunk was not broken for it, newest first: on one
+// platform, or on all for "".
 std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::string& platform, TimePoint since);
 
 }  // namespace deflake::storage

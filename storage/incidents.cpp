@@ -8,6 +8,15 @@ IncidentId insert_incident(Transaction& db, const Incident& incident) {
   return db.project.last_incident;
 }
 
+std::vector<RunId> runs_with_incident(Transaction& db, SignatureId signature, TimePoint from, TimePoint to) {
+  return db
+      .query(
+          "SELECT run FROM incidents WHERE project = ?1 AND signature = ?2 AND time BETWEEN ?3 AND ?4 "
+          "ORDER BY time DESC LIMIT 500",
+          signature, from, to)
+      .column<RunId>();
+}
+
 std::vector<Incident> list_incidents(Transaction& db, const PageRequest& page) {
   std::vector<Incident> incidents;
   for (auto rows =

@@ -10,6 +10,8 @@ namespace deflake::storage {
 
 IncidentId insert_incident(Transaction& db, const Incident& incident);
 
+std::vector<RunId> runs_with_incident(Transaction& db, SignatureId signature, TimePoint from, TimePoint to);
+
 // Newest first, and one more than the page's limit.
 std::vector<Incident> list_incidents(Transaction& db, const PageRequest& page);
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/decision.hpp"
+#include "model/mismatch.hpp"
 #include "model/names.hpp"
 #include "model/quarantine.hpp"
 
@@ -87,6 +88,36 @@ static void from_json(const json& in, Listing& listing) {
   get_optional(in, "issue", listing.issue);
 }
 
+static void to_json(json& out, const Hold& hold) {
+  out = {{"cause", name_of(hold.cause)}, {"reason", hold.reason}, {"evidence", hold.evidence}, {"since", hold.since}};
+}
+
+static void from_json(const json& in, Hold& hold) {
+  hold.cause = from_name<HoldCause>(in.at("cause").get<std::string>()).value();
+  in.at("reason").get_to(hold.reason);
+  in.at("evidence").get_to(hold.evidence);
+  in.at("since").get_to(hold.since);
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Quarantine, listing, signatures, releases, rejections, held, ignored_on,
+                                                from_settings)
+
+static void to_json(json& out, const Mismatch& mismatch) {
+  out = {{"non_finite", mismatch.non_finite}};
+  put_optional(out, "absolute", mismatch.absolute);
+  put_optional(out, "relative", mismatch.relative);
+  put_optional(out, "allowed_absolute", mismatch.allowed_absolute);
+  put_optional(out, "allowed_relative", mismatch.allowed_relative);
+}
+
+static void from_json(const json& in, Mismatch& mismatch) {
+  in.at("non_finite").get_to(mismatch.non_finite);
+  get_optional(in, "absolute", mismatch.absolute);
+  get_optional(in, "relative", mismatch.relative);
+  get_optional(in, "allowed_absolute", mismatch.allowed_absolute);
+  get_optional(in, "allowed_relative", mismatch.allowed_relative);
+}
+
 namespace storage {
 
 template <class T>
@@ -106,7 +137,9 @@ void from_json_column(const std::string& text, T& value) {
 DEFLAKE_JSON_COLUMN(std::vector<std::string>);
 DEFLAKE_JSON_COLUMN(std::vector<std::int64_t>);
 DEFLAKE_JSON_COLUMN(std::set<std::int64_t>);
-DEFLAKE_JSON_COLUMN(std::map<std::string, ReleaseMark>);
+DEFLAKE_JSON_COLUMN(std::set<std::string>);
+DEFLAKE_JSON_COLUMN(Mismatch);
+DEFLAKE_JSON_COLUMN(Quarantine);
 DEFLAKE_JSON_COLUMN(std::vector<FileTotals>);
 DEFLAKE_JSON_COLUMN(Evidence);
 DEFLAKE_JSON_COLUMN(Listing);

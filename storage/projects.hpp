@@ -12,6 +12,8 @@ bool open_project(Transaction& db, const std::string& name);
 void open_or_create_project(Transaction& db, const std::string& name);
 void save_project(Transaction& db);
 
+void save_overrides(Transaction& db);
+
 std::vector<std::string> project_names(Transaction& db);
 
 }  // namespace deflake::storage

@@ -7,14 +7,8 @@ namespace {
 
 template <class... Args>
 std::vector<Quarantine> select_quarantines(Transaction& db, std::string_view where, const Args&... args) {
-  const auto sql =
-      fmt::format("SELECT listing, signatures, releases, reopenings FROM quarantines WHERE project = ?1 AND {}", where);
-  std::vector<Quarantine> found;
-  for (auto rows = db.query(sql, args...); rows.next();) {
-    auto& quarantine = found.emplace_back();
-    rows.read(quarantine.listing, quarantine.signatures, quarantine.releases, quarantine.reopenings);
-  }
-  return found;
+  return db.query(fmt::format("SELECT state FROM quarantines WHERE project = ?1 AND {}", where), args...)
+      .template column<Quarantine>();
 }
 
 template <class... Args>
@@ -52,17 +46,57 @@ std::optional<Quarantine> quarantine_of_test(Transaction& db, TestId test) {
   return first_of(select_quarantines(db, "test = ?2", test));
 }
 
+Quarantine quarantine_of_pattern(Transaction& db, const TestPattern& pattern) {
+  for (auto& quarantine : select_quarantines(db, "test IS NULL")) {
+    if (quarantine.listing.match == Match::pattern && quarantine.listing.pattern() == pattern) return quarantine;
+  }
+  return {.listing = {.match = Match::pattern,
+                      .test = {.suite = pattern.suite, .name = pattern.name, .file = pattern.file}}};
+}
+
+std::vector<Quarantine> active_quarantines(Transaction& db) { return select_quarantines(db, "active = 1 ORDER BY id"); }
+
+std::vector<Quarantine> held_quarantines(Transaction& db, const PageRequest& page) {
+  return select_quarantines(db, "held = 1 AND id > ?2 ORDER BY id LIMIT ?3", page.after.value_or(0), page.limit + 1);
+}
+
 void save_quarantine(Transaction& db, Quarantine& quarantine) {
+  static const auto sql = Columns{"id, test, active, held, seen_day, state"}.upsert("quarantines", 1);
   auto& listing = quarantine.listing;
   if (listing.id == 0) listing.id = ++db.project.last_quarantine;
-  db.execute(
-      "INSERT INTO quarantines VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) "
-      "ON CONFLICT (project, id) DO UPDATE SET listing = ?4, signatures = ?5, releases = ?6, reopenings = ?7",
-      listing.id, exact_test(listing), listing, quarantine.signatures, quarantine.releases, quarantine.reopenings);
+  const bool held = !quarantine.held.empty();
+  db.execute(sql, listing.id, exact_test(listing), held || listing.is_open(), held, db.project.days, quarantine);
   publish(db, listing);
 }
 
+void mark_seen_today(Transaction& db, const TestSet& tests) {
+  if (tests.empty()) return;
+  const auto today = db.project.days;
+  const auto unseen = db.query(
+                            "SELECT test FROM quarantines WHERE project = ?1 AND active = 1 AND seen_day < ?2 "
+                            "AND test BETWEEN ?3 AND ?4",
+                            today, tests.front(), tests.back())
+                          .column<TestId>();
+  for (const auto test : unseen) {
+    if (has_test(tests, test))
+      db.execute("UPDATE quarantines SET seen_day = ?3 WHERE project = ?1 AND test = ?2", test, today);
+  }
+}
+
+std::vector<Quarantine> quarantines_unseen_since(Transaction& db, std::int64_t day) {
+  return select_quarantines(db, "active = 1 AND seen_day < ?2 AND test IS NOT NULL ORDER BY id", day);
+}
+
 std::vector<Listing> current_listings(Transaction& db) { return select_listings(db, "removed IS NULL"); }
+
+std::vector<Listing> pattern_listings(Transaction& db) {
+  return select_listings(db, "removed IS NULL AND test IS NULL");
+}
+
+std::optional<Listing> listing_at(Transaction& db, QuarantineId id, std::int64_t version) {
+  return first_of(
+      select_listings(db, "quarantine = ?2 AND added <= ?3 AND (removed IS NULL OR removed > ?3)", id, version));
+}
 
 std::vector<Listing> listings_at(Transaction& db, std::int64_t version) {
   return select_listings(db, "added <= ?2 AND (removed IS NULL OR removed > ?2)", version);

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view columns =
     "commit_id, platform, variant, trunk, branch, pr, head, base, job, ci_run, attempt, log_url, shard, shards, "
     "partial, fixes, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, received, "
-    "passed, failed, skipped, tests, failed_tests, ok";
+    "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok";
 
 // Calls `use` with the fields that `columns` names.
 template <class AnyRun, class Use>
@@ -19,7 +19,7 @@ void with_fields(AnyRun& r, Use use) {
   use(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base, r.job, r.ci_run,
       r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.time, r.exit_code, r.repeat, r.isolated,
       r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
-      r.counts.skipped, r.tests, r.failed_tests, r.ok);
+      r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok);
 }
 
 template <class... Args>
@@ -57,6 +57,38 @@ std::optional<CommitId> find_commit(Transaction& db, const std::string& sha) {
   return db.query("SELECT id FROM commits WHERE project = ?1 AND sha = ?2", sha).scalar<CommitId>();
 }
 
+std::string sha_of(Transaction& db, CommitId commit) {
+  return db.query("SELECT sha FROM commits WHERE project = ?1 AND id = ?2", commit).scalar<std::string>().value();
+}
+
+std::optional<Run> find_run(Transaction& db, RunId id) { return first_of(select_runs(db, "id = ?2", id)); }
+
+std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha) {
+  auto runs = select_runs(db, "commit_id = ?2", find_commit(db, sha).value_or(0));
+  for (auto& run : select_runs(db, "head = ?2 AND head <> ''", sha)) {
+    if (run.commit != sha) runs.push_back(std::move(run));
+  }
+  return runs;
+}
+
+std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
+  return select_runs(db, "pr = ?2", number);
+}
+
+std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run) {
+  constexpr std::int64_t runs_to_compare = 20;
+  std::vector<RunSize> sizes;
+  for (auto rows = db.query("SELECT tests, failed_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
+                            "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
+                            "AND trusted = 1 AND tests > 0 ORDER BY id DESC LIMIT ?7",
+                            run.platform, run.job, run.variant, run.shards, run.shard, runs_to_compare);
+       rows.next();) {
+    auto& size = sizes.emplace_back();
+    rows.read(size.tests, size.failed_tests);
+  }
+  return sizes;
+}
+
 void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
   run.commit_id = find_or_add_commit(db, run.commit);
   with_fields(run, [&](const auto&... fields) {
@@ -77,10 +109,9 @@ void save_answer(Transaction& db, const RunAnswer& answer) {
 }
 
 std::optional<RunAnswer> load_answer(Transaction& db, RunId id) {
-  auto runs = select_runs(db, "id = ?2", id);
-  if (runs.empty()) return std::nullopt;
-  RunAnswer answer{
-      .run = std::move(runs.front()), .failures = judged_failures(db, id), .decisions = decisions_of_run(db, id)};
+  auto run = find_run(db, id);
+  if (!run) return std::nullopt;
+  RunAnswer answer{.run = std::move(*run), .failures = judged_failures(db, id), .decisions = decisions_of_run(db, id)};
   Blob flaky;
   if (auto rows =
           db.query("SELECT problems, warnings, flaky_tests, totals FROM runs WHERE project = ?1 AND id = ?2", id);

@@ -26,6 +26,17 @@ std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& de
 
 std::optional<CommitId> find_commit(Transaction& db, const std::string& sha);
 
+std::string sha_of(Transaction& db, CommitId commit);
+
+std::optional<Run> find_run(Transaction& db, RunId id);
+
+// Those that tested this commit, or a merge of it as a pull request's head.
+std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
+std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
+
+// The newest whole, trusted runs of the same job and shard.
+std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run);
+
 // Sets the run's `commit_id`.
 void insert_run(Transaction& db, Run& run, const Delivery& delivery);
 

@@ -1,24 +1,54 @@
 #include "api/wire/requests.hpp"
 
-#include <array>
-
-#include "api/wire/object_reader.hpp"
+#include "model/names.hpp"
+#include "model/object_reader.hpp"
 #include "model/text.hpp"
 
 namespace deflake::wire {
+namespace {
+
+constexpr std::size_t max_reason = 2000;
+
+}  // namespace
 
 Result<DisableRequest> parse_disable_request(std::string_view body, const Limits& limits) {
-  constexpr auto fields = std::to_array<std::string_view>({"suite", "name", "platforms", "reason", "until", "issue"});
   const auto object = parse_object(body);
   if (!object) return fail(object.error());
-  ObjectReader read{*object, fields};
+  ObjectReader read{*object};
+  read.allow_only({"match", "suite", "name", "file", "platforms", "reason", "until", "issue"});
+  const auto word = read.text("match", 100);
+  if (!is_among(word, {"", "exact", "pattern"})) read.reject("match", "exact or pattern");
   DisableRequest request{
+      .match = from_name<Match>(word).value_or(Match::exact),
       .test = {.suite = read.text("suite", limits.name_bytes), .name = read.text("name", limits.name_bytes)},
       .platforms = read.platforms("platforms"),
-      .reason = read.text("reason", 2000),
+      .reason = read.text("reason", max_reason),
       .until = read.time("until"),
       .issue = read.positive_integer("issue")};
-  if (trim(request.test.name).empty()) read.reject("name", "the name of the test to disable");
+  if (request.match == Match::pattern) {
+    const auto pattern = read.test_pattern();
+    if (pattern == TestPattern{})
+      read.reject("name", "given, or else 'suite' or 'file': this would disable every test");
+    request.test = {.suite = pattern.suite, .name = pattern.name, .file = pattern.file};
+  } else if (trim(request.test.name).empty()) {
+    read.reject("name", R"(the name of the test to disable, unless "match" is "pattern")");
+  }
+  if (read.error()) return fail(*read.error());
+  return request;
+}
+
+Result<HeldRequest> parse_held_request(std::string_view body) {
+  const auto object = parse_object(body);
+  if (!object) return fail(object.error());
+  ObjectReader read{*object};
+  read.allow_only({"ids", "all", "reason"});
+  HeldRequest request{.all = read.flag("all"), .reason = read.text("reason", max_reason)};
+  const auto* ids = read.find("ids");
+  for (const auto& id : ids == nullptr ? nlohmann::json::array() : *ids) {
+    if (!id.is_number_integer()) read.reject("ids", "a list of quarantines' ids");
+    if (id.is_number_integer()) request.ids.insert(id.get<QuarantineId>());
+  }
+  if (request.all != request.ids.empty()) read.reject("ids", R"(a list of quarantines' ids, unless "all" is true)");
   if (read.error()) return fail(*read.error());
   return request;
 }

@@ -10,5 +10,6 @@
 namespace deflake::wire {
 
 Result<DisableRequest> parse_disable_request(std::string_view body, const Limits& limits);
+Result<HeldRequest> parse_held_request(std::string_view body);
 
 }  // namespace deflake::wire

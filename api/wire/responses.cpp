@@ -5,9 +5,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "model/commit_verdict.hpp"
 #include "model/incident.hpp"
 #include "model/names.hpp"
 #include "model/quarantine.hpp"
+#include "model/settings_json.hpp"
 #include "model/test_details.hpp"
 #include "model/verdict.hpp"
 
@@ -21,6 +23,7 @@ std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::erro
 Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
 Json or_null(const std::optional<std::int64_t>& number) { return number ? Json(*number) : Json{}; }
 Json or_null(const std::optional<TimePoint>& time) { return time ? Json(format_time(*time)) : Json{}; }
+Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json{}; }
 Json id_or_null(std::int64_t id) { return id == 0 ? Json{} : Json(id); }
 
 // As text, because JavaScript cannot hold 64 bits in a number.
@@ -64,6 +67,64 @@ class Writer {
 
   Json operator()(const Sample& sample) const { return {{"message", sample.message}, {"trace", sample.trace}}; }
 
+  Json operator()(const Mismatch& mismatch) const {
+    return {{"absolute", or_null(mismatch.absolute)},
+            {"relative", or_null(mismatch.relative)},
+            {"allowed_absolute", or_null(mismatch.allowed_absolute)},
+            {"allowed_relative", or_null(mismatch.allowed_relative)},
+            {"non_finite", mismatch.non_finite}};
+  }
+
+  Json operator()(const Tolerance& tolerance) const {
+    return {{"atol", or_null(tolerance.atol)}, {"rtol", or_null(tolerance.rtol)}, {"non_finite", tolerance.non_finite}};
+  }
+
+  Json operator()(const Progress& progress) const {
+    return {{"platform", progress.platform},
+            {"passes", progress.passes},
+            {"passes_needed", progress.passes_needed},
+            {"days_left", or_null(progress.days_left)},
+            {"summary", progress.summary}};
+  }
+
+  Json operator()(const SettingsView& view) const {
+    return {{"settings", Json(settings_to_json(view.effective))}, {"overrides", Json::parse(view.overrides)}};
+  }
+
+  Json operator()(const HeldQuarantine& held) const {
+    Json json{{"id", held.id}};
+    json.update(reference_to(held.test));
+    auto& platforms = json["waiting"] = Json::array();
+    for (const auto& [platform, hold] : held.platforms) {
+      platforms.push_back({{"platform", platform},
+                           {"why", name_of(hold.cause)},
+                           {"reason", hold.reason},
+                           {"since", format_time(hold.since)}});
+    }
+    return json;
+  }
+
+  Json operator()(const JobVerdict& job) const {
+    return {{"platform", job.platform},
+            {"variant", or_null(job.variant)},
+            {"job", or_null(job.job)},
+            {"status", name_of(job.status)},
+            {"shards", id_or_null(job.shards)},
+            {"missing_shards", job.missing_shards},
+            {"runs", job.runs},
+            {"problems", job.problems},
+            {"failures", (*this)(job.failures)}};
+  }
+
+  Json operator()(const CommitVerdict& verdict) const {
+    return {{"commit", verdict.commit},
+            {"pr", or_null(verdict.pr)},
+            {"status", name_of(verdict.status)},
+            {"ok", verdict.status == Status::passed},
+            {"missing_jobs", verdict.missing_jobs},
+            {"jobs", (*this)(verdict.jobs)}};
+  }
+
   Json operator()(const PastFailure& past) const {
     return {{"run", past.failure.run},
             {"time", format_time(past.time)},
@@ -74,13 +135,15 @@ class Writer {
             {"pr", or_null(past.change.pr)},
             {"attempts", attempts_json(past.failure.attempts)},
             {"signature", hex(past.failure.signature)},
-            {"message", past.failure.message}};
+            {"message", past.failure.message},
+            {"mismatch", (*this)(past.failure.mismatch)}};
   }
 
   Json operator()(const TestDetails& details) const {
     auto json = (*this)(details.test);
     json["quarantine"] = (*this)(details.listing);
     json["flakes"] = (*this)(details.flakes);
+    json["tolerance"] = (*this)(details.tolerance);
     json["sample"] = (*this)(details.sample);
     return json;
   }
@@ -110,6 +173,7 @@ class Writer {
                  {"since", format_time(listing.since)},
                  {"until", or_null(listing.manual ? listing.manual->until : std::nullopt)},
                  {"url", links_.quarantine(listing.id)}});
+    if (listing.progress) json["progress"] = (*this)(*listing.progress);
     return json;
   }
 
@@ -159,10 +223,14 @@ class Writer {
     json.update({{"cause", name_of(judgement.cause)},
                  {"excused", judgement.excused},
                  {"reason", judgement.reason},
+                 {"attempts_to_settle", or_null(judgement.attempts_to_settle)},
+                 {"run", failure.run},
                  {"variant", or_null(failure.variant)},
                  {"attempts", attempts_json(failure.attempts)},
                  {"signature", hex(failure.signature)},
                  {"message", failure.message},
+                 {"mismatch", (*this)(failure.mismatch)},
+                 {"infrastructure", or_null(failure.infrastructure)},
                  {"incident", or_null(failure.incident)}});
     return json;
   }
@@ -227,6 +295,9 @@ std::string to_json(const T& value, const Links& links) {
   return dump(Writer{links}(value));
 }
 
+template std::string to_json(const CommitVerdict&, const Links&);
+template std::string to_json(const Page<HeldQuarantine>&, const Links&);
+template std::string to_json(const SettingsView&, const Links&);
 template std::string to_json(const DisableList&, const Links&);
 template std::string to_json(const ListChange&, const Links&);
 template std::string to_json(const Listing&, const Links&);

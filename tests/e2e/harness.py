@@ -167,6 +167,9 @@ class Project:
             if not (cursor := page["next"]):
                 return found
 
+    def configure(self, **settings):
+        return self.call("PATCH", "/settings", settings).expect(200)["settings"]
+
     def listed(self, **query):
         return {item["name"]: item["platforms"] for item in self.items("/disabled", **query)}
 

@@ -40,7 +40,10 @@ void check(const Report& report) {
           "the counts cover the executions");
   for (const auto& note : report.problems) require_text(note);
   for (const auto& note : report.warnings) require_text(note);
-  for (const auto& [execution, signature] : detectors::sign_failures(report)) require_text(signature.text);
+  for (const auto& [execution, diagnosis] : detectors::diagnose_failures(report)) {
+    require_text(diagnosis.headline);
+    require_text(diagnosis.signature.text);
+  }
 }
 
 }  // namespace

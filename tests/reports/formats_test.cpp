@@ -147,6 +147,7 @@ TEST_CASE("pytest's console: stopping early and collection errors are problems")
   const auto report = read("== short test summary info ==\nERROR a.py - ImportError\n== 1 error in 1s ==\n");
   CHECK(report.problems == Lines{"pytest could not collect 'a.py': ImportError"});
   CHECK(report.executions.empty());
+  CHECK(says(read("== short test summary info ==\nFAILED a.py::\n1 failed in 1s\n").problems, "without a name"));
 }
 
 TEST_CASE("unittest: the blocks decide what failed") {

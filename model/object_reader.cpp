@@ -1,11 +1,11 @@
-#include "api/wire/object_reader.hpp"
+#include "model/object_reader.hpp"
 
 #include <algorithm>
 
 #include "model/parameters.hpp"
 #include "model/text.hpp"
 
-namespace deflake::wire {
+namespace deflake {
 
 using nlohmann::json;
 
@@ -27,8 +27,8 @@ Result<json> parse_object(std::string_view body) {
   }
 }
 
-ObjectReader::ObjectReader(const json& object, std::span<const std::string_view> known) : object_{object} {
-  for (const auto& field : object.items()) {
+void ObjectReader::allow_only(const std::vector<std::string_view>& known) {
+  for (const auto& field : object_.items()) {
     if (error_ || std::ranges::count(known, field.key()) > 0) continue;
     const auto meant = likely_meant(field.key(), known);
     error_ = {Errc::invalid,
@@ -40,6 +40,10 @@ ObjectReader::ObjectReader(const json& object, std::span<const std::string_view>
 const json* ObjectReader::find(std::string_view name) const {
   const auto found = object_.find(std::string{name});
   return found == object_.end() || found->is_null() ? nullptr : &*found;
+}
+
+void ObjectReader::refuse(std::string detail) {
+  if (!error_) error_ = {Errc::invalid, std::move(detail)};
 }
 
 void ObjectReader::reject(std::string_view name, std::string_view expected) {
@@ -75,6 +79,22 @@ std::optional<TimePoint> ObjectReader::time(std::string_view name) {
   return time;
 }
 
+bool ObjectReader::flag(std::string_view name) {
+  const auto* value = find(name);
+  if (value == nullptr) return false;
+  const auto flag = parse_boolean(value->is_string() ? value->get<std::string>() : value->dump());
+  if (!flag) reject(name, "true or false");
+  return flag.value_or(false);
+}
+
+TestPattern ObjectReader::test_pattern() {
+  const auto glob = [&](std::string_view name) {
+    auto given = text(name, 2000);
+    return given.find_first_not_of('*') == given.npos ? "*" : given;
+  };
+  return {glob("suite"), glob("name"), glob("file")};
+}
+
 Platforms ObjectReader::platforms(std::string_view name) {
   const auto* value = find(name);
   Platforms platforms;
@@ -86,4 +106,4 @@ Platforms ObjectReader::platforms(std::string_view name) {
   return platforms;
 }
 
-}  // namespace deflake::wire
+}  // namespace deflake

@@ -1,33 +1,40 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
 #include "model/error.hpp"
 #include "model/quarantine.hpp"
 
-namespace deflake::wire {
+namespace deflake {
 
 // A request's body, which must be one JSON object.
 Result<nlohmann::json> parse_object(std::string_view body);
 
-// Reads the fields of an object and remembers the first mistake. Null is absent; an unknown field is a mistake.
+// Reads the fields of an object and remembers the first mistake. Null is absent.
 class ObjectReader {
  public:
-  ObjectReader(const nlohmann::json& object, std::span<const std::string_view> known);
+  explicit ObjectReader(const nlohmann::json& object) : object_{object} {}
+
+  // Any other field is a mistake.
+  void allow_only(const std::vector<std::string_view>& known);
 
   const nlohmann::json* find(std::string_view name) const;
   std::string text(std::string_view name, std::size_t max_size);
   std::optional<std::int64_t> positive_integer(std::string_view name);
   std::optional<TimePoint> time(std::string_view name);
+  bool flag(std::string_view name);
   Platforms platforms(std::string_view name);
+  // From "suite", "name" and "file".
+  TestPattern test_pattern();
 
   // `expected` completes "NAME must be".
   void reject(std::string_view name, std::string_view expected);
+  void refuse(std::string detail);
   const std::optional<Error>& error() const { return error_; }
 
  private:
@@ -35,4 +42,4 @@ class ObjectReader {
   std::optional<Error> error_;
 };
 
-}  // namespace deflake::wire
+}  // namespace deflake

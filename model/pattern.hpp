@@ -7,7 +7,7 @@
 
 #include <re2/re2.h>
 
-namespace deflake::reports {
+namespace deflake {
 
 // Whether the pattern is found anywhere in the text.
 inline bool finds(const RE2& pattern, std::string_view text) {
@@ -24,4 +24,4 @@ std::optional<std::array<std::string_view, N>> groups(const RE2& pattern, std::s
   return views;
 }
 
-}  // namespace deflake::reports
+}  // namespace deflake

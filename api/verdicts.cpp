@@ -1,0 +1,32 @@
+#include "api/handlers.hpp"
+#include "model/text.hpp"
+#include "service/commits.hpp"
+
+namespace deflake::api {
+namespace {
+
+std::vector<std::string> read_jobs(ParameterReader& read) {
+  const auto text = read.text("jobs", 20'000);
+  const auto names = split(text, ",");
+  return {names.begin(), names.end()};
+}
+
+}  // namespace
+
+Response get_commit(const Context& context) {
+  ParameterReader read{context.query};
+  ParameterReader read_path{context.path};
+  const auto jobs = read_jobs(read);
+  const auto sha = read_path.commit("commit");
+  if (const auto& error = read.error() ? read.error() : read_path.error()) return problem(*error);
+  return context.respond(service::judge_commit(context.service, context.call, sha, jobs));
+}
+
+Response get_pull_request(const Context& context) {
+  ParameterReader read{context.query};
+  const auto jobs = read_jobs(read);
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::judge_pull_request(context.service, context.call, context.id(), jobs));
+}
+
+}  // namespace deflake::api

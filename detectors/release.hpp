@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "model/decision.hpp"
+#include "model/failure.hpp"
+#include "model/settings.hpp"
+#include "model/watch.hpp"
+
+// When a listed test has passed for too long to be luck.
+namespace deflake::detectors {
+
+// What one run saw of a watched test, in a variant where it flaked.
+struct Observation {
+  RunId run = 0;
+  TimePoint time;
+  Attempts attempts;
+  bool known = false;        // Its failures have a known signature.
+  bool broken = false;       // Trunk is broken for it, so its failures say nothing about its rate.
+  bool passes_count = true;  // False for an unmerged change that claims to fix it, or a run that crashed.
+};
+
+void observe(Watch& watch, const Observation& seen, const Settings& settings);
+
+// Counts a failure that turned out to be a flake only later, when a rerun passed.
+void observe_late_flake(Watch& watch, const PastFailure& flake);
+
+// How often a trial fails, on the high side while little is known. Without a watch, the test never flaked.
+double flake_rate(const Watch* watch, const Settings& settings);
+
+// How many passes in a row show that a test which failed at this rate no longer does.
+std::int64_t passes_needed(double rate, const Settings& settings);
+std::int64_t passes_needed(const Watch& watch, const Settings& settings);
+
+Progress progress_of(const Watch& watch, TimePoint project_time, const Settings& settings);
+
+// The reason and evidence for an `enable`, if the streak has earned one.
+std::optional<Decision> consider_releasing(const Watch& watch, const Settings& settings);
+
+}  // namespace deflake::detectors

@@ -1,0 +1,71 @@
+#include "service/commits.hpp"
+
+#include <algorithm>
+
+#include "detectors/commit_verdict.hpp"
+#include "model/text.hpp"
+#include "service/flake_search.hpp"
+#include "service/judging.hpp"
+#include "storage/runs.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+// Anyone may send an untrusted run, so those count only where there is no other.
+void prefer_trusted(std::vector<Run>& runs) {
+  const auto untrusted = [](const Run& run) { return !run.by.trusted; };
+  if (!std::ranges::all_of(runs, untrusted)) std::erase_if(runs, untrusted);
+}
+
+CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const std::vector<std::string>& expected_jobs) {
+  std::vector<RunAnswer> answers;
+  for (const auto& run : runs) {
+    if (run.ok && run.counts.failed == 0) {
+      answers.push_back({run});
+      continue;
+    }
+    auto& answer = answers.emplace_back(storage::load_answer(db, run.id).value());
+    std::vector<Failure> failures;
+    for (auto& judged : answer.failures) {
+      if (!judged.failure.evidence) settle_privately(db, run, judged.failure);
+      failures.push_back(std::move(judged.failure));
+    }
+    answer.failures = judge_failures(db, run, std::move(failures));
+  }
+  return detectors::judge_commit(std::move(answers), expected_jobs, db.project.settings);
+}
+
+}  // namespace
+
+Result<CommitVerdict> judge_commit(const Service& service, const Call& call, const std::string& sha,
+                                   const std::vector<std::string>& expected_jobs) {
+  return read_project<CommitVerdict>(service, call, [&](Transaction& db) -> Result<CommitVerdict> {
+    auto runs = storage::runs_of_commit(db, sha);
+    if (runs.empty()) return fail(Errc::not_found, "No run has reported on the commit {}", quote(sha));
+    prefer_trusted(runs);
+    return judge_runs(db, runs, expected_jobs);
+  });
+}
+
+Result<CommitVerdict> judge_pull_request(const Service& service, const Call& call, std::int64_t number,
+                                         const std::vector<std::string>& expected_jobs) {
+  return read_project<CommitVerdict>(service, call, [&](Transaction& db) -> Result<CommitVerdict> {
+    auto runs = storage::runs_of_pull_request(db, number);
+    if (runs.empty()) return fail(Errc::not_found, "No run has reported on pull request {}", number);
+    prefer_trusted(runs);
+    // The newest push is the one whose first run came last: an older one may be rerun at any time.
+    const auto push_of = [](const Run& run) { return run.head.empty() ? run.commit : run.head; };
+    std::ranges::sort(runs, {}, [](const Run& run) { return std::pair{run.time, run.id}; });
+    std::set<std::string> pushes;
+    std::string newest;
+    for (const auto& run : runs) {
+      if (pushes.insert(push_of(run)).second) newest = push_of(run);
+    }
+    std::erase_if(runs, [&](const Run& run) { return push_of(run) != newest; });
+    return judge_runs(db, runs, expected_jobs);
+  });
+}
+
+}  // namespace deflake::service

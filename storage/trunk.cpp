@@ -1,0 +1,99 @@
+#include "storage/trunk.hpp"
+
+#include "storage/test_sets.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr TestId tests_per_block = 4096;
+constexpr std::int64_t parts_to_search = 5000;
+
+const Columns columns{
+    "platform, test, variant, signature, commits, steady_commits, first_commit, first_steady_commit, last_commit, "
+    "last_run, first_time, last_time, state"};
+
+template <class AnyStreak, class Use>
+void with_fields(AnyStreak& s, Use use) {
+  use(s.platform, s.test, s.variant, s.signature, s.commits, s.steady_commits, s.first_commit, s.first_steady_commit,
+      s.last_commit, s.last_run, s.first_time, s.last_time, s.state);
+}
+
+std::string load_block(Transaction& db, const std::string& platform, TestId block) {
+  auto bits =
+      db.query("SELECT bits FROM trunk_tests WHERE project = ?1 AND platform = ?2 AND block = ?3", platform, block)
+          .scalar<Blob>()
+          .value_or(Blob{})
+          .bytes;
+  bits.resize(tests_per_block / 8);
+  return bits;
+}
+
+std::size_t byte_of(TestId test) { return test % tests_per_block / 8; }
+char bit_of(TestId test) { return static_cast<char>(1U << (test % 8)); }
+
+bool failed_on(Transaction& db, CommitId commit, const TrunkStreak& streak) {
+  return db
+      .query(
+          "SELECT 1 FROM failures WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 AND test = "
+          "?5",
+          commit, streak.platform, streak.variant, streak.test)
+      .next();
+}
+
+}  // namespace
+
+std::vector<TrunkStreak> load_streaks(Transaction& db, const std::string& platform, TestId first, TestId last) {
+  static const auto sql = fmt::format(
+      "SELECT {} FROM trunk_streaks WHERE project = ?1 AND platform = ?2 AND test BETWEEN ?3 AND ?4", columns.names);
+  std::vector<TrunkStreak> streaks;
+  for (auto rows = db.query(sql, platform, first, last); rows.next();) {
+    with_fields(streaks.emplace_back(), [&](auto&... fields) { rows.read(fields...); });
+  }
+  return streaks;
+}
+
+void save_streak(Transaction& db, const TrunkStreak& streak) {
+  static const auto sql = columns.upsert("trunk_streaks", 3);
+  with_fields(streak, [&](const auto&... fields) { db.execute(sql, fields...); });
+}
+
+void delete_streak(Transaction& db, const TrunkStreak& streak) {
+  db.execute("DELETE FROM trunk_streaks WHERE project = ?1 AND platform = ?2 AND test = ?3 AND variant = ?4",
+             streak.platform, streak.test, streak.variant);
+}
+
+void add_trunk_tests(Transaction& db, const std::string& platform, const TestSet& tests) {
+  static const auto sql = Columns{"platform, block, bits"}.upsert("trunk_tests", 2);
+  for (auto test = tests.begin(); test != tests.end();) {
+    const auto block = *test / tests_per_block;
+    const auto before = load_block(db, platform, block);
+    auto bits = before;
+    for (; test != tests.end() && *test / tests_per_block == block; ++test) {
+      bits[byte_of(*test)] = static_cast<char>(bits[byte_of(*test)] | bit_of(*test));
+    }
+    if (bits != before) db.execute(sql, platform, block, Blob{bits});
+  }
+}
+
+std::optional<bool> trunk_has_test(Transaction& db, const std::string& platform, TestId test) {
+  if (!db.query("SELECT 1 FROM trunk_tests WHERE project = ?1 AND platform = ?2 LIMIT 1", platform).next()) return {};
+  return (load_block(db, platform, test / tests_per_block)[byte_of(test)] & bit_of(test)) != 0;
+}
+
+std::optional<GoodCommit> last_good_commit(Transaction& db, const TrunkStreak& streak) {
+  for (auto rows =
+           db.query("SELECT r.commit_id, r.time, p.ran FROM runs r CROSS JOIN run_parts p WHERE r.project = ?1 "
+                    "AND r.platform = ?2 AND r.trunk = 1 AND p.project = ?1 AND p.run = r.id AND p.variant = ?3 "
+                    "AND p.evidence = 1 AND p.isolated = 0 AND p.ran IS NOT NULL "
+                    "ORDER BY r.commit_id DESC LIMIT ?4",
+                    streak.platform, streak.variant, parts_to_search);
+       rows.next();) {
+    GoodCommit commit;
+    TestSetId set = 0;
+    rows.read(commit.id, commit.time, set);
+    if (has_test(*load_test_set(db, set), streak.test) && !failed_on(db, commit.id, streak)) return commit;
+  }
+  return std::nullopt;
+}
+
+}  // namespace deflake::storage

@@ -9,10 +9,12 @@ include(cmake/Embed.cmake)
 # What needs no database or socket, and so can run inside a CI job too.
 file(GLOB portable_sources CONFIGURE_DEPENDS model/*.cpp reports/*.cpp detectors/*.cpp api/wire/*.cpp)
 add_library(deflake_portable STATIC ${portable_sources})
+file(GLOB helpers CONFIGURE_DEPENDS cli/helpers/deflake*)
+deflake_embed(deflake_portable embedded_helpers ${helpers})
 target_include_directories(deflake_portable PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(deflake_portable
-  PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json pugixml::pugixml
-  PRIVATE simdjson::simdjson PkgConfig::re2 PkgConfig::xxhash LibArchive::LibArchive ZLIB::ZLIB)
+  PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2
+  PRIVATE simdjson::simdjson PkgConfig::xxhash LibArchive::LibArchive ZLIB::ZLIB)
 
 file(GLOB server_sources CONFIGURE_DEPENDS storage/*.cpp service/*.cpp api/*.cpp server/*.cpp)
 add_library(deflake_server STATIC ${server_sources})
@@ -23,10 +25,15 @@ target_link_libraries(deflake_server
   PUBLIC deflake_portable spdlog::spdlog Threads::Threads
   PRIVATE Boost::headers Boost::url SQLiteCpp SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
 
+file(GLOB client_sources CONFIGURE_DEPENDS cli/client/*.cpp cli/adapters/*.cpp)
+add_library(deflake_client STATIC ${client_sources})
+target_compile_definitions(deflake_client PRIVATE DEFLAKE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(deflake_client PUBLIC deflake_portable Threads::Threads PRIVATE CURL::libcurl)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(deflake ${cli_sources})
 target_compile_definitions(deflake PRIVATE DEFLAKE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(deflake PRIVATE deflake_server CLI11::CLI11)
+target_link_libraries(deflake PRIVATE deflake_server deflake_client CLI11::CLI11)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -5,8 +5,9 @@ CMAKE_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 FUZZ_SECONDS ?= 600
+RUNNERS ?= $(BUILD)/runners
 
-.PHONY: build run test fuzz configure clean
+.PHONY: build run test test-runners fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -19,6 +20,12 @@ test:
 	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+test-runners: build
+	@scripts/install-packages test
+	scripts/install-runners $(abspath $(RUNNERS))
+	DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
+	  /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n $(JOBS) tests/e2e/runners.py
 
 fuzz:
 	@scripts/install-packages build test lint

@@ -23,7 +23,9 @@ Response get_disabled(const Context& context) {
   ParameterReader read{context.query};
   const service::ListQuery query{read.platform("platform"), read.version("at"), read.issues("fixes"),
                                  read.flag("progress")};
+  const auto format = to_lower(read.text("format"));
   if (read.error()) return problem(*read.error());
+  if (!is_among(format, {"", "json"})) return get_formatted_list(context, query, format);
   const auto list = service::disable_list(context.service, context.call, query);
   if (!list) return problem(list.error());
   if (query.with_progress) return context.respond(list);  // Progress has no version.

@@ -4,6 +4,7 @@
 #include "api/wire/responses.hpp"
 #include "model/page.hpp"
 #include "model/parameters.hpp"
+#include "service/quarantine.hpp"
 #include "service/service.hpp"
 
 namespace deflake::api {
@@ -37,6 +38,7 @@ Response get_projects(const Context& context);
 
 // runs.cpp
 Response post_run(const Context& context);
+Response post_verdict(const Context& context);
 Response get_runs(const Context& context);
 Response get_run(const Context& context);
 Response get_incidents(const Context& context);
@@ -45,6 +47,10 @@ Response get_incidents(const Context& context);
 Response get_flaky(const Context& context);
 Response get_tests(const Context& context);
 Response get_test(const Context& context);
+
+// runner_lists.cpp
+Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format);
+Response get_pytest_plugin(const Context& context);
 
 // verdicts.cpp
 Response get_commit(const Context& context);

@@ -51,10 +51,18 @@ Result<Parameters> query_of(const Route& route, const Request& request) {
 std::span<const Route> routes() {
   static const std::vector<Route> table{
       {"GET", "/healthz", get_health},
-      {"GET", "/api/v1/projects/{project}/disabled", get_disabled, {"platform", "at", "fixes", "progress"}},
+      {"GET",
+       "/api/v1/projects/{project}/disabled",
+       get_disabled,
+       {"platform", "at", "fixes", "progress", "format", "suite", "variant", "job", "shard"}},
       {"POST",
        "/api/v1/projects/{project}/runs",
        post_run,
+       {run_parameter_names.begin(), run_parameter_names.end()},
+       true},
+      {"POST",
+       "/api/v1/projects/{project}/verdicts",
+       post_verdict,
        {run_parameter_names.begin(), run_parameter_names.end()},
        true},
       {"GET", "/api/v1/projects/{project}/runs", get_runs, {"cursor", "limit"}},
@@ -77,6 +85,7 @@ std::span<const Route> routes() {
       {"PUT", "/api/v1/projects/{project}/settings", change_settings},
       {"GET", "/api/v1/projects", get_projects},
       {"GET", "/api/v1/openapi.json", get_openapi},
+      {"GET", "/api/v1/deflake_pytest.py", get_pytest_plugin},
       {"GET", "/", get_index},
   };
   return table;

@@ -4,11 +4,22 @@
 
 namespace deflake::api {
 
-Response post_run(const Context& context) {
+namespace {
+
+service::Upload upload_in(const Context& context) {
   auto& request = context.request;
-  const auto answer = service::ingest(
-      context.service, context.call,
-      {std::move(request.body), request.header("content-type"), context.query, request.header("idempotency-key")});
+  return {std::move(request.body), request.header("content-type"), context.query, request.header("idempotency-key")};
+}
+
+}  // namespace
+
+Response post_verdict(const Context& context) {
+  const auto answer = service::preview(context.service, context.call, upload_in(context));
+  return answer ? Response{200, wire::preview_json(*answer)} : problem(answer.error());
+}
+
+Response post_run(const Context& context) {
+  const auto answer = service::ingest(context.service, context.call, upload_in(context));
   if (!answer) return problem(answer.error());
   const auto links = context.links();
   return {.status = answer->repeated ? 200 : 201,

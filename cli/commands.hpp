@@ -1,17 +1,27 @@
 #pragma once
 
-#include <functional>
+#include "cli/options.hpp"
+#include "model/error.hpp"
 
-#include <CLI/App.hpp>
-
+// The client's commands, each in the file of its name. One returns its exit code, or what kept it from doing its work.
 namespace deflake::cli {
 
 enum ExitCode : int { success = 0, failure = 1, bad_usage = 2 };
 
-// What the chosen command does, once its flags are parsed.
-using Action = std::function<int()>;
+Result<int> upload(const Options& options);
+Result<int> run(const Options& options);
+Result<int> flush(const Options& options);
+Result<int> stress(const Options& options);
+Result<int> check(const Options& options);
 
-// Each adds its command to `app`, and sets `action` if the command line names it.
-void add_serve(CLI::App& app, Action& action);
+// repeat.cpp
+Result<int> rerun_disabled(const Options& options);
+Result<int> prove(const Options& options);
+
+// quarantine.cpp
+Result<int> list(const Options& options);
+Result<int> why(const Options& options);
+Result<int> disable(const Options& options);
+Result<int> enable(const Options& options);
 
 }  // namespace deflake::cli

@@ -1,24 +1,36 @@
+#include <algorithm>
 #include <cstdio>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 
 namespace deflake::cli {
 namespace {
 
-int run(int argc, char** argv) {
+int run_command_line(int argc, char** argv) {
   CLI::App app{"deflake finds flaky tests and quarantines them.", "deflake"};
   app.set_version_flag("--version", "deflake " DEFLAKE_VERSION);
   app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(46);
+  app.footer("`deflake COMMAND --help` shows a command's flags. A test command goes last, after --.");
   Action action = [&app] {
     fmt::print(stderr, "{}", app.help());
     return bad_usage;
   };
+  Options options;
   add_serve(app, action);
+  add_client_commands(app, options, action);
+  auto** const end = argv + argc;
+  auto** const dashes = std::find(argv, end, std::string_view{"--"});
+  if (dashes != end) options.command.assign(dashes + 1, end);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
+  } catch (const CLI::ExtrasError& error) {
+    fmt::print(stderr, "{}\nA test command goes after --, as in: deflake run -- pytest -x\n", error.what());
+    return bad_usage;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }
@@ -30,7 +42,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return deflake::cli::run(argc, argv);
+    return deflake::cli::run_command_line(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "deflake: %s\n", error.what());
     return deflake::cli::failure;

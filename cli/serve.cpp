@@ -8,6 +8,7 @@
 #include <spdlog/spdlog.h>
 
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -56,8 +56,12 @@ void observe(Watch& watch, const Observation& seen, const Settings& settings) {
   for (const char attempt : seen.attempts) {
     const bool counts = !std::exchange(is_retry, is_failure(attempt)) && (attempt < 'a' || alone_counts);
     if (!is_failure(attempt)) {
-      if (counts && seen.passes_count) ++watch.trials, count_pass(watch, seen.time);
-    } else if (seen.known) {
+      if (counts && seen.is_claimed_fix) ++watch.proof.passes;
+      if (counts && !seen.is_claimed_fix) ++watch.trials, count_pass(watch, seen.time);
+      continue;
+    }
+    if (seen.is_claimed_fix) watch.proof.passes = 0;
+    if (seen.known) {
       restart(watch, seen.run, seen.time);
       if (counts && !seen.broken) ++watch.trials, count_failure(watch);
     }
@@ -91,6 +95,7 @@ std::int64_t passes_needed(const Watch& watch, const Settings& settings) {
 
 Progress progress_of(const Watch& watch, TimePoint project_time, const Settings& settings) {
   Progress progress{watch.platform, watch.passes, passes_needed(watch, settings)};
+  progress.isolated_passes_count = counts_alone(watch, project_time, settings);
   progress.summary = fmt::format("{} of {} passes", progress.passes, progress.passes_needed);
   const auto elapsed = Days{project_time - watch.last_failure}.count();
   if (watch.passes == 0 || elapsed <= 0) return progress;
@@ -100,6 +105,25 @@ Progress progress_of(const Watch& watch, TimePoint project_time, const Settings&
   progress.days_left = std::round(days * 10) / 10;
   progress.summary += days < 1 ? ", under a day" : ", about " + count_of(std::llround(days), "day");
   return progress;
+}
+
+void follow_claimed_fix(Watch& watch, const Run& run) {
+  const auto& commit = run.head.empty() ? run.commit : run.head;
+  if (watch.proof.commit != commit) watch.proof = {.commit = commit};
+  if (run.change.pr) watch.proof.pr = run.change.pr;
+}
+
+std::optional<Decision> consider_proof(const Watch& watch, const Run& run, bool claims_fix, const Settings& settings) {
+  const auto& proof = watch.proof;
+  const bool arrives =
+      claims_fix || run.commit == proof.commit || run.head == proof.commit || (proof.pr && run.merged_pr == proof.pr);
+  const auto needed = passes_needed(watch, settings);
+  if (!run.change.trunk || !arrives || proof.passes < needed) return std::nullopt;
+  return Decision{.action = Action::enable,
+                  .platform = watch.platform,
+                  .reason = fmt::format("Its fix passed {} times in a row on {} at {}, and has reached trunk",
+                                        proof.passes, watch.platform, proof.commit),
+                  .evidence = {{"passes", proof.passes}, {"passes_needed", needed}, {"proved_at", proof.commit}}};
 }
 
 std::optional<Decision> consider_releasing(const Watch& watch, const Settings& settings) {

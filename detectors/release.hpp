@@ -15,9 +15,9 @@ struct Observation {
   RunId run = 0;
   TimePoint time;
   Attempts attempts;
-  bool known = false;        // Its failures have a known signature.
-  bool broken = false;       // Trunk is broken for it, so its failures say nothing about its rate.
-  bool passes_count = true;  // False for an unmerged change that claims to fix it, or a run that crashed.
+  bool known = false;           // Its failures have a known signature.
+  bool broken = false;          // Trunk is broken for it, so its failures say nothing about its rate.
+  bool is_claimed_fix = false;  // From an unmerged change that claims to fix it, so its passes go to the proof.
 };
 
 void observe(Watch& watch, const Observation& seen, const Settings& settings);
@@ -36,5 +36,11 @@ Progress progress_of(const Watch& watch, TimePoint project_time, const Settings&
 
 // The reason and evidence for an `enable`, if the streak has earned one.
 std::optional<Decision> consider_releasing(const Watch& watch, const Settings& settings);
+
+// Begins a proof anew unless this run, of a claimed fix, is of the same push as the passes so far.
+void follow_claimed_fix(Watch& watch, const Run& run);
+
+// The same as consider_releasing, if this trunk run brings a change that has proved its fix.
+std::optional<Decision> consider_proof(const Watch& watch, const Run& run, bool claims_fix, const Settings& settings);
 
 }  // namespace deflake::detectors

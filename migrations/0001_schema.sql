@@ -73,6 +73,7 @@ CREATE TABLE runs (
   shards BIGINT NOT NULL,
   partial SMALLINT NOT NULL,
   fixes TEXT NOT NULL,
+  merged_pr BIGINT,
   time BIGINT NOT NULL,
   exit_code BIGINT,
   repeat_count BIGINT,
@@ -199,6 +200,9 @@ CREATE TABLE watches (
   last_pass BIGINT NOT NULL,
   last_in_suite BIGINT NOT NULL,
   last_skipped BIGINT NOT NULL,
+  proof_passes BIGINT NOT NULL,
+  proof_commit TEXT NOT NULL,
+  proof_pr BIGINT,
   PRIMARY KEY (project, platform, test)
 ) WITHOUT ROWID;
 

@@ -14,4 +14,8 @@ struct EmbeddedFile {
 std::vector<EmbeddedFile> embedded_migrations();
 std::vector<EmbeddedFile> embedded_api_files();
 
+// The plugins and scripts for test runners, in cli/helpers/.
+std::vector<EmbeddedFile> embedded_helpers();
+std::string_view embedded_helper(std::string_view name);
+
 }  // namespace deflake

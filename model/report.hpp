@@ -68,6 +68,8 @@ struct Report {
   bool explains_exit_code = false;
   // Exit codes by which this runner says that it did not finish, whatever else failed.
   std::vector<std::int64_t> abort_codes;
+  // Its results are further attempts at the tests of the upload's other files, wherever those lie.
+  bool is_retries = false;
   Digest digest;
   TextPool text;
 };

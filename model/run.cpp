@@ -72,6 +72,7 @@ Result<Run> parse_run(const Parameters& parameters, TimePoint now) {
           .log_url = read.text("log_url", 2000),
           .partial = read.flag("partial"),
           .fixes = read.issues("fixes"),
+          .merged_pr = read.integer("merged_pr", 1),
           .time = read.time("time").value_or(now),
           .exit_code = read.integer("exit_code", INT32_MIN, UINT32_MAX),
           .repeat = read.integer("repeat", 1, 1'000'000),

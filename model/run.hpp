@@ -72,6 +72,7 @@ struct Run {
   std::int64_t shards = 0;  // 0 when the job is not sharded.
   bool partial = false;
   std::vector<std::int64_t> fixes;
+  std::optional<std::int64_t> merged_pr;
   TimePoint time;
   std::optional<std::int64_t> exit_code;
   std::optional<std::int64_t> repeat;
@@ -97,10 +98,10 @@ struct RunSize {
   std::int64_t failed_tests = 0;
 };
 
-constexpr auto run_parameter_names =
-    std::to_array<std::string_view>({"commit", "platform",  "variant", "branch",   "pr",           "head",     "base",
-                                     "job",    "ci_run",    "attempt", "log_url",  "shard",        "partial",  "fixes",
-                                     "time",   "exit_code", "repeat",  "isolated", "list_version", "list_mode"});
+constexpr auto run_parameter_names = std::to_array<std::string_view>(
+    {"commit", "platform",  "variant", "branch",   "pr",           "head",      "base",
+     "job",    "ci_run",    "attempt", "log_url",  "shard",        "partial",   "fixes",
+     "time",   "exit_code", "repeat",  "isolated", "list_version", "list_mode", "merged_pr"});
 
 // Fills in what the uploader said. Whether the run is on trunk is left for the project's settings to say.
 Result<Run> parse_run(const Parameters& parameters, TimePoint now);

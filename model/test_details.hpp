@@ -19,6 +19,7 @@ struct Sample {
 struct TestDetails {
   Test test;
   std::optional<Listing> listing;   // Open or closed.
+  std::vector<Listing> patterns;    // The open ones that match it.
   std::vector<PastFailure> flakes;  // The newest, first.
   std::optional<Sample> sample;     // Of the newest flake's signature.
   std::optional<Tolerance> tolerance;

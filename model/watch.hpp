@@ -12,6 +12,13 @@
 
 namespace deflake {
 
+// The passes of an unmerged change that claims to fix a test. They count when it reaches trunk.
+struct Proof {
+  std::int64_t passes = 0;
+  std::string commit;  // The change's own.
+  std::optional<std::int64_t> pr;
+};
+
 // Running totals for a test on a platform, kept from its first flake there.
 // A trial is an execution that is no retry of a failure.
 struct Watch {
@@ -34,6 +41,7 @@ struct Watch {
 
   TimePoint last_in_suite;  // When it last passed at once among its usual neighbours.
   TimePoint last_skipped;   // When such a run last left it out.
+  Proof proof;
 };
 
 // How far a listed test has come toward its release on one platform.
@@ -43,6 +51,7 @@ struct Progress {
   std::int64_t passes_needed = 0;
   std::optional<double> days_left;  // At the pace so far.
   std::string summary;
+  bool isolated_passes_count = false;
 };
 
 enum class StreakState { unexplained, broken, always_flaky };

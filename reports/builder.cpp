@@ -74,7 +74,7 @@ void Builder::count(Outcome outcome, std::int64_t times) {
 }
 
 void Builder::problem(std::string_view what, std::string_view detail) {
-  auto note = shorten(what, 500);
+  auto note = shorten(what, 1500);
   if (!trim(detail).empty()) note += ": " + without_escapes(keep_ends(trim(detail), 1000));
   add_note(report_.problems, replace_all(note, nul, replacement_character));
 }

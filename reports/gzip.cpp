@@ -41,6 +41,29 @@ struct Inflater::State {
   }
 };
 
+std::string gzip(std::string_view bytes) {
+  constexpr int gzip_header = 16;
+  constexpr int quick_level = 3;
+  z_stream stream{};
+  if (deflateInit2(&stream, quick_level, Z_DEFLATED, MAX_WBITS + gzip_header, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) !=
+      Z_OK)
+    throw std::bad_alloc{};
+  std::string packed;
+  std::array<char, 65536> buffer;
+  for (int status = Z_OK; status != Z_STREAM_END;) {
+    const auto piece = bytes.substr(0, 1 << 30);
+    stream.next_in = reinterpret_cast<const Bytef*>(piece.data());
+    stream.avail_in = static_cast<uInt>(piece.size());
+    stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
+    stream.avail_out = static_cast<uInt>(buffer.size());
+    status = deflate(&stream, piece.size() == bytes.size() ? Z_FINISH : Z_NO_FLUSH);
+    bytes.remove_prefix(piece.size() - stream.avail_in);
+    packed.append(buffer.data(), buffer.size() - stream.avail_out);
+  }
+  deflateEnd(&stream);
+  return packed;
+}
+
 Error upload_too_large(std::size_t limit) {
   return {Errc::too_large, fmt::format("it is larger than the limit of {} MiB, counted after decompression. Split the "
                                        "run into several uploads",

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "model/error.hpp"
@@ -11,6 +12,8 @@
 namespace deflake::reports {
 
 inline bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B"); }
+
+std::string gzip(std::string_view bytes);
 
 Error upload_too_large(std::size_t limit);
 

@@ -69,7 +69,7 @@ Result<void> Merger::add_report(const std::string& name, FileReport file) {
   for (const auto& [parameter, value] : report.parameters) {
     if (auto added = add_parameter(parameter, value); !added) return added;
   }
-  const auto source = source_of_path(name, *file.dialect);
+  const auto source = report.is_retries ? any_source : source_of_path(name, *file.dialect);
   for (auto execution : report.executions) {
     execution.source = source;
     if (execution.stamp > 0) execution.stamp += static_cast<std::uint32_t>(merged_.stamps.size());
@@ -81,7 +81,9 @@ Result<void> Merger::add_report(const std::string& name, FileReport file) {
   if (merged_.abort_codes.empty()) merged_.abort_codes = report.abort_codes;
   merged_.unnamed_failures += report.unnamed_failures;
   merged_.explains_exit_code |= report.explains_exit_code;
-  for (const auto& problem : report.problems) add_note(merged_.problems, fmt::format("{}: {}", quote(name), problem));
+  // A native report's problems are whole sentences about the run.
+  const auto where = file.dialect->format == Format::native ? "" : quote(name) + ": ";
+  for (const auto& problem : report.problems) add_note(merged_.problems, where + problem);
   for (const auto& warning : report.warnings) add_note(merged_.warnings, fmt::format("{}: {}", quote(name), warning));
   return {};
 }

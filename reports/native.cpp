@@ -5,6 +5,7 @@
 #include <list>
 
 #include "model/text.hpp"
+#include "reports/console.hpp"
 #include "reports/durations.hpp"
 #include "reports/json.hpp"
 
@@ -152,11 +153,26 @@ void read_parameter(const std::string& name, Json value, Builder& out) {
   }
 }
 
+void read_problems(Json problems, Builder& out) {
+  if (!problems.is_array()) return out.refuse(Errc::invalid, "'problems' must be an array of sentences");
+  for (const auto problem : elements_of(problems)) {
+    out.problem(without_escapes(scalar_text(problem).value_or(simdjson::minify(problem))));
+  }
+}
+
 void read_document(Json document, Builder& out) {
   for (const auto [key, value] : fields_of(document)) {
     const auto name = to_lower(trim(key));
     if (value.is_null()) continue;
-    name == "results" ? read_results(value, out) : read_parameter(name, value, out);
+    if (name == "results") {
+      read_results(value, out);
+    } else if (name == "problems") {
+      read_problems(value, out);
+    } else if (name == "retries" && value.is_bool()) {
+      out.report().is_retries = value.get_bool().value();
+    } else {
+      read_parameter(name, value, out);
+    }
   }
 }
 

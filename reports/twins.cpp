@@ -19,7 +19,8 @@ void separate_twins(Report& report, std::string_view advice) {
   for (const auto& execution : executions) {
     if (execution.outcome != Outcome::failed) continue;
     failed_names.insert(execution.name);
-    never_passed[key_of(execution)].insert(execution.source);
+    auto& sources = never_passed[key_of(execution)];
+    if (execution.source != any_source) sources.insert(execution.source);
   }
   const auto find_failed = [&](const Execution& execution) {
     const bool possible = execution.outcome == Outcome::passed && failed_names.contains(execution.name);
@@ -27,7 +28,9 @@ void separate_twins(Report& report, std::string_view advice) {
   };
   if (never_passed.empty()) return;
   for (const auto& execution : executions) {
-    if (const auto found = find_failed(execution); found != never_passed.end()) found->second.erase(execution.source);
+    const auto found = find_failed(execution);
+    if (found == never_passed.end()) continue;
+    execution.source == any_source ? found->second.clear() : static_cast<void>(found->second.erase(execution.source));
   }
 
   std::set<TestKey> twins;

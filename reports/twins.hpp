@@ -11,6 +11,9 @@ namespace deflake::reports {
 using TestKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 inline TestKey key_of(const Execution& execution) { return {execution.name, execution.suite, execution.variant}; }
 
+// The source of a retry that may be of any twin.
+constexpr std::uint32_t any_source = UINT32_MAX;
+
 // A `source` for whatever `text` describes.
 std::uint32_t source_of(std::string_view text);
 

@@ -85,9 +85,7 @@ void place_on_branch(Run& run, const Settings& settings, std::vector<std::string
     warnings.emplace_back(
         "No 'branch' was given, so this run counts as trunk. Send branch=NAME, and pr=N for a pull request");
   }
-  change.trunk = change.branch.empty() || std::ranges::any_of(settings.trunk_branches, [&](const auto& pattern) {
-                   return matches_glob(pattern, change.branch);
-                 });
+  change.trunk = settings.is_trunk(change.branch);
 }
 
 void record_incidents(Transaction& db, const Run& run, std::vector<Failure>& failures, std::span<const RunSize> earlier,
@@ -200,6 +198,15 @@ Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload
     if (const auto earlier = storage::find_delivery(db, prepared->delivery)) return answer_again(db, *earlier, keyed);
     return record(db, *prepared);
   });
+}
+
+Result<RunAnswer> preview(const Service& service, const Call& call, Upload upload) {
+  auto prepared = prepare(service, call, std::move(upload));
+  if (!prepared) return fail(prepared.error());
+  prepared->delivery.key = digest_of("preview");
+  Transaction db{service.database, storage::Access::write};  // Never committed.
+  if (auto opened = open_to_write(db, service, call, Missing::create); !opened) return fail(opened.error());
+  return record(db, *prepared);
 }
 
 }  // namespace deflake::service

@@ -105,6 +105,8 @@ Result<TestDetails> get_test(const Service& service, const Call& call, TestId id
       details.listing = std::move(quarantine->listing);
       details.listing->progress = progress_of(db, *details.listing);
     }
+    details.patterns = storage::pattern_listings(db);
+    std::erase_if(details.patterns, [&](const Listing& listing) { return !listing.matches(details.test); });
     if (const auto worst = storage::worst_mismatch(db, id)) details.tolerance = detectors::tolerance_for(*worst);
     if (!details.flakes.empty())
       details.sample = storage::newest_sample(db, id, details.flakes.front().failure.signature);

@@ -43,20 +43,28 @@ class Watcher {
   Watcher(Transaction& db, const Run& run, const detectors::Results& results) : db_{db}, run_{run}, results_{results} {}
 
   void update(Watch& watch) {
-    bool changed = false;
+    const auto& settings = db_.project.settings;
     bool ran = false;
+    bool failed = false;
     for (const auto& variant : watch.variants) {
       auto seen = observation_of(watch, variant);
       if (seen.attempts.empty()) continue;
       ran = true;
-      detectors::observe(watch, seen, db_.project.settings);
+      failed |= failures_in(seen.attempts) > 0;
+      seen.is_claimed_fix = !run_.change.trunk && claims_fix(watch);
+      if (seen.is_claimed_fix) detectors::follow_claimed_fix(watch, run_);
+      detectors::observe(watch, seen, settings);
     }
-    if (!ran && !run_.isolated && is_left_out(watch)) {
-      watch.last_skipped = std::max(watch.last_skipped, run_.time);
-      changed = true;
-    }
-    if (ran || changed) storage::save_watch(db_, watch);
-    if (ran) release_if_earned(watch);
+    const bool left_out = !ran && !run_.isolated && is_left_out(watch);
+    if (left_out) watch.last_skipped = std::max(watch.last_skipped, run_.time);
+    if (!ran && !left_out) return;
+    auto earned = watch.proof.passes > 0 && !failed
+                      ? detectors::consider_proof(watch, run_, claims_fix(watch), settings)
+                      : std::nullopt;
+    if (earned) watch.proof = {};
+    if (!earned) earned = detectors::consider_releasing(watch, settings);
+    storage::save_watch(db_, watch);
+    if (earned) release(watch, *earned);
   }
 
  private:
@@ -73,11 +81,12 @@ class Watcher {
         seen.attempts.append(executions_of(part.repeats, watch.test), part.isolated ? 'p' : 'P');
       }
     }
-    if (!seen.attempts.empty() && !run_.change.trunk && !run_.fixes.empty()) {
-      const auto quarantine = storage::quarantine_of_test(db_, watch.test);
-      seen.passes_count = !quarantine || !quarantine->listing.is_fixed_by(run_.fixes);
-    }
     return seen;
+  }
+
+  bool claims_fix(const Watch& watch) {
+    const auto quarantine = run_.fixes.empty() ? std::nullopt : storage::quarantine_of_test(db_, watch.test);
+    return quarantine && quarantine->listing.is_fixed_by(run_.fixes);
   }
 
   bool is_left_out(const Watch& watch) const {
@@ -86,13 +95,12 @@ class Watcher {
     return run_.list_mode == ListMode::skip;
   }
 
-  void release_if_earned(const Watch& watch) {
-    auto decision = detectors::consider_releasing(watch, db_.project.settings);
-    auto quarantine = decision ? storage::quarantine_of_test(db_, watch.test) : std::nullopt;
+  void release(const Watch& watch, const Decision& decision) {
+    auto quarantine = storage::quarantine_of_test(db_, watch.test);
     if (!quarantine) return;
     const bool was_held = quarantine->held.erase(watch.platform) > 0;
     const bool released = detectors::release_on_evidence(*quarantine, watch.platform, release_mark(db_.project));
-    if (released) enact(db_, *quarantine, {*decision}, by_rules(db_, run_));
+    if (released) enact(db_, *quarantine, {decision}, by_rules(db_, run_));
     if (was_held && !released) storage::save_quarantine(db_, *quarantine);
   }
 

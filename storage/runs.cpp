@@ -10,15 +10,16 @@ namespace {
 
 constexpr std::string_view columns =
     "commit_id, platform, variant, trunk, branch, pr, head, base, job, ci_run, attempt, log_url, shard, shards, "
-    "partial, fixes, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, received, "
+    "partial, fixes, merged_pr, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, "
+    "received, "
     "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok";
 
 // Calls `use` with the fields that `columns` names.
 template <class AnyRun, class Use>
 void with_fields(AnyRun& r, Use use) {
   use(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base, r.job, r.ci_run,
-      r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.time, r.exit_code, r.repeat, r.isolated,
-      r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
+      r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.merged_pr, r.time, r.exit_code, r.repeat,
+      r.isolated, r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
       r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok);
 }
 

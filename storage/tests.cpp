@@ -96,6 +96,16 @@ std::vector<Test> search_tests(Transaction& db, const std::string& text, const P
                       page.after.value_or(0), pattern + "%", page.limit + 1);
 }
 
+std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern) {
+  std::vector<Test> tests;
+  Test test;
+  for (auto rows = db.query("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1"); rows.next();) {
+    rows.read(test.id, test.suite, test.name, test.file, test.selector);
+    if (pattern.matches(test)) tests.push_back(test);
+  }
+  return tests;
+}
+
 std::vector<Test> tests_named(Transaction& db, const std::string& name) {
   return select_tests(db, "name = ?2 ORDER BY id LIMIT 5", name);
 }

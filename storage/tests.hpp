@@ -23,6 +23,8 @@ std::optional<Test> find_test(Transaction& db, const std::string& suite, const s
 // Tests whose suite or name contains `text`, ignoring the case of ASCII letters. One more than the page's limit.
 std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page);
 
+std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern);
+
 // A few of the tests with this name, in any suite.
 std::vector<Test> tests_named(Transaction& db, const std::string& name);
 

@@ -5,12 +5,13 @@ namespace {
 
 const Columns columns{
     "platform, test, variants, signatures, fails_alone, reopenings, trials, failed_trials, span, last_failed_run, "
-    "last_failure, passes, first_pass, last_pass, last_in_suite, last_skipped"};
+    "last_failure, passes, first_pass, last_pass, last_in_suite, last_skipped, proof_passes, proof_commit, proof_pr"};
 
 template <class AnyWatch, class Use>
 void with_fields(AnyWatch& w, Use use) {
   use(w.platform, w.test, w.variants, w.signatures, w.fails_alone, w.reopenings, w.trials, w.failed_trials, w.span,
-      w.last_failed_run, w.last_failure, w.passes, w.first_pass, w.last_pass, w.last_in_suite, w.last_skipped);
+      w.last_failed_run, w.last_failure, w.passes, w.first_pass, w.last_pass, w.last_in_suite, w.last_skipped,
+      w.proof.passes, w.proof.commit, w.proof.pr);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ add_subdirectory(fuzz)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
 add_executable(unit_tests ${test_sources})
-target_link_libraries(unit_tests PRIVATE deflake_server Catch2::Catch2 ZLIB::ZLIB)
+target_link_libraries(unit_tests PRIVATE deflake_server deflake_client Catch2::Catch2 ZLIB::ZLIB)
 target_compile_definitions(unit_tests PRIVATE DEFLAKE_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   DEFLAKE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 target_compile_options(unit_tests PRIVATE -O0) # They compile several times faster, and do little work themselves.

@@ -10,9 +10,14 @@ namespace deflake::wire {
 struct Links {
   std::string project;  // Such as "http://localhost:8080/api/v1/projects/demo".
 
-  std::string run(RunId id) const { return project + "/runs/" + std::to_string(id); }
-  std::string test(TestId id) const { return project + "/tests/" + std::to_string(id); }
-  std::string quarantine(QuarantineId id) const { return project + "/disabled/" + std::to_string(id); }
+  std::string run(RunId id) const { return to("/runs/", id); }
+  std::string test(TestId id) const { return to("/tests/", id); }
+  std::string quarantine(QuarantineId id) const { return to("/disabled/", id); }
+
+  // Without a project, nothing is stored and nothing has an address.
+  std::string to(const char* kind, std::int64_t id) const {
+    return project.empty() ? "" : project + kind + std::to_string(id);
+  }
 };
 
 }  // namespace deflake::wire

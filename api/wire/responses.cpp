@@ -84,6 +84,7 @@ class Writer {
             {"passes", progress.passes},
             {"passes_needed", progress.passes_needed},
             {"days_left", or_null(progress.days_left)},
+            {"isolated_passes_count", progress.isolated_passes_count},
             {"summary", progress.summary}};
   }
 
@@ -142,6 +143,7 @@ class Writer {
   Json operator()(const TestDetails& details) const {
     auto json = (*this)(details.test);
     json["quarantine"] = (*this)(details.listing);
+    json["patterns"] = (*this)(details.patterns);
     json["flakes"] = (*this)(details.flakes);
     json["tolerance"] = (*this)(details.tolerance);
     json["sample"] = (*this)(details.sample);
@@ -224,6 +226,8 @@ class Writer {
                  {"excused", judgement.excused},
                  {"reason", judgement.reason},
                  {"attempts_to_settle", or_null(judgement.attempts_to_settle)},
+                 {"passed_only_alone", failure.standing == Standing::flaky && !failure.passed_in_suite},
+                 {"url", or_null(links_.test(test.id))},
                  {"run", failure.run},
                  {"variant", or_null(failure.variant)},
                  {"attempts", attempts_json(failure.attempts)},
@@ -262,6 +266,7 @@ class Writer {
             {"partial", run.partial},
             {"isolated", run.isolated},
             {"fixes", run.fixes},
+            {"merged_pr", or_null(run.merged_pr)},
             {"exit_code", or_null(run.exit_code)},
             {"list_version", or_null(run.list_version)},
             {"list_mode", name_of(run.list_mode)},
@@ -308,6 +313,13 @@ template std::string to_json(const Page<Run>&, const Links&);
 template std::string to_json(const Page<Test>&, const Links&);
 template std::string to_json(const RunAnswer&, const Links&);
 template std::string to_json(const TestDetails&, const Links&);
+
+std::string preview_json(const RunAnswer& answer) {
+  auto whole = Writer{{}}(answer);
+  for (auto& failure : whole["verdict"]["failures"])
+    failure["test_id"] = failure["incident"] = failure["run"] = nullptr;
+  return dump({{"counts", whole["counts"]}, {"verdict", whole["verdict"]}, {"warnings", whole["warnings"]}});
+}
 
 std::string projects_json(const std::vector<std::string>& names) {
   auto items = Json::array();

@@ -5,6 +5,7 @@
 
 #include "api/wire/links.hpp"
 #include "model/page.hpp"
+#include "model/verdict.hpp"
 
 // The JSON that the API answers with. api/openapi.json describes it.
 namespace deflake::wire {
@@ -12,6 +13,9 @@ namespace deflake::wire {
 // responses.cpp lists the types.
 template <class T>
 std::string to_json(const T& value, const Links& links);
+
+// The verdict of a run that was not stored.
+std::string preview_json(const RunAnswer& answer);
 
 std::string projects_json(const std::vector<std::string>& names);
 std::string problem_json(int status, const std::string& title, const std::string& detail);

@@ -3,6 +3,9 @@ import itertools
 import pytest
 from harness import Project, Server
 
+pytest.register_assert_rewrite("workspace")
+from workspace import Workspace  # noqa: E402
+
 numbers = itertools.count()
 
 
@@ -17,6 +20,11 @@ def server(tmp_path_factory):
 @pytest.fixture
 def project(server):
     return Project(server, f"project-{next(numbers)}")
+
+
+@pytest.fixture
+def work(tmp_path, project):
+    return Workspace(tmp_path, project)
 
 
 @pytest.fixture

@@ -64,7 +64,6 @@ def test_a_steady_failure_is_never_disabled_or_excused(project):
     for _ in range(3):
         answer = project.run(attempts("test_a", "FFF"))
         assert not answer["verdict"]["ok"]
-        assert not answer["verdict"]["ok"]
     assert project.items("/flaky") == []
     assert project.listed() == {}
 

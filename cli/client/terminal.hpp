@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// All that the client prints goes through here, since most of it is other people's text.
+namespace deflake::cli {
+
+enum class Colour { none, red, green, yellow };
+
+// On one line, with control characters, and those that reorder text, spelled out.
+std::string printable(std::string_view text);
+
+// A line of standard output. It has colour only on a terminal.
+void say(std::string_view line, Colour colour = Colour::none);
+
+// Lines of standard error, after "deflake: ".
+void say_note(std::string_view line);
+void say_warning(std::string_view line);
+void say_error(std::string_view line);
+
+// JSON from anywhere, in ASCII.
+void say_json(std::string_view json);
+
+// In columns; the first row is the heading.
+void say_table(const std::vector<std::vector<std::string>>& rows);
+
+// "suite::name", or the name alone.
+std::string title_of(std::string_view suite, std::string_view name);
+
+// A bar on a terminal, and elsewhere a line for each tenth.
+class ProgressBar {
+ public:
+  ProgressBar(std::string what, std::int64_t total);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void show(std::int64_t done, std::string_view remark = {});
+
+ private:
+  std::string what_;
+  std::int64_t total_;
+  std::int64_t last_step_ = 0;
+};
+
+}  // namespace deflake::cli

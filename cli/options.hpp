@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/parameters.hpp"
+
+namespace deflake::cli {
+
+using Words = std::vector<std::string>;
+
+// What the client commands' flags say. Each command has only some of them: see flags.cpp.
+struct Options {
+  std::string server;
+  std::string project;
+  std::string token;
+  std::string cacert;
+  std::string cache_dir;
+  double timeout = 10;
+
+  Parameters run;  // The run's parameters that were given. An empty one turns its detection off.
+  Words reports;
+  Words command;  // What follows "--".
+  std::string runner;
+  std::int64_t retries = 0;
+  bool skip_disabled = false;
+  bool gate = false;
+  double budget_minutes = 30;
+
+  std::int64_t count = 100;
+  std::int64_t jobs = 1;
+  bool compare = false;
+  std::optional<std::int64_t> max_failures;
+
+  std::string test;
+  std::optional<std::string> suite;
+  std::string file;
+  bool pattern = false;
+  Words platforms;
+  std::string reason;
+  std::string until;
+  std::optional<std::int64_t> issue;
+  bool json = false;
+};
+
+}  // namespace deflake::cli

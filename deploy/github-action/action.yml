@@ -1,0 +1,29 @@
+name: deflake
+description: Run tests, upload their results to deflake, and fail only for failures that are not excused.
+inputs:
+  command:
+    description: The test command, such as `pytest tests/`. Bash splits it into words.
+    required: true
+  server:
+    description: The deflake server's address.
+    required: true
+  token:
+    description: A token for it. Without one, as on a fork's pull request, the run is judged on the spot.
+    default: ''
+  mode:
+    description: '`run`, or `rerun-disabled` for the nightly job.'
+    default: run
+  flags:
+    description: More flags for deflake, such as `--retries 2 --variant py3.12`.
+    default: ''
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: '"$GITHUB_ACTION_PATH/run"'
+      env:
+        DEFLAKE_SERVER: ${{ inputs.server }}
+        DEFLAKE_TOKEN: ${{ inputs.token }}
+        ACTION_COMMAND: ${{ inputs.command }}
+        ACTION_MODE: ${{ inputs.mode }}
+        ACTION_FLAGS: ${{ inputs.flags }}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/failure.hpp"
+#include "model/quarantine.hpp"
+#include "model/settings.hpp"
+
+namespace deflake {
+
+// The disable list of one platform, with what a CI job needs to obey it and to judge without the server.
+struct ClientList {
+  struct Entry {
+    Listing listing;
+    FlakeProfile flake;
+    std::vector<Test> tests;  // Its own test, or the known tests that its pattern matches.
+  };
+
+  std::int64_t version = 0;
+  std::int64_t signature_version = 0;
+  Settings settings;
+  std::int64_t usual_tests = 0;  // Of the job and shard that asked.
+  std::vector<Entry> entries;
+  std::vector<std::string> warnings;
+
+  // Each once, less those whose entries `fixes` lifts.
+  std::vector<Test> tests(const std::vector<std::int64_t>& fixes) const;
+};
+
+}  // namespace deflake

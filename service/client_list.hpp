@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/client_list.hpp"
+#include "service/quarantine.hpp"
+
+namespace deflake::service {
+
+// The list with each entry's tests. With `job`, the run that will use it, it also has what an offline verdict needs.
+Result<ClientList> client_list(const Service& service, const Call& call, const ListQuery& query,
+                               const std::optional<Run>& job);
+
+}  // namespace deflake::service

@@ -38,7 +38,8 @@ Result<Test> choose_test(const std::vector<Test>& tests, const Options& options,
 
 std::string search_text_for(const std::string& typed) {
   const auto end = typed.find_last_of(":.#", typed.find_first_of("[(/ ", std::min(typed.find("::"), typed.size())));
-  return end == std::string::npos || end + 1 == typed.size() ? typed : typed.substr(end + 1);
+  const auto name = end == std::string::npos || end + 1 == typed.size() ? typed : typed.substr(end + 1);
+  return {name.begin(), std::ranges::find_if(name, is_control)};
 }
 
 std::optional<std::int64_t> entry_number(const std::string& typed) {

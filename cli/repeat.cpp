@@ -46,7 +46,7 @@ class Repeater {
       const auto start = Clock::now();
       const auto in_time = round(times);
       if (!in_time) return fail(in_time.error());
-      progress.show(total - left());
+      if (left() > 0) progress.show(total - left());
       const auto fitting = static_cast<double>(times) * Seconds{deadline_ - Clock::now()}.count() /
                            Seconds{Clock::now() - start}.count();
       if (!*in_time || fitting < 1) break;
@@ -117,10 +117,10 @@ class Repeater {
 
   // Runners fail when a selection matches nothing, and listed tests may well be another command's.
   void note_problems(const Report& report, const Trial& trial) {
-    const bool only_its_exit =
-        trial.files.empty() ? trial.exit_code == 0 : trial.exit_code != 0 && report.problems.size() == 1;
-    const bool matched_nothing =
-        report.counts.passed + report.counts.failed == 0 && trial.exit_code < 124 && only_its_exit;
+    const bool only_its_exit = trial.files.empty() ? trial.exit_code == 0
+                                                   : (trial.exit_code == 1 || trial.exit_code == 4) &&
+                                                         !report.explains_exit_code && report.problems.size() == 1;
+    const bool matched_nothing = report.counts.passed + report.counts.failed == 0 && only_its_exit;
     if (report.problems.empty() || matched_nothing) return;
     for (const auto& problem : report.problems) evidence_.add_problem(problem);
     std::fputs(trial.output.c_str(), stderr);

@@ -150,6 +150,7 @@ Result<int> stress(const Options& options) {
   }
   stress.progress.reset();
   if (command->has_reports() && stress.records[whole_command].counts.failed == 0) stress.records.erase(whole_command);
+  if (stress.records.empty()) return fail(Errc::not_found, "the command ran no test");
   if (stress.failed_runs > 0 && !options.json) {
     say_note("the output of the first run that failed ends:");
     for (std::string_view rest = stress.first_failed_output; !rest.empty();)

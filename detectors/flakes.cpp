@@ -21,10 +21,10 @@ bool has_disagreeing_legs(Sightings job) {
     bool passed = false;
     bool failed = false;
   };
-  std::map<std::pair<std::string_view, std::optional<std::int64_t>>, Legs> attempts;
+  std::map<std::pair<std::string_view, std::int64_t>, Legs> attempts;
   for (const auto& sighting : job) {
     if (sighting.ci_run.empty()) continue;
-    auto& legs = attempts[{sighting.ci_run, sighting.attempt}];
+    auto& legs = attempts[{sighting.ci_run, sighting.attempt.value_or(1)}];
     legs.runs.insert(sighting.run);
     legs.passed |= has_pass(sighting);
     legs.failed |= has_failure(sighting);

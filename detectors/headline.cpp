@@ -13,7 +13,8 @@ namespace {
 using Lines = std::vector<std::string_view>;
 using Span = std::span<const std::string_view>;
 
-constexpr std::size_t most_lines = 12;
+constexpr std::size_t most_lines = 24;
+constexpr std::size_t short_text = 6;
 constexpr std::size_t most_bytes = 2000;
 
 bool is_frame(std::string_view line) {
@@ -53,19 +54,30 @@ Lines in_python(Span lines) {
           section.end()};
 }
 
-Lines in_go_or_rust(Span lines) {
-  static const RE2 panic{R"(^(?:panic: |fatal error: |thread '.*panicked at))"};
-  static const RE2 after_panic{R"(^(?:goroutine \d|\[signal |\s*running tests:|note: |stack backtrace:))"};
+// The first panic is the cause of any others.
+Lines in_panic(Span lines) {
+  static const RE2 panic{R"(^(?:panic: |fatal error: |thread '.*panicked at|WARNING: DATA RACE))"};
+  static const RE2 after{
+      R"(^(?:goroutine \d|\[signal |\s*running tests:|note: |stack backtrace:|thread '|(?:Read|Write) at ))"};
+  const auto first = std::find_if(lines.begin(), lines.end(), [](auto line) { return finds(panic, line); });
+  if (first == lines.end()) return {};
+  return {first, std::find_if(first + 1, lines.end(), [](auto line) { return finds(after, line); })};
+}
+
+// Go writes a test's errors just like its logs, so they are told by their words; failing that, the last is taken.
+Lines in_go(Span lines) {
   static const RE2 testify{R"(^\s+Error: +\t)"};
   static const RE2 after_testify{R"(^\s+(?:Test: +\t|\t?Diff:|[\w.]+\.go:\d+: ))"};
   static const RE2 logged{R"(^\s*(?:\w+: )?[\w.-]+\.go:\d+: )"};
-  static const RE2 race{R"(^WARNING: DATA RACE)"};
-  for (const auto& [start, end] :
-       {std::pair{&panic, &after_panic}, {&race, &logged}, {&testify, &after_testify}, {&logged, &logged}}) {
-    const auto section = last_section(lines, *start, *end);
-    if (!section.empty()) return {section.begin(), start == &race ? section.begin() + 1 : section.end()};
-  }
-  return {};
+  static const RE2 error{
+      R"((?i)_test\.go:\d+: .*(?:\b(?:got|want|wanted|expected|unexpected|mismatch|err|should)\b|error|fail|timed? ?out))"};
+  auto section = last_section(lines, testify, after_testify);
+  if (!section.empty()) return {section.begin(), section.end()};
+  Lines found;
+  std::copy_if(lines.begin(), lines.end(), std::back_inserter(found),
+               [](auto line) { return finds(logged, line) && finds(error, line); });
+  section = last_section(lines, logged, logged);
+  return found.empty() ? Lines{section.begin(), section.end()} : found;
 }
 
 // Ginkgo dumps an error's whole structure, and only then its text.
@@ -80,7 +92,7 @@ Lines in_other_text(Span lines, bool is_output) {
   static const RE2 cause{R"(^\s*Caused by: )"};
   const auto first_frame = std::find_if(lines.begin(), lines.end(), is_frame);
   const auto is_error = [&](auto line) { return finds(error, line); };
-  if (is_output && first_frame == lines.end() && lines.size() > most_lines / 2) {
+  if (is_output && first_frame == lines.end() && lines.size() > short_text) {
     auto first = std::find_if(lines.begin(), lines.end(), is_error);
     return {first == lines.end() ? lines.end() - 3 : first, lines.end()};
   }
@@ -90,7 +102,7 @@ Lines in_other_text(Span lines, bool is_output) {
   // Java wraps the error that matters in others that say little.
   const auto root = std::find_if(lines.rbegin(), lines.rend(), [&](auto line) { return finds(cause, line); });
   if (root != lines.rend() && root.base() > end) {
-    found.resize(std::min(found.size(), most_lines / 4));
+    found.resize(std::min(found.size(), short_text / 2));
     found.push_back(*root);
   }
   return found;
@@ -102,20 +114,39 @@ bool says_nothing(std::string_view message) {
   return finds(bare, trim(message));
 }
 
+// What only the trace of an error with a message has: its root cause, or the place of one that says nothing more.
+std::string_view hint_in(std::string_view trace, std::string_view headline) {
+  static const RE2 bare{R"(^(?:[\w.$]*(?:Error|Exception):?|(?:AssertionError: )?assert (?:False|0|None))$)"};
+  static const RE2 cause{R"((?ms).*^\s*(Caused by: [^\n]*))"};
+  static const RE2 frame{R"((?m)^\s+(at [\w.$<>/]+)\()"};
+  static const RE2 source{R"((?ms).*^> +([^\n]*))"};
+  auto found =
+      contains(trace, "Caused by: ") && !contains(headline, "Caused by: ") ? groups<1>(cause, trace) : std::nullopt;
+  if (!found && finds(bare, headline))
+    found = contains(trace, "\n>") ? groups<1>(source, trace) : groups<1>(frame, trace);
+  return found ? trim(found->front()) : std::string_view{};
+}
+
+std::string telling_lines(std::string_view text, bool is_output) {
+  const auto lines = lines_of(text);
+  if (lines.size() == 1) return std::string{trim(lines.front())};
+  Lines found;
+  for (const auto find : {in_python, in_ginkgo, in_panic, in_go}) {
+    if (found.empty()) found = find(lines);
+  }
+  if (found.empty()) found = in_other_text(lines, is_output);
+  std::erase_if(found, [](auto line) { return trim(line).empty(); });
+  found.resize(std::min(found.size(), most_lines));
+  for (auto& line : found) line = trim(line);
+  return join(found, "\n");
+}
+
 }  // namespace
 
 std::string headline_of(std::string_view message, std::string_view trace) {
   const bool from_trace = says_nothing(message) && !trim(trace).empty();
-  const auto lines = lines_of(from_trace ? trace : message);
-  if (lines.size() == 1) return shorten(trim(lines.front()), most_bytes);
-  auto found = in_python(lines);
-  if (found.empty()) found = in_ginkgo(lines);
-  if (found.empty()) found = in_go_or_rust(lines);
-  if (found.empty()) found = in_other_text(lines, from_trace);
-  std::erase_if(found, [](auto line) { return trim(line).empty(); });
-  found.resize(std::min(found.size(), most_lines));
-  for (auto& line : found) line = trim(line);
-  return shorten(join(found, "\n"), most_bytes);
+  const auto headline = shorten(telling_lines(from_trace ? trace : message, from_trace), most_bytes);
+  return shorten(join_present({headline, hint_in(trace.empty() ? message : trace, headline)}, "\n"), most_bytes);
 }
 
 }  // namespace deflake::detectors

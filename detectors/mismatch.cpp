@@ -52,6 +52,7 @@ std::optional<Mismatch> in_arrays(std::string_view text) {
   if (const auto given = groups<1>(absolute, text)) {
     found = with_absolute(given->front());
     found->relative = find_number(relative, text);  // Infinite where zero was expected, which is no NaN.
+    found->non_finite |= contains(text, "| nan ");  // A row of pytest's table, which its maximum passes over.
   } else if (finds(misplaced, text)) {
     found = Mismatch{.non_finite = true};
   } else if (const auto pair = groups<2>(scalars, text)) {

@@ -36,6 +36,7 @@ class Arranger {
       failed |= execution->outcome == Outcome::failed;
       add_execution(id, *execution);
     }
+    if (ran && std::exchange(last_run_, test) != test) ++results_.tests_run;
     if (!ran) part_for(*entries.front().execution).skipped.push_back(test);
     if (failed) add_failure(entries);
   }
@@ -111,6 +112,7 @@ class Arranger {
   Trust trust_;
   InfrastructureMatcher infrastructure_;
   Results results_;
+  TestId last_run_ = 0;
   std::map<std::tuple<std::string_view, bool, bool>, std::size_t> part_indexes_;
 };
 

@@ -19,6 +19,7 @@ struct Results {
   std::vector<const Execution*> last_failures;  // For each of `failures`, its last failed attempt.
   std::map<SignatureId, Signature> signatures;
   TestSet tests;  // Skipped ones too.
+  std::int64_t tests_run = 0;
 
   const Failure* failure_of(TestId test, const std::string& variant) const;
 };

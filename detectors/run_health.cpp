@@ -37,7 +37,7 @@ std::vector<std::string> problems_of(const Run& run, const Report& report, const
         fmt::format("The report counts {} that it does not name", count_of(report.unnamed_failures, "failure")));
   }
   if (report.counts == Counts{} && !run.partial) {
-    problems.emplace_back("No test ran. Send partial=true if tests were selected and none is normal");
+    problems.emplace_back("No test ran. Mark the run 'partial' if tests were selected and none is normal");
   }
   return problems;
 }
@@ -52,7 +52,7 @@ std::optional<std::string> short_run_problem(const Run& run, const Settings& set
   const auto least = settings.short_run_share * static_cast<double>(run.usual_tests);
   if (static_cast<double>(run.tests) >= least || run.usual_tests - run.tests < few) return std::nullopt;
   return fmt::format(
-      "The run has {}, where this job usually has {} or more, so it may have stopped at a failure. Send partial=true "
+      "The run has {}, where this job usually has {} or more, so it may have stopped at a failure. Mark it 'partial' "
       "if "
       "tests were selected",
       count_of(run.tests, "test"), run.usual_tests);

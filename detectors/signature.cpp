@@ -11,8 +11,8 @@
 namespace deflake::detectors {
 namespace {
 
-constexpr std::size_t most_lines = 6;
-constexpr std::size_t most_bytes = 600;
+constexpr std::size_t most_lines = 12;
+constexpr std::size_t most_bytes = 1000;
 
 struct Mask {
   RE2 pattern;
@@ -38,8 +38,7 @@ void append_word(std::string& text, std::string_view word) {
   constexpr std::size_t longest_id = 12;
   const bool has_digit = std::ranges::any_of(word, is_digit);
   const bool is_hex = word.size() >= 8 && std::ranges::all_of(word, is_hex_digit);
-  const bool is_special = is_among(word, {"nan", "NaN", "inf", "Inf", "Infinity"});
-  if (has_digit ? is_fixed_name(word) : !is_hex && !is_special && !looks_random(word)) {
+  if (has_digit ? is_fixed_name(word) : !is_hex && !looks_random(word)) {
     text += word;
   } else if (word.size() <= longest_id || !contains(word, "_")) {
     text += '#';
@@ -59,7 +58,13 @@ std::string mask_words(std::string_view line) {
 }
 
 std::string mask(std::string_view line) {
-  static const std::array<Mask, 6> before{{
+  static const std::array<Mask, 10> before{{
+      {R"((?i)[\w/\\.:~-]*[/\\](?:te?mp|var/folders|dev/shm)[/\\][^\s'"`:,;)\]]*[/\\]([\w-]+\.[a-z]{1,6})\b)",
+       "<tmp>/\\1"},
+      // A network address, bytes, and the stumps around a runner's own ellipsis.
+      {R"(\b(?:[[:xdigit:]]{1,4}:){3,}[[:xdigit:]:]*|\b[[:xdigit:]]{4}::[[:xdigit:]:]*\b|\bb'(?:[^'\\]|\\.)*')", "0"},
+      {R"(\w+\.\.\.\w+)", "..."},
+      {R"((elative difference[a-z ]*: )inf)", "\\1#"},
       {R"((?i)(?:\w:)?[\w/\\.~-]*[/\\](?:te?mp|var/folders|dev/shm)[/\\][^\s'"`:,;)\]]*|\btmp[a-z0-9_]{6,10}\b)",
        "<tmp>"},
       // The folders above a file differ from one machine to the next.
@@ -78,7 +83,9 @@ std::string mask(std::string_view line) {
   }};
   std::string text{line};
   for (const auto& [pattern, replacement] : before) RE2::GlobalReplace(&text, pattern, replacement);
-  text = mask_words(text);
+  // These name things in the source, where a digit is no accident.
+  static const RE2 of_source{"No module named|has no attribute|cannot import name"};
+  if (!finds(of_source, text) || contains(text, " at 0x")) text = mask_words(text);
   for (const auto& [pattern, replacement] : after) RE2::GlobalReplace(&text, pattern, replacement);
   return text;
 }
@@ -93,7 +100,7 @@ bool is_data(std::string_view line) {
 
 Signature signature_of(std::string_view headline) {
   std::vector<std::string> lines;
-  while (!headline.empty() && lines.size() < most_lines) {
+  while (!headline.empty() && lines.size() < most_lines && !headline.starts_with("Call log:")) {
     auto line = mask(take_line(headline));
     if (lines.empty() || (!is_data(line) && std::ranges::count(lines, line) == 0)) lines.push_back(std::move(line));
   }

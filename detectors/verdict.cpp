@@ -51,8 +51,9 @@ std::optional<std::string> why_not_the_known_flake(const Case& facts, const Sett
     return fmt::format("it failed {} times in a row, which its flakes hardly ever do", failures_in_a_row(facts));
   }
   if (facts.other_places > 0 && facts.chance_of_all_places < settings.broken_chance) {
-    return fmt::format("it fails the same way on {}, which is too many for its flake rate",
-                       count_of(facts.other_places, "other commit or platform", "other commits or platforms"));
+    return fmt::format(
+        "it fails the same way on {}, which is too many for its flake rate",
+        count_of(facts.other_places, "other commit or configuration", "other commits or configurations"));
   }
   return out_of_proportion(facts.failure.mismatch, flake.worst, settings.mismatch_factor);
 }

@@ -86,7 +86,7 @@ struct Run {
   Actor by;
   TimePoint received;
   Counts counts;
-  std::int64_t tests = 0;  // Distinct, skipped ones included.
+  std::int64_t tests = 0;  // The distinct ones that ran.
   std::int64_t failed_tests = 0;
   std::int64_t unnamed_failures = 0;
   std::int64_t usual_tests = 0;  // In earlier runs of its shard; 0 where that is unknown or does not apply.

@@ -57,7 +57,7 @@ void with_settings(AnySettings& s, Use use) {
 }
 
 TestPattern read_pattern(ObjectReader& read) {
-  const auto pattern = read.test_pattern();
+  auto pattern = read.test_pattern();
   if (pattern == TestPattern{}) read.reject("name", "given, or else 'suite' or 'file'");
   return pattern;
 }
@@ -195,6 +195,11 @@ Result<Settings> apply_settings(Settings settings, const json& changes) {
 }
 
 Result<void> check_settings(const Settings& settings) {
+  std::set<std::string> names;
+  for (const auto& pattern : settings.infrastructure_patterns) {
+    if (!names.insert(pattern.name).second)
+      return fail(Errc::invalid, "Two infrastructure patterns are named {}", quote(pattern.name));
+  }
   if (settings.release_min_passes <= settings.release_max_passes) return {};
   return fail(Errc::invalid, "'release_min_passes' is {}, which is more than 'release_max_passes', {}",
               settings.release_min_passes, settings.release_max_passes);

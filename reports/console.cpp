@@ -4,7 +4,9 @@
 
 #include <re2/re2.h>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
+#include "reports/builder.hpp"
 
 namespace deflake::reports {
 
@@ -17,11 +19,20 @@ std::string without_escapes(std::string_view text) {
   return plain;
 }
 
+void check_for_python_crash(std::string_view line, Builder& out) {
+  static const RE2 crash{
+      R"(Fatal Python error: |^ImportError while loading conftest|^ERROR: (?:usage:|file or directory not found))"
+      R"(|(?:Segmentation fault|Aborted|Bus error|Illegal instruction) +\(core dumped\)|^(?:Killed|Segmentation fault)$)"};
+  if (finds(crash, line)) out.problem("A run in this log died", line);
+}
+
 std::string plain_log(std::string_view text) {
   // In turn: the job and step of `gh run view --log`, a date and time or a time alone, and GitLab's stream number.
   static const RE2 stamp{
       R"((?:[^\t]*\t[^\t]*\t\x{FEFF}?)?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?)"
       R"((?: \d\d[OE][ +]| |$)(?:##\[error\])?)"};
+  // Docker Compose's service, and BuildKit's step and time.
+  static const RE2 container{R"([\w.-]+[-_]\d+ +\|(?: |$)|#\d+ \d+\.\d+(?: |$))"};
   // A web page turns spaces into no-break ones, and an old editor ends lines with a return alone.
   auto unescaped = replace_all(without_escapes(text), "\u00A0", " ");
   if (!contains(unescaped, "\n")) std::ranges::replace(unescaped, '\r', '\n');
@@ -29,9 +40,10 @@ std::string plain_log(std::string_view text) {
   bool quoted = true;
   for (std::string_view rest = unescaped; !rest.empty();) {
     auto line = take_line(rest);
-    if (re2::StringPiece piece{line.data(), line.size()}; contains(line, ":") && RE2::Consume(&piece, stamp)) {
-      line = {piece.data(), piece.size()};
-    }
+    re2::StringPiece piece{line.data(), line.size()};
+    if (contains(line, ":")) RE2::Consume(&piece, stamp);
+    if (contains(line, "|") || contains(line, "#")) RE2::Consume(&piece, container);
+    line = {piece.data(), piece.size()};
     line = line.substr(line.rfind('\r') + 1);  // A terminal shows only what was written last.
     quoted &= line.empty() || line.starts_with('>');
     lines.push_back(line);

@@ -12,4 +12,9 @@ std::string without_escapes(std::string_view text);
 // of quoted text. Lines keep their numbers.
 std::string plain_log(std::string_view text);
 
+class Builder;
+
+// A Python run that dies early prints no closing line, and so would go unseen after one that did.
+void check_for_python_crash(std::string_view line, Builder& out);
+
 }  // namespace deflake::reports

@@ -54,6 +54,10 @@ bool is_node(XmlNode root, XmlNode /*suite*/) {
   return last.type() == pugi::node_comment && trim(last.value()).starts_with("duration_ms ");
 }
 
+bool is_karma(XmlNode /*root*/, XmlNode suite) {
+  return suite.child("properties").find_child_by_attribute("property", "name", "browser.fullName");
+}
+
 bool is_go(XmlNode /*root*/, XmlNode suite) {
   return suite.child("properties").find_child_by_attribute("property", "name", "go.version") ||
          begins_with_attributes(suite, {"name", "tests", "failures", "errors", "id", "hostname"});
@@ -104,6 +108,7 @@ constexpr auto dialects = std::to_array<Dialect>({
     {"Vitest", junit, other_tests, "Give each test in a file its own title", is_vitest, review_vitest},
     {"Mocha", junit, other_tests, "Give each test its own title, or its own describe()", is_mocha, review_mocha},
     {"node:test", junit, other_tests, "Give each test its own title, or its own describe()", is_node, review_node},
+    {"Karma", junit, other_tests, "Give each test its own title", is_karma, review_karma},
     {"gotestsum", junit, attempts, "", is_go, review_go},
     {"nextest", junit, attempts, "", is_nextest, review_nextest},
     {"GoogleTest", junit, other_tests, rename, is_googletest, review_googletest},

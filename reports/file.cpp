@@ -1,5 +1,6 @@
 #include "reports/file.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "model/pattern.hpp"
@@ -72,29 +73,36 @@ struct LogReader {
   Format format;
   bool (*recognises)(std::string_view);
   void (*read)(std::string_view, Builder&);
+  RE2 sign_of_failure;
 };
 
-// The first that recognises a log reads it. A runner's output may quote that of those below it.
-constexpr auto log_readers = std::to_array<LogReader>({
-    {Format::go, is_go_json, read_go_json},
-    {Format::pytest, is_pytest_console, read_pytest_console},
-    {Format::tap, is_tap, read_tap},
-    {Format::unittest, is_unittest_console, read_unittest_console},
-    {Format::totals, is_totals, read_totals},
-});
+// The first that recognises a log reads it. A runner's output may imitate that of those below it.
+const std::array<LogReader, 5>& log_readers() {
+  static const std::array<LogReader, 5> readers{{
+      {Format::go, is_go_json, read_go_json, R"re((?m)^\{.*"Action": ?"fail")re"},
+      {Format::pytest, is_pytest_console, read_pytest_console,
+       R"((?m)^(?:=+ )?(?:\d+ \w+, )*\d+ (?:failed|errors?)\b.* in \d[\d.]*s)"},
+      {Format::unittest, is_unittest_console, read_unittest_console, R"((?m)^Ran \d+ tests? in \S+\s+FAILED \()"},
+      {Format::tap, is_tap, read_tap, R"((?m)^not ok \d+[^#\n]*$)"},
+      {Format::totals, is_totals, read_totals,
+       R"((?m)^\S+ \(\d+ (?:failed|total tests, .*(?:failures|errors)=[1-9]).*\)$)"},
+  }};
+  return readers;
+}
 
 void read_log(std::string_view text, std::optional<Format> format, Builder& out) {
-  static const RE2 unittest_failed{R"((?m)^Ran \d+ tests? in \S+\s+FAILED \()"};
   const auto log = plain_log(text);
-  for (const auto& reader : log_readers) {
-    if (format ? reader.format != format : !reader.recognises(log)) continue;
-    reader.read(log, out);
-    if (reader.format != Format::unittest && finds(unittest_failed, log)) {
-      out.problem("The log also holds a failed run of unittest. Upload each runner's output as a file of its own");
-    }
-    return;
+  const auto& readers = log_readers();
+  const auto* const chosen = std::ranges::find_if(
+      readers, [&](const LogReader& reader) { return format ? reader.format == format : reader.recognises(log); });
+  if (chosen == readers.end()) return out.refuse(refuse_text(text));
+  chosen->read(log, out);
+  for (const auto& other : readers) {
+    if (&other == chosen || !finds(other.sign_of_failure, log)) continue;
+    out.problem(
+        fmt::format("The log also holds failures in the format of {}. Upload each runner's output as a file of its own",
+                    dialect_of(other.format).producer));
   }
-  out.refuse(refuse_text(text));
 }
 
 // What is copied from an issue or a chat often comes in its code fence. The line stays, so that lines keep their

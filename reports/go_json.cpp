@@ -113,7 +113,8 @@ class Reader {
 
   void finish_round(std::string_view package, Round& round, bool failed) {
     for (const auto& [test, running] : round.running) {
-      if (!failed) break;  // Benchmarks have no verdict.
+      if (!failed && test.starts_with("Test")) out_.warn(fmt::format("{} began and has no verdict", quote(test)));
+      if (!failed) continue;
       out_.problem(fmt::format("The package {} stopped before its tests had finished", quote(package)));
       // A test that waited for its turn had no part in that.
       running.paused ? out_.count(Outcome::failed)

@@ -17,10 +17,26 @@ std::string_view if_relative(std::string_view path) {
   return path.starts_with('/') || (path.size() > 1 && path[1] == ':') ? std::string_view{} : path;
 }
 
-// Vitest writes every test of a file whose worker died as passed, in no time.
-bool is_lost_to_crash(const JunitCase& entry) {
+// Vitest writes a test that it never came to, after a dead worker or a bail, as passed in no time.
+bool never_ran(const JunitCase& entry, bool has_failures) {
   return entry.last.outcome == Outcome::passed && attribute(entry.node, "time") == "0" &&
-         attribute(entry.suite(), "time") == "0";
+         (has_failures || attribute(entry.suite(), "time") == "0");
+}
+
+// A test that has subtests is written as a suite, which has no place for its own failure. Only the comments at the end
+// count it, along with each parent of a failed test.
+bool hides_a_failed_parent(const JunitFile& file) {
+  static const RE2 count{R"(^ *(?:fail|cancelled) (\d{1,9}) *$)"};
+  std::int64_t claimed = 0;
+  for (const auto node : file.root) {
+    const auto found = node.type() == pugi::node_comment ? groups<1>(count, node.value()) : std::nullopt;
+    if (found) claimed += parse_integer(found->front()).value_or(0);
+  }
+  std::set<XmlNode> shown;
+  for (const auto& entry : file.cases) {
+    for (auto node = entry.node; entry.failed() && node && node != file.root; node = node.parent()) shown.insert(node);
+  }
+  return claimed > std::ssize(shown);
 }
 
 }  // namespace
@@ -60,9 +76,9 @@ void review_vitest(JunitFile& file) {
     if (last.file.empty()) last.file = last.suite;
     if (entry.failed() && (last.name == last.file || entry.path == "vitest unhandled errors" || is_describe(entry))) {
       entry.role = Role::problem;
-    } else if (is_lost_to_crash(entry)) {
+    } else if (never_ran(entry, !names.empty())) {
       entry.role = Role::count_only;
-      file.out.problem(fmt::format("Vitest has no results for {}: its worker seems to have died", quote(last.file)));
+      file.out.problem(fmt::format("Vitest lacks results for {}: it bailed out, or its worker died", quote(last.file)));
     }
   }
 }
@@ -106,6 +122,20 @@ void review_node(JunitFile& file) {
     } else if (entry.failed() && is_node_hook_failure(attribute(entry.failure, "type"))) {
       entry.role = Role::problem;
     }
+  }
+  if (hides_a_failed_parent(file))
+    file.out.problem("A test that has subtests failed by itself. --test-reporter=tap shows which");
+}
+
+void review_karma(JunitFile& file) {
+  static const RE2 version{R"([ _]\d+(?:[._]\d+)+)"};
+  for (auto& entry : file.cases) {
+    std::string browser{entry.path};
+    RE2::GlobalReplace(&browser, version, "");
+    auto& last = entry.last;
+    last.variant = file.text.keep(browser);
+    // The classname begins with the browser, spelled with underscores.
+    if (const auto end = last.suite.find(")."); end != std::string_view::npos) last.suite.remove_prefix(end + 2);
   }
 }
 

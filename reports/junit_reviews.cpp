@@ -1,5 +1,6 @@
 #include "reports/junit_reviews.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "model/pattern.hpp"
@@ -64,9 +65,12 @@ void review_unknown(JunitFile& file) {
 }
 
 void review_by_class(JunitFile& file) {
+  auto unique = any_source;
   for (auto& entry : file.cases) {
     auto& last = entry.last;
     if (last.suite.empty()) last.suite = entry.path;
+    // JUnit 5 names a parameter set "[1] 5", without its method, so two methods' may be the same.
+    if (last.name.starts_with('[')) last.source = --unique;
     // Surefire names a failure of the class's own set-up after the class.
     if (entry.failed() && last.name == last.suite && contains(last.name, ".")) entry.role = Role::problem;
   }
@@ -85,10 +89,10 @@ void review_gradle(JunitFile& file) {
   review_by_class(file);
   file.cacheable = true;
   std::set<TestKey> passed;
-  for (auto entry = file.cases.rbegin(); entry != file.cases.rend(); ++entry) {
-    if (entry->last.outcome == Outcome::passed) passed.insert(key_of(entry->last));
-    entry->retried_away = entry->failed() && passed.contains(key_of(entry->last));
-  }
+  std::for_each(file.cases.rbegin(), file.cases.rend(), [&](JunitCase& entry) {
+    if (entry.last.outcome == Outcome::passed) passed.insert(key_of(entry.last));
+    entry.retried_away = entry.failed() && passed.contains(key_of(entry.last));
+  });
 }
 
 void review_nextest(JunitFile& file) {

@@ -21,6 +21,7 @@ void review_jest(JunitFile& file);
 void review_vitest(JunitFile& file);
 void review_mocha(JunitFile& file);
 void review_node(JunitFile& file);
+void review_karma(JunitFile& file);
 void review_playwright(JunitFile& file);
 
 // junit_pytest.cpp

@@ -16,7 +16,8 @@ namespace {
 std::uint32_t source_of_path(std::string_view path, const Dialect& dialect) {
   static const RE2 attempt{
       R"((?:test_)?(?:attempts?|retry|retries|re-?runs?|try|run|round|repeat|iteration|first|second|third)[ _.-]*\d*)"
-      R"(|(?:^|[/\\_.-])(?:\d{1,4}|[[:xdigit:]]{16,})\b)"};
+      R"(|(?:^|[/\\_.-])(?:\d|[[:xdigit:]]{16,})\b|(?:^|/)\d+/|(?:reports?|results?|junit|tests?)\d+\.[a-z]+$|[_-]\d+$)"};
+  static const RE2 versioned{R"(([a-z]{2,}\d{2,}))"};
   static const RE2 configuration{
       R"((?:^|[^a-z])((?:py(?:thon|py)?|jdk|java|node|net|go|ruby|php|gcc|clang|cuda)[_-]?\d+(?:\.\d+)*|\d+(?:\.\d+)+)"
       R"(|linux|ubuntu|windows|macos|darwin|android|ios|chrom(?:e|ium)|firefox|webkit|safari|debug|release)"
@@ -26,7 +27,12 @@ std::uint32_t source_of_path(std::string_view path, const Dialect& dialect) {
   std::string key;
   re2::StringPiece rest{whole};
   for (std::string found; RE2::FindAndConsume(&rest, configuration, &found);) key += found;
-  auto kept = dialect.repeats == Repeats::other_tests ? whole : whole.substr(0, whole.size() - base_name(whole).size());
+  auto plain = whole;
+  RE2::GlobalReplace(&plain, attempt, "");
+  rest = plain;
+  for (std::string found; RE2::FindAndConsume(&rest, versioned, &found);) key += found;
+  auto kept = dialect.repeats == Repeats::other_tests ? whole.substr(0, whole.rfind('.'))
+                                                      : whole.substr(0, whole.size() - base_name(whole).size());
   RE2::GlobalReplace(&kept, attempt, "");
   RE2::GlobalReplace(&kept, punctuation, "");
   return source_of(key + kept);

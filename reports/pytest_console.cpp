@@ -2,6 +2,7 @@
 
 #include "model/pattern.hpp"
 #include "model/text.hpp"
+#include "reports/console.hpp"
 #include "reports/pytest.hpp"
 #include "reports/pytest_session.hpp"
 #include "reports/readers.hpp"
@@ -21,11 +22,26 @@ const RE2& closing_line() {
   return line;
 }
 
-// "path::test[a - b] - message" as its node id and its message.
-std::pair<std::string_view, std::string_view> split_summary(std::string_view text) {
-  auto end = text.find(" - ");
-  if (text.find('[') < end) end = text.find("] - ") == text.npos ? text.npos : text.find("] - ") + 1;
-  return {trim(text.substr(0, end)), end == text.npos ? "" : text.substr(end + 3)};
+// "path::test[a - b] - message" as its node id and its message. Parameters may hold anything, so the id ends at a
+// bracket where the session has seen it end, or else where its brackets balance.
+std::pair<std::string_view, std::string_view> split_summary(std::string_view text, const PytestSession& session) {
+  constexpr std::size_t longest_id = 4000;
+  const auto head = text.substr(0, longest_id);
+  auto end = text.find(contains(text.substr(0, text.find(' ')), "::") ? " " : " - ");
+  if (text.find('[') < end) {
+    std::array<std::size_t, 3> best{text.npos, text.npos, text.npos};  // Seen, balanced, any.
+    int depth = 0;
+    for (std::size_t at = 0; at < head.size(); ++at) {
+      depth += text[at] == '[' ? 1 : text[at] == ']' ? -1 : 0;
+      if (text[at] != ']' || (at + 1 < text.size() && text[at + 1] != ' ')) continue;
+      auto& found = best[session.by_node_id.contains(text.substr(0, at + 1)) ? 0 : depth == 0 ? 1 : 2];
+      found = std::min(found, at + 1);
+    }
+    end = best[0] != text.npos ? best[0] : best[1] != text.npos ? best[1] : best[2];
+  }
+  auto message = trim(text.substr(std::min(end, text.size())));
+  consume(message, "- ");
+  return {trim(text.substr(0, end)), message};
 }
 
 class Reader {
@@ -121,8 +137,7 @@ class Reader {
     static const RE2 test{"^" + node_id + "$"};
     const auto found = groups<2>(summary, line);
     if (!found) return false;
-    auto [id, message] = split_summary(found->at(1));
-    if (found->front().starts_with('X') && !contains(id, "[")) id = id.substr(0, id.find(' '));
+    const auto [id, message] = split_summary(found->at(1), session_);
     if (part_ == Part::summary ? contains(id, " ") && !contains(id, "::") : has_header_ || !finds(test, id))
       return false;
     auto& entry = session_.entry(id);
@@ -157,7 +172,8 @@ class Reader {
 
   void read_preamble(std::string_view line) {
     static const RE2 command{R"(\bpy\.?test\b.*\s--count[ =](\d{1,7})\b)"};
-    static const RE2 environment{R"(^(platform \S+ -- Python \S+|rootdir: [^,]+))"};
+    static const RE2 environment{R"(^(platform \S+ -- Python \S+|rootdir: [^,]+|cachedir: .*))"};
+    if (!has_header_) check_for_python_crash(line, out_);
     if (!session_.entries.empty()) return;
     if (const auto count = groups<1>(command, line)) count_option_ = parse_integer(count->front());
     if (count_option_ < 2) count_option_.reset();
@@ -180,7 +196,8 @@ class Reader {
 bool is_pytest_console(std::string_view log) {
   static const RE2 line{
       R"((?m)^[ \t]*(?:=+ (?:test session starts|short test summary info) =+|(?:FAILED|ERROR) \S+\.py::))"};
-  return finds(line, log) || finds(closing_line(), log);
+  static const RE2 crash{R"((?m)^ImportError while loading conftest|^  File ".*_pytest[/\\].*", line \d+ in )"};
+  return finds(line, log) || finds(closing_line(), log) || finds(crash, log);
 }
 
 void read_pytest_console(std::string_view log, Builder& out) {

@@ -16,12 +16,13 @@ Outcome outcome_of(std::string_view word) {
   return is_among(word, {"PASSED", "XPASS"}) ? Outcome::passed : Outcome::skipped;
 }
 
-// One attempt can print several words: a subtest's before the test's own, and a teardown's ERROR after it.
+// One attempt can print several words: a subtest's before the test's own, and a teardown's ERROR or RERUN after it.
 std::vector<Outcome> attempts_in(const std::vector<std::string_view>& words) {
   std::vector<Outcome> attempts;
   std::string_view previous;
   for (const auto word : words) {
-    const bool continues = previous.starts_with("SUBFAIL") || (word == "ERROR" && !is_among(previous, {"", "RERUN"}));
+    const bool continues = previous.starts_with("SUBFAIL") || (word == "RERUN" && previous == "PASSED") ||
+                           (word == "ERROR" && !is_among(previous, {"", "RERUN"}));
     if (continues) {
       attempts.back() = Outcome::failed;
     } else {

@@ -23,8 +23,8 @@ std::size_t indent_of(std::string_view line) { return std::min(line.find_first_n
 
 std::optional<Point> parse_point(std::string_view line, std::size_t place) {
   static const RE2 point{R"(^(not )?ok(?:$|\s+(?:(\d+)(?:\s+|$))?(?:-(?:\s+|$))?(.*)))"};
-  static const RE2 directive{R"((?i)^((?:[^\\]|\\.)*?(?:^|\s))#\s*(skip|todo|time=))"};
-  const auto found = groups<3>(point, line);
+  static const RE2 directive{R"((?i)^((?:[^\\]|\\.)*?(?:^|\s))#\s*(skip(?:ped)?\b|todo\b|time=))"};
+  const auto found = line.starts_with("ok") || line.starts_with("not ok") ? groups<3>(point, line) : std::nullopt;
   if (!found) return std::nullopt;
   auto [negated, number, name] = *found;
   auto outcome = negated.empty() ? Outcome::passed : Outcome::failed;
@@ -75,11 +75,12 @@ class Reader {
 
   void finish(std::size_t lines) {
     const auto found = std::ssize(levels_.front());
-    const bool unfinished = levels_.size() > 1 || yaml_indent_ || !planned_ || (plan_is_open_ && found < *planned_) ||
-                            (!plan_is_open_ && found > counted_at_plan_);
+    const bool unfinished = levels_.size() > 1 || yaml_indent_ || !planned_ || awaits_plan_ ||
+                            (plan_is_open_ && found < *planned_) || (!plan_is_open_ && found > counted_at_plan_);
     if (unfinished && !bailed_out_) {
-      const auto sign = planned_ ? fmt::format("it has {} of the {} planned", count_of(found, "test"), *planned_)
-                                 : "it has no plan line such as 1..5";
+      const auto sign = planned_ && !awaits_plan_
+                            ? fmt::format("it has {} of the {} planned", count_of(found, "test"), *planned_)
+                            : "it has no plan line such as 1..5";
       return out_.refuse(Errc::malformed, fmt::format("line {}: the TAP is cut off: {}", lines, sign));
     }
     if (!bailed_out_ && found != *planned_) {
@@ -93,23 +94,31 @@ class Reader {
  private:
   bool read_tap_line(std::string_view text, std::size_t depth) {
     static const RE2 plan{R"(^1\.\.(\d{1,9})\s*(?:#.*)?$)"};
-    if (text.starts_with("Bail out!")) {
+    static const RE2 died{R"(^# Looks like your test (?:exited with|died))"};
+    static const RE2 script{R"(^\S+ \.{2,}$)"};
+    under_prove_ |= text.ends_with("..") && finds(script, text);
+    if (text.starts_with("TAP version") && depth == 0) {
+      awaits_plan_ = true;
+    } else if (under_prove_ && text == "ok") {
+      last_ = nullptr;  // prove's own verdict on the script.
+    } else if (text.starts_with("# Looks") && finds(died, text)) {
+      out_.problem("The test script died", text.substr(2));
+    } else if (text.starts_with("Bail out!")) {
       bailed_out_ = true;
       out_.problem("The tests bailed out", text.substr(9));
     } else if (const auto count = text.starts_with("1..") ? groups<1>(plan, text) : std::nullopt) {
       last_ = nullptr;
       if (depth > 0) return true;
       // Several documents may follow each other, each with its plan first or last.
+      awaits_plan_ = false;
       const auto before = planned_.value_or(0);
       counted_at_plan_ = std::ssize(levels_.front());
       plan_is_open_ = counted_at_plan_ <= before;
       planned_ = before + parse_integer(count->front()).value_or(0);
-    } else if (!text.starts_with("ok") && !text.starts_with("not ok")) {
-      return false;
-    } else if (auto point = parse_point(text, depth < levels_.size() ? levels_[depth].size() + 1 : 1)) {
-      add_point(std::move(*point), depth);
     } else {
-      return false;
+      auto point = parse_point(text, depth < levels_.size() ? levels_[depth].size() + 1 : 1);
+      if (!point) return false;
+      add_point(std::move(*point), depth);
     }
     return true;
   }
@@ -172,6 +181,8 @@ class Reader {
   std::optional<std::int64_t> planned_;
   std::int64_t counted_at_plan_ = 0;
   bool plan_is_open_ = false;  // The last plan came before its tests.
+  bool awaits_plan_ = false;
+  bool under_prove_ = false;
   bool bailed_out_ = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include "model/pattern.hpp"
 #include "model/text.hpp"
+#include "reports/console.hpp"
 #include "reports/readers.hpp"
 #include "reports/summary.hpp"
 
@@ -98,6 +99,7 @@ class Reader {
     static const RE2 start{R"(^([\pL_][\pL\pN_]*) \(([\pL_][\pL\pN_.<>]*)\)(?:$| \.\.\.))"};
     static const RE2 verdict{
         R"((?:^|\.\.\. )(ok|FAIL|ERROR|skipped|expected failure|unexpected success)(?: ['"].*['"]| \([\d.]+s\))?\s*$)"};
+    check_for_python_crash(line, out_);
     const auto name = groups<2>(start, line);
     if (name && (contains(line, " ...") || contains(name->at(1), "."))) {
       verdict_ = &session_.seen(name_from(name->at(0), name->at(1))).verdicts.emplace_back();

@@ -55,13 +55,13 @@ Result<CommitVerdict> judge_pull_request(const Service& service, const Call& cal
     auto runs = storage::runs_of_pull_request(db, number);
     if (runs.empty()) return fail(Errc::not_found, "No run has reported on pull request {}", number);
     prefer_trusted(runs);
-    // The newest push is the one whose first run came last: an older one may be rerun at any time.
+    // The newest push is that of the commit whose first run came last: an older one may be rerun at any time.
     const auto push_of = [](const Run& run) { return run.head.empty() ? run.commit : run.head; };
     std::ranges::sort(runs, {}, [](const Run& run) { return std::pair{run.time, run.id}; });
-    std::set<std::string> pushes;
+    std::set<std::string> commits;
     std::string newest;
     for (const auto& run : runs) {
-      if (pushes.insert(push_of(run)).second) newest = push_of(run);
+      if (commits.insert(run.commit).second) newest = push_of(run);
     }
     std::erase_if(runs, [&](const Run& run) { return push_of(run) != newest; });
     return judge_runs(db, runs, expected_jobs);

@@ -5,6 +5,7 @@
 #include "detectors/incidents.hpp"
 #include "detectors/results.hpp"
 #include "detectors/run_health.hpp"
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/read.hpp"
 #include "service/flake_search.hpp"
@@ -80,6 +81,10 @@ Result<RunAnswer> answer_again(Transaction& db, const storage::EarlierDelivery& 
 
 void place_on_branch(Run& run, const Settings& settings, std::vector<std::string>& warnings) {
   auto& change = run.change;
+  // A merge queue tests a pull request on a branch that is named for it.
+  static const RE2 queue{R"(^gh-readonly-queue/.+/pr-(\d+)-)"};
+  if (const auto number = change.pr ? std::nullopt : groups<1>(queue, change.branch))
+    change.pr = parse_integer(number->front());
   if (change.pr) return;
   if (change.branch.empty()) {
     warnings.emplace_back(
@@ -141,8 +146,8 @@ detectors::Results store_run(Transaction& db, Prepared& prepared, std::span<cons
   const auto& report = prepared.report;
   const detectors::Trust trust{run.by.trusted, run.by.trusted && !detectors::exit_problem(run, report)};
   auto results = detectors::arrange(run, report.executions, ids, prepared.diagnoses, trust, db.project.settings);
-  const auto earlier = run.counts.failed > 0 ? storage::earlier_run_sizes(db, run) : std::vector<RunSize>{};
-  run.tests = std::ssize(results.tests);
+  const auto earlier = storage::earlier_run_sizes(db, run);
+  run.tests = results.tests_run;
   run.failed_tests = count_tests(results.failures);
   run.usual_tests = detectors::usual_tests(run, earlier);
   storage::insert_run(db, run, prepared.delivery);

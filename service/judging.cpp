@@ -29,7 +29,11 @@ class Investigator {
 
   Case investigate(const Test& test, const Failure& failure) {
     const auto quarantine = storage::quarantine_of_test(db_, test.id).value_or(Quarantine{});
-    const auto flakes = storage::recent_flakes(db_, test.id, "", TimePoint{});
+    auto flakes = storage::recent_flakes(db_, test.id, "", TimePoint{});
+    for (auto& flake : flakes) {  // A branch and its pull request may be known to be one only by their commit.
+      const bool own = flake.commit == run_.commit || flake.commit == run_.head;
+      if (own && !run_.change.trunk && !flake.change.trunk) flake.change = run_.change;
+    }
     Case facts{.run = run_,
                .failure = failure,
                .listings = listings_of(test, quarantine),
@@ -74,12 +78,12 @@ class Investigator {
     const Watch newly_flaky{.failed_trials = 2, .span = 2};
     const auto here = rate_on(run_.platform, failure.test, detectors::flake_rate(&newly_flaky, db_.project.settings));
     facts.chance_of_all_places = here;
-    std::set<std::string> platforms{run_.platform};
+    std::set<std::pair<std::string, std::string>> places{{run_.platform, failure.variant}};
     for (const auto& [platform, other] : storage::unsettled_failures(db_, run_.commit_id, failure.test)) {
       if (other.is_machines_fault() || !other.signatures.contains(failure.signature)) continue;
       if (platform == run_.platform && other.variant == failure.variant)
         facts.failures_on_commit += failures_in(other.attempts);
-      if (!platforms.insert(platform).second) continue;
+      if (!places.emplace(platform, other.variant).second) continue;
       ++facts.other_places;
       facts.chance_of_all_places *= rate_on(platform, failure.test, here);
     }
@@ -106,6 +110,9 @@ class Investigator {
       if (!storage::find_executions(db_, scope, {failure.test}).empty()) return std::nullopt;
     }
     if (!streak || (run_.change.trunk && run_.commit_id <= streak->first_steady_commit)) return std::nullopt;
+    // Only a pass ends a streak, so it outlives a test that trunk has removed or now skips.
+    if (!run_.change.trunk && storage::trunk_moved_on(db_, storage::find_run(db_, streak->last_run).value()))
+      return std::nullopt;
     auto there = storage::find_failure(db_, streak->last_run, failure.test, failure.variant);
     const auto commit = run_.change.trunk ? streak->first_steady_commit : streak->last_commit;
     return there ? std::optional{TrunkFailure{storage::sha_of(db_, commit), std::move(*there)}} : std::nullopt;

@@ -83,9 +83,9 @@ void follow_trunk(Transaction& db, const Run& run, detectors::Results& results) 
   storage::add_trunk_tests(db, run.platform, results.tests);
   auto streaks = streaks_between(db, run, results.tests.front(), results.tests.back());
   for (auto& failure : results.failures) {
-    auto earlier = streaks.extract({failure.test, failure.variant});
     // Among many repeats a flake always fails some, so only a run that begins with a failure makes a streak.
-    if (failure.attempts.starts_with('P') && earlier) streaks.insert(std::move(earlier));
+    if (failure.attempts.starts_with('P')) continue;
+    const auto earlier = streaks.extract({failure.test, failure.variant});
     if (!failure.evidence || failure.is_machines_fault() || !failure.attempts.starts_with('F')) continue;
     auto streak = detectors::extend_streak(earlier ? std::optional{earlier.mapped()} : std::nullopt, run, failure);
     check_for_breakage(db, run, streak, failure);

@@ -40,6 +40,16 @@ void close(Transaction& db, Quarantine& quarantine, std::string reason, Evidence
   enact(db, quarantine, std::move(decisions), author);
 }
 
+// Many runners leave a skipped test out of their reports. What a person disabled must not come back for that.
+TestSet skipped_by_hand(Transaction& db, const Run& run) {
+  TestSet tests;
+  for (const auto& listing : storage::current_listings(db)) {
+    if (listing.manual && listing.manual->covers(run.platform)) tests.push_back(listing.test.id);
+  }
+  std::ranges::sort(tests);
+  return tests;
+}
+
 void follow_settings(Transaction& db, const Author& author) {
   const auto& settings = db.project.settings;
   for (auto& quarantine : storage::active_quarantines(db)) {
@@ -94,6 +104,7 @@ void note_presence(Transaction& db, const Run& run, const TestSet& tests, bool n
   const auto& project = db.project;
   const auto absent_days = project.settings.absent_days;
   storage::mark_seen_today(db, tests);
+  if (run.list_mode == ListMode::skip) storage::mark_seen_today(db, skipped_by_hand(db, run));
   if (!new_day) return;
   // Today has only begun, so it is not among the days that it was absent.
   for (auto& quarantine : storage::quarantines_unseen_since(db, project.days - absent_days)) {

@@ -7,6 +7,19 @@ constexpr std::int64_t application_id = 0x64666C6B;  // "dflk"
 
 std::int64_t number(Connection& db, std::string_view sql) { return db.query(sql).scalar<std::int64_t>().value_or(0); }
 
+// Every key starts with the project, and without statistics SQLite takes that column alone to leave ten rows, so it
+// would read a whole project sooner than use an index. Fixed figures give every database the same plans: the project
+// narrows nothing, each further column does, and a partial index is small.
+constexpr std::string_view planner_statistics = R"(
+  ANALYZE sqlite_schema;
+  DELETE FROM sqlite_stat1;
+  INSERT INTO sqlite_stat1
+    SELECT t.name, iif(i.origin = 'pk' AND t.wr, t.name, i.name),
+           iif(i.partial, '10000 10000', '1000000 1000000') || ' 20 10 5 3 2 2 2'
+    FROM pragma_table_list t, pragma_index_list(t.name) i WHERE t.schema = 'main';
+  ANALYZE sqlite_schema;
+)";
+
 }  // namespace
 
 Result<std::int64_t> schema_version(Connection& db, std::int64_t known) {
@@ -33,8 +46,9 @@ Result<void> migrate(Connection& db, std::span<const EmbeddedFile> migrations) {
       return fail(Errc::invalid, "migration {} is out of sequence: expected number {}", migration.name, version);
     }
     try {
-      db.run_script(fmt::format("BEGIN IMMEDIATE;\n{}\n;PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT;",
-                                migration.content, application_id, version));
+      db.run_script(
+          fmt::format("BEGIN IMMEDIATE;\n{}\n;{}PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT;",
+                      migration.content, planner_statistics, application_id, version));
     } catch (const StorageError& error) {
       db.roll_back();
       return fail(Errc::invalid, "migration {} failed and was undone: {}", migration.name, error.what());

@@ -76,13 +76,27 @@ std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
   return select_runs(db, "pr = ?2", number);
 }
 
+bool trunk_moved_on(Transaction& db, const Run& run) {
+  // A rerun of an older commit is no news.
+  return db
+      .query(
+          "SELECT 1 FROM runs r WHERE project = ?1 AND platform = ?2 AND job = ?3 AND variant = ?4 AND shards = ?5 "
+          "AND shard = ?6 AND partial = 0 AND isolated = 0 AND trusted = 1 AND tests > 0 AND id > ?7 AND trunk = 1 "
+          "AND time > ?8 AND NOT EXISTS (SELECT 1 FROM runs e WHERE e.project = ?1 AND e.commit_id = r.commit_id "
+          "AND e.platform = ?2 AND e.trunk = 1 AND e.id <= ?7) LIMIT 1",
+          run.platform, run.job, run.variant, run.shards, run.shard, run.id, run.time)
+      .next();
+}
+
 std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run) {
   constexpr std::int64_t runs_to_compare = 20;
   std::vector<RunSize> sizes;
   for (auto rows = db.query("SELECT tests, failed_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
                             "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
-                            "AND trusted = 1 AND tests > 0 ORDER BY id DESC LIMIT ?7",
-                            run.platform, run.job, run.variant, run.shards, run.shard, runs_to_compare);
+                            "AND trusted = 1 AND tests > 0 AND (failed_tests = 0 OR tests >= usual_tests * ?8) "
+                            "ORDER BY id DESC LIMIT ?7",
+                            run.platform, run.job, run.variant, run.shards, run.shard, runs_to_compare,
+                            db.project.settings.short_run_share);
        rows.next();) {
     auto& size = sizes.emplace_back();
     rows.read(size.tests, size.failed_tests);

@@ -34,7 +34,10 @@ std::optional<Run> find_run(Transaction& db, RunId id);
 std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
 
-// The newest whole, trusted runs of the same job and shard.
+// Whether trunk has since run the same job and shard, whole, on another commit.
+bool trunk_moved_on(Transaction& db, const Run& run);
+
+// The newest whole, trusted runs of the same job and shard. One that may have stopped at a failure is not whole.
 std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run);
 
 // Sets the run's `commit_id`.

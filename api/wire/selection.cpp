@@ -119,7 +119,7 @@ std::string exclusion_of(Runner runner, std::span<const Test> tests) {
   std::vector<Test> exact;
   std::ranges::copy_if(tests, std::back_inserter(exact),
                        [&](const Test& test) { return can_skip_exactly(runner, test); });
-  const auto selection = selection_of(runner, exact);
+  auto selection = selection_of(runner, exact);
   switch (runner) {
     case Runner::gtest:
       return exact.empty() ? "*" : "*-" + selection;

@@ -51,7 +51,7 @@ std::span<const Adapter> adapters() {
       {Runner::ctest, {"ctest"}, "", plan_ctest, {}, {}, {"--stop-on-failure"}},
       {Runner::go, {"go"}, "test", plan_go, go, {"go test", "gotestsum"}, {"-failfast", "--failfast"}, true},
       {Runner::jest, {"jest", "jest.js"}, "", plan_jest, node, {"Jest", "Mocha", "node:test"}, {"--bail", "-b"}},
-      {Runner::vitest, {"vitest", "vitest.mjs"}, "", plan_vitest, node, {"Vitest"}, {"--bail"}},
+      {Runner::vitest, {"vitest", "vitest.mjs"}, "", plan_vitest, node, {"Vitest"}, {}},
       {Runner::playwright,
        {"playwright"},
        "test",
@@ -69,10 +69,11 @@ std::span<const Adapter> adapters() {
 }
 
 std::optional<std::size_t> find_runner_word(const Adapter& adapter, const Words& words) {
-  if (adapter.runner == Runner::gtest)
-    return is_gtest_program(words.front()) ? std::optional<std::size_t>{0} : std::nullopt;
   const bool launched = is_launcher(words.front()) || base_name(words.front()) == "cargo-nextest";
   for (std::size_t index = 0; index < (launched ? words.size() : 1); ++index) {
+    if (adapter.runner == Runner::gtest && (index == 0 || contains(words[index], "/")) &&
+        is_gtest_program(words[index]))
+      return index;
     if (std::ranges::count(adapter.programs, base_name(words[index])) == 0) continue;
     if (adapter.subcommand.empty()) return index;
     if (index + 1 < words.size() && words[index + 1] == adapter.subcommand) return index + 1;

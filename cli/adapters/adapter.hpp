@@ -41,6 +41,7 @@ struct Plan {
   std::string go_events;                         // If standard output is a report, the name to give it.
   bool translate = false;                        // Show those events as the text they hold.
   std::vector<std::string_view> signs_of_crash;  // In standard output.
+  bool hides_failures = false;                   // It may exit with 0 after one of those.
 };
 
 // How to ask for the version that is the default variant.

@@ -22,9 +22,13 @@ bool ctest_reads_lists(const Task& task) {
 Result<Plan> plan_gtest(const Task& task) {
   const auto& selection = task.selection;
   Editor command{task};
+  command.set("GTEST_FAIL_FAST", "0");
+  command.set("TESTBRIDGE_TEST_RUNNER_FAIL_FAST", "0");
   if (task.add_report) {
     const auto own = command.take({"--gtest_output"});
     const auto wanted = own.empty() ? variable("GTEST_OUTPUT") : own.back();
+    if (wanted.starts_with("json"))
+      return fail(Errc::invalid, "GoogleTest writes one report only, and JSON is not read: ask for xml");
     if (wanted.starts_with("xml:")) command.plan.reports.push_back(wanted.substr(4));
     command.set("GTEST_OUTPUT", wanted.starts_with("xml:") ? wanted : "xml:" + command.report("gtest") + "/");
   }

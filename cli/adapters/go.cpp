@@ -118,8 +118,11 @@ Result<Plan> plan_go(const Task& task) {
   if (task.add_report) {
     plan.go_events = "go-test.jsonl";
     plan.translate = !has_json;
-    if (!has_json) editor.set("GOFLAGS", join_present({variable("GOFLAGS"), "-json"}, " "));
   }
+  const auto own_flags = variable("GOFLAGS");
+  const auto flags_added = join_present(
+      {own_flags, contains(own_flags, "failfast") ? "-failfast=false" : "", plan.translate ? "-json" : ""}, " ");
+  if (flags_added != own_flags) editor.set("GOFLAGS", flags_added);
   if (!selection.is_only() && !selection.is_except()) return editor.finish();
   if (task.runner_word == unseen)
     return fail(Errc::invalid, "to select Go tests, the command must be `go test` itself");

@@ -31,6 +31,7 @@ Result<Plan> plan_maven(const Task& task) {
   command.add({"-Dmaven.test.failure.ignore=true"});
   // Before Surefire 3.0.0-M6, that option hides a crash of the test JVM as well.
   command.plan.signs_of_crash = {"The forked VM terminated", "error in the fork", "timeout in the fork"};
+  command.plan.hides_failures = true;
   if (task.add_report) command.plan.reports = {"**/surefire-reports/TEST-*.xml", "**/failsafe-reports/TEST-*.xml"};
   if (!selection.is_only() && !selection.is_except()) return command.finish();
   const auto own = command.take({"-Dtest"});

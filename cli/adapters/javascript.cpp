@@ -35,7 +35,9 @@ Result<Plan> plan_jest(const Task& task) {
 Result<Plan> plan_vitest(const Task& task) {
   Editor command{task};
   command.take({"--watch"});
-  command.add({"--watch=false"});
+  command.take({"--bail"});
+  command.add({"--watch=false", "--bail=0"});
+  command.plan.signs_of_crash = {"  Errors  "};  // Unhandled ones, which the report may leave out.
   if (task.add_report) {
     auto reporters = command.take({"--reporter"});
     if (reporters.empty()) reporters.emplace_back("default");
@@ -53,6 +55,8 @@ Result<Plan> plan_playwright(const Task& task) {
   const auto& selection = task.selection;
   Editor command{task};
   command.set("PLAYWRIGHT_JUNIT_INCLUDE_RETRIES", "1");
+  // The report has such tests as skipped.
+  command.plan.signs_of_crash = {" did not run", "not a part of any test"};
   if (task.add_report) {
     const auto own = command.take({"--reporter"});
     const auto reporters = own.empty() ? "list" : own.back();

@@ -28,7 +28,11 @@ struct Watchdog {
 
 int watch(void* state, curl_off_t /*to_receive*/, curl_off_t received, curl_off_t to_send, curl_off_t sent) {
   auto& dog = *static_cast<Watchdog*>(state);
-  if (std::exchange(dog.moved, received + sent) != received + sent) dog.last_moved = Clock::now();
+  constexpr curl_off_t more_than_a_trickle = 65536;
+  if (received + sent - dog.moved >= more_than_a_trickle) {
+    dog.moved = received + sent;
+    dog.last_moved = Clock::now();
+  }
   const auto allowed = sent > 0 && sent == to_send ? dog.patience + dog.time_to_work : dog.patience;
   return Clock::now() - dog.last_moved > allowed ? 1 : 0;
 }

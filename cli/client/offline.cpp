@@ -43,7 +43,7 @@ Verdict judge_offline(const Parameters& parameters, const Report& report, const 
   }
   auto results =
       detectors::arrange(run, report.executions, ids, detectors::diagnose_failures(report), {}, list.settings);
-  run.tests = std::ssize(results.tests);
+  run.tests = results.tests_run;
   for (std::size_t index = 0; index < results.failures.size(); ++index) {
     auto& failure = results.failures[index];
     const auto finding = detectors::find_flakes({{.attempts = failure.attempts}}).at(0);

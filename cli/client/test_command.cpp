@@ -13,6 +13,7 @@
 #include "model/names.hpp"
 #include "model/pattern.hpp"
 #include "model/text.hpp"
+#include "reports/console.hpp"
 
 namespace deflake::cli {
 namespace {
@@ -69,8 +70,9 @@ class Listener {
  private:
   void take_line_of_output(std::string_view line) {
     for (const auto& sign : plan_.signs_of_crash) {
-      if (contains(line, sign) && trial_.problems.empty())
-        trial_.problems.push_back(fmt::format("The runner said: {}", shorten(trim(line), 300)));
+      if (trial_.problems.empty() && contains(reports::without_escapes(line), sign))
+        trial_.problems.push_back(
+            fmt::format("The runner said: {}", shorten(trim(reports::without_escapes(line)), 300)));
     }
     if (!plan_.translate) return;
     const auto event = line.starts_with('{') ? nlohmann::json::parse(line, nullptr, false) : nlohmann::json{};
@@ -101,6 +103,8 @@ void launch_all(const Plan& plan, std::optional<Clock::time_point> background, T
   }
   for (const auto& launch : plan.launches) {
     const auto ending = run_process(launch, handling);
+    // A test may print anything, so a sign counts only where it could be why the runner failed.
+    if (ending.code == 0 && !plan.hides_failures) trial.problems.clear();
     if (!ending.error.empty())
       trial.problems.push_back(fmt::format("Cannot run {}: {}", quote(launch.words.front()), ending.error));
     if (static_cast<unsigned>(ending.code) > static_cast<unsigned>(trial.exit_code)) trial.exit_code = ending.code;

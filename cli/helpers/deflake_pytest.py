@@ -15,6 +15,7 @@ import copy
 import json
 import os
 import re
+from collections.abc import Generator
 from typing import Any
 
 import pytest
@@ -76,6 +77,7 @@ class Recorder:
         self.results: list[dict[str, Any]] = []
         self.problems: list[str] = []
         self.running: dict[tuple[str, int], dict[str, Any]] = {}
+        self.finished = self.failures = 0
         open(self.path, "w").close()  # If pytest dies, an empty report says so.
 
     def begin(self, report: Any) -> dict[str, Any]:
@@ -93,6 +95,8 @@ class Recorder:
             self.running[key] = self.begin(report)
         result = self.running[key]
         result["duration"] += getattr(report, "duration", 0.0)
+        self.failures += report.failed
+        self.finished += report.when not in ("setup", "call")  # Its teardown, or its worker's death.
         if result["status"] == "failed":
             return
         if report.outcome in ("failed", "rerun"):
@@ -105,18 +109,38 @@ class Recorder:
         if report.failed:
             self.problems.append(f"pytest could not collect {report.nodeid}: {str(report.longrepr)[-500:]}")
 
-    def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
-        if session.shouldfail or session.shouldstop:
-            if len(self.running) < session.testscollected:
-                self.problems.append(f"pytest stopped before its last test: {session.shouldfail or session.shouldstop}")
-        elif exitstatus in (2, 3, 4) and not self.problems:
-            self.problems.append(f"pytest did not finish (exit code {int(exitstatus)})")
+    def why_unfinished(self, session: Any, exitstatus: int) -> str | None:
+        if self.finished < session.testscollected and not session.config.option.collectonly:
+            return f"pytest stopped before its last test, after {self.finished} of {session.testscollected}"
+        if exitstatus in (2, 3, 4):
+            return f"pytest did not finish (exit code {int(exitstatus)})"
+        if session.testsfailed > self.failures:
+            return "A plugin failed the session, as for too little coverage"
+        return None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: Any, exitstatus: int) -> Generator[None, Any, None]:
+        self.write([*self.problems, "A hook failed at the end of the session"])  # Then we may not get another turn.
+        outcome = yield
+        if outcome.excinfo:
+            return
+        if not self.problems and (reason := self.why_unfinished(session, exitstatus)):
+            self.problems.append(reason)
+        # A script may go on to other sessions, which have the tests that were asked for.
+        if exitstatus == 5 and ENVIRONMENT.get("DEFLAKE_PYTEST_ONLY"):
+            session.exitstatus = 0
+        self.write(self.problems)
+
+    def write(self, problems: list[str]) -> None:
         results = [] if ENVIRONMENT.get("DEFLAKE_PYTEST_RESULTS") == "0" else self.results
         with open(self.path, "w", encoding="utf-8") as file:
-            json.dump({"results": results, "problems": self.problems}, file)
+            json.dump({"results": results, "problems": problems}, file)
 
 
 def pytest_configure(config: Any) -> None:
+    coverage = config.pluginmanager.get_plugin("_cov")
+    if coverage and ENVIRONMENT.get("DEFLAKE_PYTEST_ONLY"):
+        coverage.options.cov_fail_under = 0  # A few tests cannot meet what was set for all.
     folder = ENVIRONMENT.get("DEFLAKE_PYTEST_REPORTS")
     if folder and not hasattr(config, "workerinput"):
         config.pluginmanager.register(Recorder(folder), "deflake-recorder")

@@ -31,6 +31,16 @@ const std::vector<std::pair<std::string, std::string>> errors{
      "Traceback (most recent call last):\n  File \"b.py\", line 9, in g\n    f()\n  File \"a.py\", line 4, in f\n    "
      "x[k]\nKeyError: 'stride'"},
     {"def test():\n>   x[k]\nE   KeyError: 'shape'\n\na.py:3: KeyError", "KeyError: 'shape'"},
+    {"assert 0.12 < 0.1", "assert 0.2 < 0.1"},
+    {"assert nan < 0.1", "assert nan < 0.2"},
+    {"No module named 'boto3'", "No module named 'boto3'"},
+    {"No module named 'urllib3'", "No module named 'urllib3'"},
+    {"No such file: '/tmp/a1/lock.pid'", "No such file: '/tmp/b/lock.pid'"},
+    {"no route to fe80::a from 02:42:ac:11:00:fe", "no route to fe80::1f from 02:42:ac:11:00:02"},
+    {"java.lang.NullPointerException\n\tat a.B.c(B.java:1)", "java.lang.NullPointerException\n\tat a.B.c(B.java:2)"},
+    {"java.lang.NullPointerException\n\tat a.B.d(B.java:1)", "java.lang.NullPointerException\n\tat a.B.d(B.java:1)"},
+    {"a_test.go:3: got nil\nserver.go:88: shutting down", "a_test.go:4: got nil"},
+    {"a_test.go:3: timed out\nserver.go:88: shutting down", "a_test.go:4: timed out"},
     {"expected float32", "expected float32"},
     {"expected float16", "expected float16"},
     {"java.lang.AssertionError: shop.Item@1b6d3586 is gone\n\tat shop.Cart.pay(Cart.java:20)",
@@ -84,6 +94,8 @@ TEST_CASE("a signature is the same for two occurrences of an error, and differs 
 }
 
 TEST_CASE("a message that says nothing gives way to the trace") {
+  CHECK(headline_of("Request failed", "X: Request failed\n\tat a.B.c(B.java:1)\nCaused by: Y\n\t... 3 more") ==
+        "Request failed\nCaused by: Y");
   CHECK(headline_of("Failed", "a_test.go:3: no") == "a_test.go:3: no");
   CHECK(
       headline_of("thread 'a' (1) panicked at a.rs:1:1", "thread 'a' (1) panicked at a.rs:1:1:\nno").ends_with("\nno"));

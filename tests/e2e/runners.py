@@ -59,6 +59,8 @@ func TestCart(t *testing.T) {{
     work.disable("TestCart/flaky")
     work.write("b/b_test.go", "package b\nfunc broken() { undefined() }")
     assert "shop/b" in work.deflake("run", "--", *command, code=1)
+    work.write("a/b_test.go", "package a\nfunc broken() { undefined() }")
+    assert "undefined" in work.deflake("rerun-disabled", "--", *command, code=1)
 
 
 JAVASCRIPT = f"""
@@ -95,6 +97,11 @@ def test_javascript(work, command, head, between):
     words = ["npx", "--no-install", *command.split()]
     check_adapter(work, words, f"cart{between}flaky", ["pass", f"cart{between}{ODD}"])
     work.disable(f"cart{between}flaky")
+    if command != "jest":
+        option = "{ test: { bail: 1 } }" if command == "vitest" else "{ maxFailures: 1 }"
+        work.write(f"{command.split()[0]}.config.mjs", f"export default {option}")
+        work.write("a.test.js", head + JAVASCRIPT + "test('real', () => { throw new Error('no'); });")
+        work.deflake("run", "--", *words, code=1)
     work.write("b.test.js", "throw new Error('cannot load');")
     work.deflake("run", "--", *words, code=1)
     assert work.last_run()["verdict"]["problems"]

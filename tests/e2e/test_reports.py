@@ -90,6 +90,9 @@ def test_the_same_files_are_one_run_however_they_are_packed(project):
         ("cart/test_attempts/attempt_1.xml", "cart/test.xml", True),
         ("shop/target/TEST-Cart.xml", "admin/target/TEST-Cart.xml", False),
         ("report-py3.9.xml", "report-py3.12.xml", False),
+        ("junit-django42.xml", "junit-django50.xml", False),
+        ("results-18/junit.xml", "results-20/junit.xml", False),
+        ("run-9/report9.xml", "run-10/report10.xml", True),
         ("junit-windows.xml", "junit-linux.xml", False),
     ],
 )

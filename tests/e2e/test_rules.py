@@ -152,12 +152,13 @@ def test_advisory_mode_only_proposes(project):
 def test_an_entry_closes_when_its_test_is_absent_for_thirty_days_with_runs(project):
     disable(project, "gone")
     disable(project, "skipped")
+    project.call("POST", "/disabled", {"name": "left out by hand"}).expect(201)
     project.wait(days=100)
     for _ in range(31):
         assert "gone" in project.listed()
         project.wait(days=1)
-        project.run(attempts("skipped", "S"), platform="rocm")
-    assert list(project.listed()) == ["skipped"]
+        project.run(attempts("skipped", "S"), platform="rocm", list_mode="skip")
+    assert list(project.listed()) == ["skipped", "left out by hand"]
 
 
 def test_patterns_disable_a_whole_suite_or_file(project):

@@ -118,6 +118,30 @@ def test_an_excused_failure_hides_no_crash_and_no_early_stop(listed, report):
     assert not listed.last_run()["verdict"]["ok"]
 
 
+@pytest.mark.parametrize(
+    "conftest",
+    [
+        "import pytest\ndef pytest_runtest_setup(item):\n if 'after' in item.name: pytest.exit('no db', returncode=1)",
+        "def pytest_sessionfinish(): raise OSError('no db')",
+        "import pytest\n@pytest.hookimpl(hookwrapper=True)\n"
+        "def pytest_runtestloop(session): yield; session.testsfailed += 1",
+    ],
+)
+def test_an_excused_failure_hides_no_other_reason_to_fail(listed, conftest):
+    listed.write("conftest.py", conftest)
+    run(listed, "--pr", 1, code=1, FAILURES=1)
+    assert causes(listed.last_run()) == {"test_flaky": "known_flake"}
+
+
+def test_pytest_behind_launchers_and_scripts(suite):
+    run(suite, "--retries", 1, command=["env", "PYTHONPATH=src", *PYTEST, "--junitxml=r.xml"], FAILURES=1)
+    assert 'tests="3"' in (suite.folder / "r.xml").read_text()
+    run(suite, command=[sys.executable, "-I", *PYTEST[1:]])
+    script = "{0} -k before && {0} -k 'not before'".format(" ".join(PYTEST))
+    run(suite, "--retries", 1, "--runner", "pytest", command=["sh", "-c", script], FAILURES=1)
+    assert suite.attempts() == {"test_flaky": "FP"}
+
+
 def test_retries_leave_the_first_report_in_place(suite):
     run(suite, "--report", "*.xml", "--retries", 1, command=[*PYTEST, "--junitxml=r.xml"], FAILURES=1)
     assert suite.attempts() == {"test_flaky": "FP"}

@@ -52,7 +52,12 @@ def test_passes_take_no_row_each(start):
         project.run(results)
     project.server.stop()
     with contextlib.closing(sqlite3.connect(project.server.database)) as db:
-        tables = [name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+        tables = [
+            name
+            for (name,) in db.execute(
+                "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+            )
+        ]
         rows = {table: db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables}
     assert (rows.pop("tests"), rows["test_sets"], max(rows.values())) == (2000, 1, 5)
 
@@ -85,6 +90,26 @@ def test_a_server_that_cannot_start_says_why(start, tmp_path):
         (deflake("serve", "--listen", "0.0.0.0:0", cwd=tmp_path), "Listen on 127.0.0.1"),
     ]:
         assert (refused.returncode, message in refused.stderr) == (1, True), refused.stderr
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "runs WHERE project = ?1 AND commit_id = ?1",
+        "runs WHERE project = ?1 AND pr = ?1",
+        "failures WHERE project = ?1 AND commit_id = ?1 AND test = ?1 ORDER BY run",
+        "failures WHERE project = ?1 AND test = ?1 AND flakes > 0 ORDER BY time DESC, run DESC",
+        "decisions WHERE project = ?1 AND run = ?1 ORDER BY id",
+        "listings WHERE project = ?1 AND removed IS NULL AND test IS NULL",
+    ],
+)
+def test_a_lookup_does_not_read_its_whole_project(start, query):
+    server = start()
+    server.stop()
+    database = sqlite3.connect(server.database)
+    plan = [step[3] for step in database.execute("EXPLAIN QUERY PLAN SELECT * FROM " + query, [1])]
+    database.close()
+    assert plan[0].startswith("SEARCH") and not plan[0].endswith("(project=?)")
 
 
 def test_usage():

@@ -102,6 +102,36 @@ def test_what_trunk_broke_is_excused_on_branches_only(project):
     assert causes(project.run(attempts("t", "F", OTHER), pr=2, base="bbb")) == {"t": "broken_trunk"}
 
 
+def test_a_test_that_trunk_removed_no_longer_excuses_its_return(project):
+    project.run(passing(1), commit="aaa")
+    project.run(passing(1), attempts("t", "F"))
+    project.run(passing(1), commit="aaa", attempt=2)
+    assert causes(project.run(attempts("t", "F"), pr=1)) == {"t": "broken_trunk"}
+    project.run(passing(1), commit="fff")
+    assert causes(project.run(attempts("t", "F"), pr=2, base="fff")) == {"t": "new"}
+
+
+def test_a_change_is_one_change_on_its_branch_its_pull_request_and_in_the_queue(project):
+    project.run(passing(1))
+    project.run(attempts("t", "FP"), branch="feature", commit="aa1")
+    assert causes(project.run(attempts("t", "FP"), pr=1, head="aa1")) == {"t": "new_flake"}
+    project.run(attempts("u", "FP"), pr=2, branch="other")
+    assert causes(project.run(attempts("u", "F"), branch="gh-readonly-queue/main/pr-2-abc")) == {"u": "new"}
+
+
+def test_runs_that_were_cut_short_never_become_the_usual_size(project):
+    disable(project, beside=passing(99))
+    skipped = [result | {"status": "skipped"} for result in passing(99)]
+    for number in range(1, 25):
+        assert not project.run(attempts("t", "F", KNOWN), skipped, pr=number)["verdict"]["ok"]
+
+
+def test_shards_may_have_their_number_in_their_name(project):
+    for shard in (1, 2):
+        project.run(passing(1), commit="abc", job=f"test ({shard})", shard=f"{shard}/2")
+    assert [(job["job"], job["status"]) for job in project.get("/commits/abc")["jobs"]] == [("test (*)", "passed")]
+
+
 def test_an_infrastructure_error_asks_for_a_rerun_and_disables_nothing(project):
     full = "OSError: [Errno 28] No space left on device"
     failure = only_failure(project.run(attempts("t", "F", full)))

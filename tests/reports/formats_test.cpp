@@ -93,6 +93,8 @@ TEST_CASE("TAP: the plan must be met") {
   CHECK(contains(refusal("1..3\nok 1 - a\n"), "1 test of the 3 planned"));
   CHECK(says(read("ok 1 - a\n1..3\n").problems, "plans 3 tests and has 1"));
   CHECK(says(read("1..3\nok 1 - a\nBail out! no database\n").problems, "no database"));
+  CHECK(counts(read("t/a.t .. \n1..1\nok 1\nok\n")) == "1/0/0");
+  CHECK(counts(read("1..1\nnot ok 1 strips # todos\n")) == "0/1/0");
   CHECK(counts(read("1..1\nok 1 - a\n1..1\nok 1 - b\n")) == "2/0/0");
 }
 
@@ -109,8 +111,9 @@ TEST_CASE("pytest's console: one attempt may print two words") {
 TEST_CASE("a log reads the same with colours, timestamps and quoting") {
   for (const auto* name : {"pytest.txt", "unittest.txt", "tap.txt", "go.jsonl", "totals.txt"}) {
     const auto plain = read(sample(name));
-    for (const std::string prefix : {"2025-01-31T14:30:00.1234567Z ", "[2025-01-31T14:30:00.123Z] ", "14:30:00 ", "> ",
-                                     "build\tRun tests\t2025-01-31T14:30:00Z ", "\x1B_bk;t=17383\x07\x1B[1;31m"}) {
+    for (const std::string prefix :
+         {"2025-01-31T14:30:00.1234567Z ", "[2025-01-31T14:30:00.123Z] ", "14:30:00 ", "> ", "web-1  | ", "#12 1.234 ",
+          "build\tRun tests\t2025-01-31T14:30:00Z ", "\x1B_bk;t=17383\x07\x1B[1;31m"}) {
       const auto logged = read(prefix + replace_all(sample(name), "\n", "\x1B[0m\r\n" + prefix));
       CHECK(outline(logged) == outline(plain));
       CHECK(counts(logged) == counts(plain));
@@ -148,6 +151,27 @@ TEST_CASE("pytest's console: stopping early and collection errors are problems")
   CHECK(report.problems == Lines{"pytest could not collect 'a.py': ImportError"});
   CHECK(report.executions.empty());
   CHECK(says(read("== short test summary info ==\nFAILED a.py::\n1 failed in 1s\n").problems, "without a name"));
+}
+
+TEST_CASE("pytest's console: an id ends at its own bracket, and a failed teardown spoils its pass") {
+  const std::string summary = "== short test summary info ==\n";
+  CHECK(outline(read(summary +
+                     "FAILED a.py::t[list[int] - x] - no [y] - z\nXPASS a.py::u[1] bug\n1 failed, 1 xpassed in 1s")) ==
+        Lines{"F a/t[list[int] - x]", "P a/u[1]"});
+  CHECK(
+      outline(read("a.py::t PASSED\na.py::t RERUN\na.py::t PASSED\na.py::t ERROR\n2 passed, 1 error, 1 rerun in 1s")) ==
+      Lines{"F a/t", "F a/t"});
+}
+
+TEST_CASE("a good run hides no crash after it, and no other runner's failure") {
+  for (const std::string good : {"1 passed in 1s\n", "ok 200\nRan 1 test in 0.1s\n\nOK\n"}) {
+    CHECK(read(good).problems.empty());
+    CHECK(says(read(good + ".Fatal Python error: Aborted\n").problems, "died"));
+    CHECK(says(read(good + "not ok 1 a\n").problems, "TAP"));
+    CHECK(says(read(good + "test_jit (9 total tests, failures=2)\n").problems, "totals"));
+  }
+  CHECK(says(read("1..1\nok 1\n# Looks like your test exited with 255 just after 1.\n").problems, "died"));
+  CHECK(contains(refusal("1..1\nok 1\nTAP version 13\n"), "no plan"));
 }
 
 TEST_CASE("unittest: the blocks decide what failed") {

@@ -118,6 +118,21 @@ TEST_CASE("node:test: describes are the suite, a failing todo is a skip, and a f
   CHECK(report.problems.size() == 1);
 }
 
+TEST_CASE("node:test: only the closing comments show that a parent failed") {
+  const auto with = [](const std::string& inside, int failed) {
+    return read(suites("", suite("name='parent'", test("test", "child", inside)) +
+                               fmt::format("<!-- fail {} --><!-- duration_ms 8 -->", failed)));
+  };
+  CHECK(says(with("", 1).problems, "failed by itself"));
+  CHECK(with(failure, 2).problems.empty());
+}
+
+TEST_CASE("Karma: the browser is the variant, without its version") {
+  const auto both = test("Chrome_120_0_1_(Linux).cart", "t", failure) + test("Chrome_120_0_1_(Linux).cart", "t");
+  CHECK(outline(read(suite("name='Chrome 120.0.1 (Linux)'", property("browser.fullName", "x") + both))) ==
+        Lines{"F cart/t @Chrome (Linux)"});
+}
+
 TEST_CASE("Playwright: projects are variants, and repeated suites are attempts") {
   const auto on = [](const std::string& project, const std::string& inside) {
     return suite("name='a.ts' hostname='" + project + "'", test("a.ts", "g › t", inside));
@@ -201,6 +216,7 @@ TEST_CASE("Gradle: a failure that was retried away explains no exit code") {
   };
   CHECK_FALSE(gradle(test("C", "t()", failure) + test("C", "t()")).explains_exit_code);
   CHECK(gradle(test("C", "t()", failure)).explains_exit_code);
+  CHECK(outline(gradle(test("C", "[1] 5") + test("C", "[1] 5", failure))) == Lines{"F C/[1] 5"});
 }
 
 }  // namespace

@@ -30,8 +30,8 @@ Result<Test> choose_test(const std::vector<Test>& tests, const Options& options,
     chosen = &test;
     if (titles.size() < 10) titles.push_back(title_of(test.suite, test.name));
   }
+  if (chosen == nullptr) return fail(Errc::not_found, "no test {} is {}", quote(options.test), where);
   if (titles.size() == 1) return *chosen;
-  if (titles.empty()) return fail(Errc::not_found, "no test {} is {}", quote(options.test), where);
   return fail(Errc::conflict, "{} names several tests: {}. Choose one, or add --suite", quote(options.test),
               join(titles, ", "));
 }

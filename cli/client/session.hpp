@@ -16,7 +16,7 @@ Result<Report> read_files(const std::vector<File>& files, const Parameters& run)
 // One run's dealings with the server. It always comes to a verdict: the server's, or else its own.
 class Session {
  public:
-  Session(const Options& options, Parameters run);
+  Session(const Options& options, Parameters parameters);
 
   // Asks once.
   const std::optional<ClientList>& list();

@@ -36,10 +36,10 @@ struct Verdict {
 };
 
 // From the answer to an upload. Nullopt if it is none.
-std::optional<Verdict> parse_verdict(const std::string& json);
+std::optional<Verdict> parse_verdict(const std::string& text);
 
 // By the server's own rules, knowing only this run and the list, if there is one.
-Verdict judge_offline(const Parameters& parameters, const Report& report, const std::optional<ClientList>& list);
+Verdict judge_offline(const Parameters& parameters, const Report& report, const std::optional<ClientList>& cached);
 
 // To standard output, and to GitHub's step summary where there is one.
 void show_verdict(const Verdict& verdict);

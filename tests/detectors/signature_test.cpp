@@ -10,7 +10,7 @@ namespace {
 
 // Each text is tried as a message, and as a trace without one.
 std::string signature(const std::string& text) {
-  const auto as_trace = signature_of(headline_of("", text)).text;
+  auto as_trace = signature_of(headline_of("", text)).text;
   CHECK(signature_of(headline_of(text, "")).text == as_trace);
   return as_trace;
 }

@@ -114,7 +114,7 @@ TEST_CASE("a log reads the same with colours, timestamps and quoting") {
     for (const std::string prefix :
          {"2025-01-31T14:30:00.1234567Z ", "[2025-01-31T14:30:00.123Z] ", "14:30:00 ", "> ", "web-1  | ", "#12 1.234 ",
           "build\tRun tests\t2025-01-31T14:30:00Z ", "\x1B_bk;t=17383\x07\x1B[1;31m"}) {
-      const auto logged = read(prefix + replace_all(sample(name), "\n", "\x1B[0m\r\n" + prefix));
+      const auto logged = read(replace_all(sample(name), "\n", "\x1B[0m\r\n" + prefix).insert(0, prefix));
       CHECK(outline(logged) == outline(plain));
       CHECK(counts(logged) == counts(plain));
     }

@@ -29,6 +29,7 @@ class Workspace:
             "DEFLAKE_SERVER": project.server.url,
             "DEFLAKE_PROJECT": project.path.rsplit("/", 1)[1],
             "DEFLAKE_CACHE_DIR": str(folder / "cache"),
+            "DEFLAKE_TIMEOUT": str(PATIENCE),
             "DEFLAKE_PLATFORM": "linux",
             "DEFLAKE_BRANCH": "main",
             "GIT_CEILING_DIRECTORIES": str(folder),

@@ -15,7 +15,8 @@ using Runs = std::span<const RunAnswer>;
 
 // Whether `later` did over all that `earlier` should have done. A parallel leg or a rerun of a few tests did not.
 bool redoes(const Run& later, const Run& earlier, const Settings& settings) {
-  const bool parallel = !later.ci_run.empty() && later.ci_run == earlier.ci_run && later.attempt == earlier.attempt;
+  const bool parallel = !later.ci_run.empty() && later.ci_run == earlier.ci_run &&
+                        later.attempt.value_or(1) == earlier.attempt.value_or(1);
   return !parallel && later.shard == earlier.shard && later.partial <= earlier.partial && !later.isolated &&
          later.tests >= earlier.tests && !short_run_problem(later, settings);
 }

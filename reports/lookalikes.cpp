@@ -66,7 +66,6 @@ constexpr auto text_patterns = std::to_array<Lookalike>({
     {R"((?m)^\[ RUN      \])", "GoogleTest's output. Run it with --gtest_output=xml:FILE"},
     {R"(Tests run: \d+, Failures)", "Maven's output. Upload the TEST-*.xml files"},
     {R"((?m)^Test Suites: )", "Jest's output. Use jest-junit"},
-    {R"(<testsuites?[ >])", "JUnit XML with other text before it. Upload the report alone"},
 });
 
 Error refusal(std::size_t line, std::string_view what) {
@@ -104,6 +103,12 @@ Error refuse_json(std::string_view text) {
 }
 
 Error refuse_text(std::string_view text) {
+  // This is a damaged report and no stray file, so among many it must not be passed over with its failures.
+  static const RE2 junit{R"((<testsuites?[ >]))"};
+  if (const auto found = groups<1>(junit, text)) {
+    return {Errc::malformed, fmt::format("line {}: the JUnit XML has other text before it. Upload the report alone",
+                                         line_at(text, found->front().data() - text.data()))};
+  }
   auto rest = trim(text);
   return refuse_by_pattern(text_patterns, text)
       .value_or(refusal(1, fmt::format("other text, beginning {}", quote(take_line(rest)))));

@@ -59,7 +59,9 @@ def test_many_files_are_one_run_and_a_non_report_is_named(project, pack):
 
 
 @packings
-@pytest.mark.parametrize("damaged", [junit("P")[:-5], b"", b'{"results": [', gzip.compress(junit("P"))[:-9]])
+@pytest.mark.parametrize(
+    "damaged", [junit("P")[:-5], b"a log line\n" + junit("F"), b"", b'{"results": [', gzip.compress(junit("P"))[:-9]]
+)
 def test_a_damaged_report_among_many_keeps_the_run_red(project, pack, damaged):
     answer = project.send(pack({"a.xml": junit("P"), "b.xml": damaged})).expect(201)
     assert answer["counts"]["passed"] == 1

@@ -212,6 +212,7 @@ def test_only_a_whole_rerun_clears_a_crash(project):
     run = {"commit": "abc", "ci_run": "7", "attempt": 1}
     project.run(passing(5), exit_code=139, **run)
     project.run(passing(9), **run)
+    project.run(passing(9), **run | {"attempt": None})
     project.run(passing(9), partial="true", **run | {"attempt": 2})
     assert "signal 11" in project.get("/commits/abc")["jobs"][0]["problems"][0]
     project.run(passing(9), **run | {"attempt": 3})

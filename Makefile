@@ -5,9 +5,12 @@ CMAKE_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 FUZZ_SECONDS ?= 600
+KILLS ?= 200
 RUNNERS ?= $(BUILD)/runners
+PYTEST = DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
+  /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: build run test test-runners fuzz configure clean
+.PHONY: build run test test-runners test-system faults packages fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -24,8 +27,21 @@ test:
 test-runners: build
 	@scripts/install-packages test
 	scripts/install-runners $(abspath $(RUNNERS))
-	DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
-	  /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n $(JOBS) tests/e2e/runners.py
+	$(PYTEST) -n $(JOBS) tests/e2e/runners.py
+
+test-system: packages
+	@scripts/install-packages test system
+	$(PYTEST) -n $(JOBS) tests/e2e/system_*.py
+
+faults: build
+	@scripts/install-packages test
+	DEFLAKE_KILLS=$(KILLS) $(PYTEST) -s tests/e2e/test_faults.py tests/e2e/heavy_uploads.py
+
+packages: build
+	@scripts/install-packages package
+	cmake --build $(BUILD) -j $(JOBS) --target deflake_client_only
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
+	scripts/bundle-client $(BUILD)/client/deflake $(BUILD)/packages
 
 fuzz:
 	@scripts/install-packages build test lint

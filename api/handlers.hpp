@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/http.hpp"
+#include "api/site.hpp"
 #include "api/wire/responses.hpp"
 #include "model/page.hpp"
 #include "model/parameters.hpp"
@@ -11,6 +12,7 @@ namespace deflake::api {
 
 // A request that has found its route.
 struct Context {
+  Site& site;
   const service::Service& service;
   Request& request;
   service::Call call;
@@ -33,8 +35,15 @@ std::int64_t read_limit(ParameterReader& read);
 // meta.cpp
 Response get_index(const Context& context);
 Response get_health(const Context& context);
+Response get_readiness(const Context& context);
+Response get_metrics(const Context& context);
 Response get_openapi(const Context& context);
 Response get_projects(const Context& context);
+
+// tokens.cpp
+Response post_token(const Context& context);
+Response get_tokens(const Context& context);
+Response delete_token(const Context& context);
 
 // runs.cpp
 Response post_run(const Context& context);

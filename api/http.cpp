@@ -1,6 +1,7 @@
 #include "api/http.hpp"
 
 #include "api/wire/responses.hpp"
+#include "model/text.hpp"
 
 namespace deflake::api {
 namespace {
@@ -9,6 +10,10 @@ int status_of(Errc code) {
   switch (code) {
     case Errc::malformed:
       return 400;
+    case Errc::unauthorised:
+      return 401;
+    case Errc::forbidden:
+      return 403;
     case Errc::not_found:
       return 404;
     case Errc::conflict:
@@ -24,12 +29,20 @@ int status_of(Errc code) {
 }
 
 std::string title_of(int status) {
-  static const std::map<int, std::string> titles{
-      {400, "Bad Request"},           {404, "Not Found"},
-      {405, "Method Not Allowed"},    {409, "Conflict"},
-      {413, "Content Too Large"},     {415, "Unsupported Media Type"},
-      {422, "Unprocessable Content"}, {431, "Request Header Fields Too Large"},
-      {500, "Internal Server Error"}, {503, "Service Unavailable"}};
+  static const std::map<int, std::string> titles{{400, "Bad Request"},
+                                                 {401, "Unauthorized"},
+                                                 {403, "Forbidden"},
+                                                 {404, "Not Found"},
+                                                 {408, "Request Timeout"},
+                                                 {429, "Too Many Requests"},
+                                                 {405, "Method Not Allowed"},
+                                                 {409, "Conflict"},
+                                                 {413, "Content Too Large"},
+                                                 {415, "Unsupported Media Type"},
+                                                 {422, "Unprocessable Content"},
+                                                 {431, "Request Header Fields Too Large"},
+                                                 {500, "Internal Server Error"},
+                                                 {503, "Service Unavailable"}};
   return titles.at(status);
 }
 
@@ -40,9 +53,18 @@ std::string Request::header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
+std::string Request::cookie(std::string_view name) const {
+  const auto cookies = header("cookie");
+  for (auto pair : split(cookies, ";,")) {
+    if (consume(pair, name) && consume(pair, "=")) return std::string{pair};
+  }
+  return "";
+}
+
 Response problem(int status, const std::string& detail) {
   Response response{status, wire::problem_json(status, title_of(status), detail), "application/problem+json"};
   if (status == 503) response.headers.emplace_back("Retry-After", "5");
+  if (status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   return response;
 }
 

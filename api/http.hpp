@@ -1,13 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "model/access.hpp"
 #include "model/error.hpp"
 #include "model/parameters.hpp"
-#include "model/run.hpp"
 #include "model/time.hpp"
 
 namespace deflake::api {
@@ -20,11 +21,19 @@ struct Request {
   std::map<std::string, std::string> headers;  // Names are in lower case.
   std::string body;
   std::string origin;  // How the client reached us: "http://localhost:8080".
-  Actor actor;
+  std::string id;
+  std::string peer;  // The address that it came from.
+  bool from_sso_proxy = false;
+  bool is_http_1_0 = false;
   TimePoint now;
+  std::function<void(std::size_t)> reserve_memory;  // Waits for room to read a report.
+
+  std::string project;  // Set by find_route; empty where the path names none.
+  Identity identity;    // Set by admit.
 
   // Empty if absent.
   std::string header(const std::string& name) const;
+  std::string cookie(std::string_view name) const;
 };
 
 struct Response {

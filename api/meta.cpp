@@ -1,5 +1,6 @@
 #include "api/handlers.hpp"
 #include "model/embedded.hpp"
+#include "service/access.hpp"
 #include "service/queries.hpp"
 
 namespace deflake::api {
@@ -11,10 +12,22 @@ Response get_index(const Context& /*context*/) {
 
 Response get_health(const Context& /*context*/) { return {200, "{\"status\":\"ok\"}\n"}; }
 
+Response get_readiness(const Context& context) {
+  constexpr std::int64_t room_for_an_upload = 4 << 20;
+  service::has_tokens(context.service);  // Throws unless the database can be read.
+  if (context.service.database.space().free < room_for_an_upload) return problem(503, "The database's disk is full");
+  return {200, "{\"status\":\"ready\"}\n"};
+}
+
+Response get_metrics(const Context& context) {
+  return {200, context.site.metrics.text(context.service), "text/plain; version=0.0.4; charset=utf-8"};
+}
+
 Response get_openapi(const Context& /*context*/) { return {200, std::string{embedded_api_files().front().content}}; }
 
 Response get_projects(const Context& context) {
-  return {200, wire::projects_json(service::list_projects(context.service))};
+  return context.respond<Page<ProjectSummary>>(
+      Page<ProjectSummary>{service::list_projects(context.service, context.request.identity)});
 }
 
 }  // namespace deflake::api

@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "api/gate.hpp"
 #include "model/text.hpp"
 #include "storage/connection.hpp"
 
@@ -46,52 +47,25 @@ Result<Parameters> query_of(const Route& route, const Request& request) {
   return query;
 }
 
-}  // namespace
-
-std::span<const Route> routes() {
-  static const std::vector<Route> table{
-      {"GET", "/healthz", get_health},
-      {"GET",
-       "/api/v1/projects/{project}/disabled",
-       get_disabled,
-       {"platform", "at", "fixes", "progress", "format", "suite", "variant", "job", "shard"}},
-      {"POST",
-       "/api/v1/projects/{project}/runs",
-       post_run,
-       {run_parameter_names.begin(), run_parameter_names.end()},
-       true},
-      {"POST",
-       "/api/v1/projects/{project}/verdicts",
-       post_verdict,
-       {run_parameter_names.begin(), run_parameter_names.end()},
-       true},
-      {"GET", "/api/v1/projects/{project}/runs", get_runs, {"cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/runs/{id}", get_run},
-      {"POST", "/api/v1/projects/{project}/disabled", post_disabled},
-      {"GET", "/api/v1/projects/{project}/disabled/{id}", get_quarantine},
-      {"DELETE", "/api/v1/projects/{project}/disabled/{id}", delete_disabled, {"platform", "reason"}},
-      {"GET", "/api/v1/projects/{project}/flaky", get_flaky, {"platform", "since", "incidents", "cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/decisions", get_decisions, {"after", "cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/incidents", get_incidents, {"cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/tests", get_tests, {"q", "cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/tests/{id}", get_test},
-      {"GET", "/api/v1/projects/{project}/commits/{commit}", get_commit, {"jobs"}},
-      {"GET", "/api/v1/projects/{project}/pulls/{id}", get_pull_request, {"jobs"}},
-      {"GET", "/api/v1/projects/{project}/held", get_held, {"cursor", "limit"}},
-      {"POST", "/api/v1/projects/{project}/held/approve", approve_held},
-      {"POST", "/api/v1/projects/{project}/held/reject", reject_held},
-      {"GET", "/api/v1/projects/{project}/settings", get_settings},
-      {"PATCH", "/api/v1/projects/{project}/settings", change_settings},
-      {"PUT", "/api/v1/projects/{project}/settings", change_settings},
-      {"GET", "/api/v1/projects", get_projects},
-      {"GET", "/api/v1/openapi.json", get_openapi},
-      {"GET", "/api/v1/deflake_pytest.py", get_pytest_plugin},
-      {"GET", "/", get_index},
-  };
-  return table;
+template <class Work>
+std::invoke_result_t<Work> guarded(const Route& route, Site& site, Work work) {
+  try {
+    return work();
+  } catch (const storage::StorageError& error) {
+    ++site.metrics.storage_errors;
+    spdlog::error("{} {}: the database failed: {}", route.method, route.path, error.what());
+    return problem(503, fmt::format("The database failed ({}). Send the request again later", error.what()));
+  } catch (const std::bad_alloc&) {
+    return problem(503, "The server is short of memory. Send the request again later");
+  } catch (const std::exception& error) {
+    spdlog::error("{} {}: {}", route.method, route.path, error.what());
+    return problem(500, "The server met a fault of its own, which is in its log");
+  }
 }
 
-std::variant<const Route*, Response> find_route(const Request& request) {
+}  // namespace
+
+std::variant<const Route*, Response> find_route(Request& request) {
   std::vector<std::string_view> allowed;
   for (const auto& route : routes()) {
     const auto path = match_path(route, request);
@@ -100,6 +74,7 @@ std::variant<const Route*, Response> find_route(const Request& request) {
     if (route.method != (request.method == "HEAD" ? "GET" : request.method)) continue;
     if (const auto project = path->find("project"); project != path->end()) {
       if (const auto valid = service::check_project_name(project->second); !valid) return problem(valid.error());
+      request.project = project->second;
     }
     if (const auto query = query_of(route, request); !query) return problem(query.error());
     return &route;
@@ -112,18 +87,17 @@ std::variant<const Route*, Response> find_route(const Request& request) {
   return response;
 }
 
-Response handle(const Route& route, Request& request, const service::Service& service) {
-  try {
-    auto path = match_path(route, request).value();
+std::optional<Response> admit(const Route& route, Request& request, Site& site) {
+  return guarded(route, site, [&] { return pass_gate(route, request, site); });
+}
+
+Response handle(const Route& route, Request& request, Site& site) {
+  return guarded(route, site, [&] {
+    const auto path = match_path(route, request).value();
     const auto query = query_of(route, request).value();
-    return route.handler({service, request, {path["project"], request.actor, request.now}, query, path});
-  } catch (const storage::StorageError& error) {
-    spdlog::error("{} {}: the database failed: {}", route.method, route.path, error.what());
-    return problem(503, fmt::format("The database failed ({}). Send the request again later", error.what()));
-  } catch (const std::exception& error) {
-    spdlog::error("{} {}: {}", route.method, route.path, error.what());
-    return problem(500, "The server met a fault of its own, which is in its log");
-  }
+    const Actor actor{request.identity.name, request.identity.may(Right::upload, request.project)};
+    return route.handler({site, site.service, request, {request.project, actor, request.now}, query, path});
+  });
 }
 
 }  // namespace deflake::api

@@ -15,8 +15,11 @@ struct Route {
   std::string_view method;
   std::string_view path;  // As in openapi.json: "{project}" and "{id}" stand for a segment.
   Response (*handler)(const Context&);
+  Right right = Right::admin;                // In the path's project, or without one in all.
   std::vector<std::string_view> parameters;  // All that its query may have.
   bool takes_report = false;                 // Its body may be as large as an upload.
+  bool within_own_project = false;           // The right is enough in any one project, and the handler keeps to that.
+  bool knows_visitor = false;                // It needs no right, but shows more to those who have one.
 
   bool writes() const { return method != "GET"; }
 };
@@ -25,9 +28,12 @@ std::span<const Route> routes();
 
 // The route for a request, or the reason to refuse it. Needs only the request's head, so that a client is not made
 // to send a body for nothing.
-std::variant<const Route*, Response> find_route(const Request& request);
+std::variant<const Route*, Response> find_route(Request& request);
+
+// The reason, if any, why its sender may not make this request. Needs only its head too, and never throws.
+std::optional<Response> admit(const Route& route, Request& request, Site& site);
 
 // Never throws: a failure of the database or a fault of ours is logged and answered.
-Response handle(const Route& route, Request& request, const service::Service& service);
+Response handle(const Route& route, Request& request, Site& site);
 
 }  // namespace deflake::api

@@ -8,7 +8,12 @@ namespace {
 
 service::Upload upload_in(const Context& context) {
   auto& request = context.request;
-  return {std::move(request.body), request.header("content-type"), context.query, request.header("idempotency-key")};
+  return {std::move(request.body),
+          {.limits = context.site.limits_for(request.identity),
+           .content_type = request.header("content-type"),
+           .reserve = request.reserve_memory},
+          context.query,
+          request.header("idempotency-key")};
 }
 
 }  // namespace
@@ -21,6 +26,7 @@ Response post_verdict(const Context& context) {
 Response post_run(const Context& context) {
   const auto answer = service::ingest(context.service, context.call, upload_in(context));
   if (!answer) return problem(answer.error());
+  if (!answer->repeated) context.site.metrics.results += answer->run.counts.total();
   const auto links = context.links();
   return {.status = answer->repeated ? 200 : 201,
           .body = wire::to_json(*answer, links),

@@ -24,4 +24,9 @@ Result<int> why(const Options& options);
 Result<int> disable(const Options& options);
 Result<int> enable(const Options& options);
 
+// token.cpp
+Result<int> create_token(const Options& options);
+Result<int> list_tokens(const Options& options);
+Result<int> revoke_token(const Options& options);
+
 }  // namespace deflake::cli

@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "api/wire/selection.hpp"
-#include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
+#include "model/access.hpp"
 #include "model/text.hpp"
 
 namespace deflake::cli {
@@ -35,11 +35,6 @@ constexpr auto run_flags = std::to_array<RunFlag>({
     {"list_version", "The version of the disable list that the job used"},
     {"list_mode", "Whether the job meant to mute or skip listed tests"},
 });
-
-std::string variable_for(std::string name) {
-  for (auto& c : name) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
-  return "DEFLAKE_" + name;
-}
 
 class Command {
  public:
@@ -136,18 +131,18 @@ class Command {
   std::shared_ptr<std::vector<CLI::Option*>> variables_ = std::make_shared<std::vector<CLI::Option*>>();
 };
 
-int exit_code_of(const Result<int>& result) {
-  if (result) return *result;
-  say_error(result.error().detail);
-  return result.error().code == Errc::malformed ? bad_usage : failure;
-}
-
 }  // namespace
 
+std::string variable_for(std::string flag) {
+  for (auto& c : flag) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  return "DEFLAKE_" + flag;
+}
+
 void add_client_commands(CLI::App& app, Options& o, Action& action) {
+  auto* parent = &app;
   const auto add = [&](const char* name, Result<int> (*work)(const Options&), const char* help, const char* footer) {
-    auto* command = app.add_subcommand(name, help)->footer(footer);
-    command->callback([&o, &action, work] { action = [&o, work] { return exit_code_of(work(o)); }; });
+    auto* command = parent->add_subcommand(name, help)->footer(footer);
+    command->callback([&o, &action, work] { action = [&o, work] { return work(o); }; });
     return Command{*command, o};
   };
   const auto range = [](std::int64_t low, std::int64_t high) { return CLI::Range(low, high).description(""); };
@@ -218,6 +213,17 @@ void add_client_commands(CLI::App& app, Options& o, Action& action) {
       ->delimiter(',');
   enables->add_option("--reason", o.reason, "Why");
   enables.json().connection();
+
+  parent = app.add_subcommand("token", "Create, list and revoke tokens")->require_subcommand(1);
+  const auto* const as_admin = "Needs an admin's token, in DEFLAKE_TOKEN or DEFLAKE_ADMIN_TOKEN.";
+  auto creates = add("create", create_token, "Print a new token, which is shown only this once", as_admin);
+  creates->add_option("NAME,--name", o.token_name, "Who holds it, as the decision log will say")->required();
+  creates->add_option("--role", o.role, join(names_of(Role{}), ", "))->required();
+  creates.flag("all-projects", o.all_projects, "In place of --project").json().connection();
+  add("list", list_tokens, "Show the tokens, without their secrets", as_admin).json().connection();
+  auto revokes = add("revoke", revoke_token, "Revoke a token at once", as_admin);
+  revokes->add_option("ID", o.token_id, "As `deflake token list` shows it")->required();
+  revokes.json().connection();
 }
 
 }  // namespace deflake::cli

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 
@@ -16,12 +17,12 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(46);
   app.footer("`deflake COMMAND --help` shows a command's flags. A test command goes last, after --.");
-  Action action = [&app] {
+  Action action = [&app]() -> Result<int> {
     fmt::print(stderr, "{}", app.help());
     return bad_usage;
   };
   Options options;
-  add_serve(app, action);
+  add_server_commands(app, action);
   add_client_commands(app, options, action);
   auto** const end = argv + argc;
   auto** const dashes = std::find(argv, end, std::string_view{"--"});
@@ -34,7 +35,10 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }
-  return action();
+  const auto result = action();
+  if (result) return *result;
+  say_error(result.error().detail);
+  return result.error().code == Errc::malformed ? bad_usage : failure;
 }
 
 }  // namespace

@@ -42,6 +42,11 @@ struct Options {
   std::string reason;
   std::string until;
   std::optional<std::int64_t> issue;
+  std::string token_name;
+  std::string role;
+  bool all_projects = false;
+  std::int64_t token_id = 0;
+
   bool json = false;
 };
 

@@ -1,73 +1,77 @@
 #include "server/serve.hpp"
 
-#include <cstdio>
 #include <memory>
-
-#include <CLI/CLI.hpp>
-#include <spdlog/sinks/stdout_color_sinks.h>
-#include <spdlog/spdlog.h>
+#include <string>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
+#include "model/text.hpp"
+#include "storage/backup.hpp"
 
 namespace deflake::cli {
 namespace {
 
-struct Flags {
-  server::Options options;
-  std::int64_t client_timeout = options.client_timeout.count();
-  std::size_t max_upload_mib = options.limits.upload_bytes >> 20;
-  std::string log_level = "info";
-};
-
-void greet(const std::string& address) {
-  fmt::print(R"(deflake is listening on {0}
-Try an upload:
-
-  curl '{0}/api/v1/projects/demo/runs?commit=abc123&platform=linux&branch=main' \
+void greet(const std::string& address, bool open) {
+  fmt::print("deflake is listening on {}\n", address);
+  if (open) {
+    fmt::print(R"(Try an upload:
+  curl '{}/api/v1/projects/demo/runs?commit=abc123&platform=linux&branch=main' \
     --data-binary '{{"results": [{{"name": "test_login", "status": "failed"}}, {{"name": "test_login", "status": "passed"}}]}}'
-
 )",
-             address);
+               address);
+  }
   std::fflush(stdout);
 }
 
-int serve(Flags flags) {
-  spdlog::set_default_logger(spdlog::stderr_color_mt("deflake"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
-  spdlog::set_level(spdlog::level::from_str(flags.log_level));
-  flags.options.client_timeout = std::chrono::seconds{flags.client_timeout};
-  flags.options.limits.upload_bytes = flags.max_upload_mib << 20;
-  const auto served = server::serve(flags.options, greet);
-  if (!served) fmt::print(stderr, "deflake: {}\n", served.error().detail);
-  return served ? success : failure;
+// Adds the server's options, or only those that find the database, and collects what is given for them.
+std::shared_ptr<Parameters> add_options(CLI::App& command, bool all) {
+  auto given = std::make_shared<Parameters>();
+  for (const auto& [name, type, help, default_value] : server::option_list()) {
+    if (!all && !is_among(name, {"db", "config"})) continue;
+    const auto flag = replace_all(name, "_", "-");
+    const auto set = [given, key = std::string{name}](const std::string& value) { (*given)[key] = value; };
+    command
+        .add_option_function<std::string>("--" + flag, set,
+                                          std::string{all || name == "config" ? help : "The SQLite file"})
+        ->type_name(std::string{type})
+        ->default_str(default_value)
+        ->envname(variable_for(flag));
+  }
+  return given;
+}
+
+Result<int> serve(const Parameters& given) {
+  const auto config = server::load_config(given);
+  if (!config) return fail(config.error());
+  if (const auto served = server::serve(*config, greet); !served)
+    return fail(Errc::invalid, "{}", served.error().detail);
+  return success;
+}
+
+Result<int> back_up(const Parameters& given, const std::string& destination) {
+  const auto config = server::load_config(given);
+  if (!config) return fail(config.error());
+  if (const auto done = storage::back_up(config->options.database, destination); !done) return fail(done.error());
+  fmt::print("{} is backed up to {}\n", config->options.database, destination);
+  return success;
 }
 
 }  // namespace
 
-void add_serve(CLI::App& app, Action& action) {
-  const auto flags = std::make_shared<Flags>();
-  auto* command = app.add_subcommand("serve", "Run the server");
-  command->option_defaults()->always_capture_default();
-  command->add_option("--db", flags->options.database, "The SQLite file, which is created if missing")
-      ->type_name("FILE")
-      ->envname("DEFLAKE_DB");
-  command->add_option("--listen", flags->options.listen, "The address to listen on; port 0 takes a free one")
-      ->type_name("HOST:PORT")
-      ->envname("DEFLAKE_LISTEN");
-  command->add_option("--config", flags->options.config, "A TOML file of projects' settings")
-      ->type_name("FILE")
-      ->envname("DEFLAKE_CONFIG");
-  command->add_option("--max-upload-mib", flags->max_upload_mib, "The largest upload, after decompression")
-      ->check(CLI::Range(1, 2047))
-      ->envname("DEFLAKE_MAX_UPLOAD_MIB");
-  command->add_option("--client-timeout", flags->client_timeout, "Seconds that a client may stay silent")
-      ->check(CLI::Range(1, 86400))
-      ->envname("DEFLAKE_CLIENT_TIMEOUT");
-  command->add_option("--log-level", flags->log_level, "debug also logs each successful GET")
-      ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
-      ->envname("DEFLAKE_LOG_LEVEL");
-  command->callback([flags, &action] { action = [flags] { return serve(*flags); }; });
+void add_server_commands(CLI::App& app, Action& action) {
+  auto* serves = app.add_subcommand("serve", "Run the server");
+  serves->footer(
+      "DEFLAKE_ADMIN_TOKEN sets the first token. Without any, the server is open, but only to this machine.");
+  serves->callback([given = add_options(*serves, true), &action] { action = [given] { return serve(*given); }; });
+
+  auto* backs_up = app.add_subcommand("backup", "Copy the database to a file, even while it is served");
+  backs_up->footer(
+      "To restore it, stop the server, remove the database with its -wal and -shm files, and put the copy there.");
+  const auto destination = std::make_shared<std::string>();
+  backs_up->add_option("FILE", *destination, "The copy, which replaces a file of this name")->required();
+  backs_up->callback([given = add_options(*backs_up, false), destination, &action] {
+    action = [given, destination] { return back_up(*given, *destination); };
+  });
 }
 
 }  // namespace deflake::cli

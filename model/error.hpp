@@ -15,6 +15,8 @@ enum class Errc {
   too_large,
   not_found,
   conflict,
+  unauthorised,  // No credentials that hold.
+  forbidden,
 };
 
 // An expected failure. `detail` is for the person who caused it: it names the field, or the file and line.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/names.hpp"
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 
 namespace deflake {
@@ -31,7 +32,10 @@ Change read_change(ParameterReader& read) {
   }
   // Buildkite and Travis say "false" where there is no pull request.
   const auto pr = read.text("pr");
-  if (pr.empty() || pr == "false") return change;
+  if (pr.empty() || pr == "false") {
+    if (const auto queued = queued_change(change.branch)) change.pr = queued->pr;
+    return change;
+  }
   change.pr = parse_integer(pr.starts_with('#') ? pr.substr(1) : pr);
   if (change.pr.value_or(0) < 1) read.reject("pr", "the pull request's number");
   return change;
@@ -45,6 +49,14 @@ ListMode read_list_mode(ParameterReader& read) {
 }
 
 }  // namespace
+
+std::optional<QueuedChange> queued_change(std::string_view branch) {
+  static const RE2 queue{
+      R"(^(?:refs/heads/)?(?:gh-readonly-queue/.+|trunk-merge)/pr-(\d{1,18})(?:-([[:xdigit:]]{40}))?)"};
+  const auto found = groups<2>(queue, branch);
+  if (!found) return std::nullopt;
+  return QueuedChange{parse_integer(found->at(0)).value(), std::string{found->at(1)}};
+}
 
 Counts& Counts::operator+=(const Counts& other) {
   passed += other.passed;

@@ -33,6 +33,13 @@ struct Change {
 // A branch's push and its pull request are one change; two pull requests from forks' branches of one name are two.
 bool same_change(const Change& a, const Change& b);
 
+// A merge queue tests a pull request on a branch that is named for it, and often for the commit it rests on.
+struct QueuedChange {
+  std::int64_t pr = 0;
+  std::string base;
+};
+std::optional<QueuedChange> queued_change(std::string_view branch);
+
 enum class Outcome : std::uint8_t { passed, failed, skipped };
 
 // Executions, not tests.

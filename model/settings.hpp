@@ -33,6 +33,7 @@ struct Settings {
   std::vector<StandingDisable> always_disable;
   std::vector<InfrastructurePattern> infrastructure_patterns;
   bool default_infrastructure_patterns = true;
+  bool is_public = false;
   bool advisory = false;
   std::optional<std::int64_t> failure_budget;
 

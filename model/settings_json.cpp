@@ -29,6 +29,7 @@ void with_settings(AnySettings& s, Use use) {
   use("always_disable", s.always_disable, {});
   use("infrastructure_patterns", s.infrastructure_patterns, {});
   use("default_infrastructure_patterns", s.default_infrastructure_patterns, {});
+  use("public", s.is_public, {});
   use("advisory", s.advisory, {});
   use("failure_budget", s.failure_budget, {0, 1e9});
   use("window_days", s.window_days, {1, 3650});

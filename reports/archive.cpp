@@ -42,12 +42,14 @@ tl::unexpected<Error> damaged(archive* reader) {
 }
 
 // A member's stated size may be missing or false, so the bytes are counted as they come.
-Result<std::string> read_member(archive* reader, std::size_t limit) {
+Result<std::string> read_member(archive* reader, const ReadOptions& options) {
+  const auto limit = options.limits.upload_bytes;
   std::string bytes;
   std::array<char, 65536> buffer;
   for (la_ssize_t size = 0; (size = archive_read_data(reader, buffer.data(), buffer.size())) != 0;) {
     if (size < 0) return damaged(reader);
     if (bytes.size() + size > limit) return fail(upload_too_large(limit));
+    options.reserve(size * 2);
     bytes.append(buffer.data(), size);
   }
   return bytes;
@@ -57,7 +59,7 @@ Result<std::string> read_member(archive* reader, std::size_t limit) {
 
 bool is_archive(std::string_view bytes) { return is_zip(bytes) || is_tar(bytes); }
 
-Result<void> read_archive(std::string_view bytes, std::size_t limit, const Visit& visit) {
+Result<void> read_archive(std::string_view bytes, const ReadOptions& options, const Visit& visit) {
   // libarchive takes a tar, or a zip read as a stream, that is cut off between two members for a whole one.
   if (!is_zip(bytes) && !bytes.ends_with(std::string(2 * tar_block, '\0'))) {
     return fail(Errc::malformed, "the tar archive is cut off");
@@ -73,7 +75,7 @@ Result<void> read_archive(std::string_view bytes, std::size_t limit, const Visit
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) return damaged(reader.get());
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;
     const auto* const name = archive_entry_pathname(entry);
-    auto content = read_member(reader.get(), limit);
+    auto content = read_member(reader.get(), options);
     if (!content) return fail(content.error());
     if (auto done = visit({to_utf8(name == nullptr ? "" : name), std::move(*content)}); !done) return done;
   }

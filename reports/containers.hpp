@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "model/error.hpp"
+#include "reports/options.hpp"
 
 // Uploads that hold several files. Nothing is ever written to disk: a name is only a label.
 namespace deflake::reports {
@@ -20,9 +21,9 @@ struct Member {
 // Takes each member in turn. An error stops the reading.
 using Visit = std::function<Result<void>(Member)>;
 
-// archive.cpp: zip and tar. A member over `limit` bytes is refused unread.
+// archive.cpp: zip and tar. A member over the limit is refused unread.
 bool is_archive(std::string_view bytes);
-Result<void> read_archive(std::string_view bytes, std::size_t limit, const Visit& visit);
+Result<void> read_archive(std::string_view bytes, const ReadOptions& options, const Visit& visit);
 
 // multipart.cpp. The boundary is taken from the body itself where the content type has none.
 std::optional<std::string> multipart_boundary(std::string_view body, std::string_view content_type);

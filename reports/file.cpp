@@ -9,6 +9,7 @@
 #include "reports/encoding.hpp"
 #include "reports/junit.hpp"
 #include "reports/lookalikes.hpp"
+#include "reports/memory.hpp"
 #include "reports/native.hpp"
 #include "reports/readers.hpp"
 
@@ -132,8 +133,10 @@ void read_text(std::string text, std::optional<Format> format, const Digest& dig
 Result<FileReport> read_file(std::string bytes, const ReadOptions& options, std::optional<Format> format) {
   if (auto error = refuse_binary(bytes)) return fail(std::move(*error));
   const auto digest = digest_of(bytes);
+  auto text = without_fence(to_utf8(std::move(bytes)));
+  if (const auto room = reserve_to_read(text, options); !room) return fail(room.error());
   Builder builder{options};
-  read_text(without_fence(to_utf8(std::move(bytes))), format, digest, builder);
+  read_text(std::move(text), format, digest, builder);
   auto report = builder.finish();
   if (!report) return fail(report.error());
   report->digest = digest;

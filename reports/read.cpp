@@ -13,9 +13,13 @@ namespace {
 
 constexpr int deepest_container = 4;
 
-Result<std::string> gunzip(std::string_view bytes, std::size_t limit) {
+Result<std::string> gunzip(std::string_view bytes, const ReadOptions& options) {
   std::string plain;
-  Inflater inflater{[&](std::string_view piece) { plain += piece; }, limit};
+  const auto keep = [&](std::string_view piece) {
+    options.reserve(piece.size() * 2);
+    plain += piece;
+  };
+  Inflater inflater{keep, options.limits.upload_bytes};
   inflater.feed(bytes);
   if (auto error = inflater.finish()) return fail(std::move(*error));
   return plain;
@@ -56,7 +60,7 @@ class Unpacker {
   }
 
   Result<void> add_archive(const std::string& name, std::string_view bytes, int depth) {
-    return read_archive(bytes, options_.limits.upload_bytes, [&](Member member) {
+    return read_archive(bytes, options_, [&](Member member) {
       return add(join_present({name, member.name}, "/"), std::move(member.bytes), depth + 1);
     });
   }
@@ -70,10 +74,10 @@ class Unpacker {
     const auto digest = digest_of(bytes);
     if (!is_gzip(bytes) && !is_archive(bytes)) return merger_.add(name, digest, read_file(std::move(bytes), options_));
     if (depth >= deepest_container) return fail(Errc::invalid, "{} is packed in too many layers", quote(name));
-    const auto done = is_archive(bytes) ? add_archive(name, bytes, depth)
-                                        : gunzip(bytes, limits.upload_bytes).and_then([&](std::string plain) {
-                                            return add(name, std::move(plain), depth + 1);
-                                          });
+    const auto done =
+        is_archive(bytes) ? add_archive(name, bytes, depth) : gunzip(bytes, options_).and_then([&](std::string plain) {
+          return add(name, std::move(plain), depth + 1);
+        });
     return done || done.error().code != Errc::malformed ? done : merger_.add(name, digest, fail(done.error()));
   }
 
@@ -85,7 +89,7 @@ class Unpacker {
 
 Result<Report> read_body(std::string body, const ReadOptions& options) {
   if (is_gzip(body)) {
-    auto plain = gunzip(body, options.limits.upload_bytes);
+    auto plain = gunzip(body, options);
     if (!plain) return fail(plain.error());
     body = std::move(*plain);
   }
@@ -102,6 +106,10 @@ Result<Report> read_body(std::string body, const ReadOptions& options) {
 
 Result<Report> read_upload(std::string body, const ReadOptions& options) {
   auto report = read_body(std::move(body), options);
+  if (report && report->counts.failed - report->unnamed_failures > static_cast<std::int64_t>(options.limits.failed)) {
+    report = fail(Errc::too_large, "it has more than the limit of {} failed results. Split it into several runs",
+                  options.limits.failed);
+  }
   if (!report) return fail(report.error().code, "The upload is refused: {}", report.error().detail);
   return report;
 }

@@ -8,11 +8,6 @@
 namespace deflake::reports {
 namespace {
 
-// What pugixml spends on an element, and on an attribute.
-constexpr std::size_t element_cost = 64;
-constexpr std::size_t attribute_cost = 40;
-constexpr std::size_t memory_per_upload_byte = 4;
-
 struct Reference {
   std::uint32_t code = 0;
   std::size_t size = 0;  // 0 if there is none.
@@ -48,18 +43,6 @@ void repair_references(std::string& text) {
   if (copied > 0) text = repaired + text.substr(copied);
 }
 
-bool fits_in_memory(std::string_view text, const Limits& limits) {
-  const auto allowed = limits.upload_bytes * memory_per_upload_byte;
-  if (text.size() * element_cost / 2 <= allowed) return true;
-  std::size_t cost = 0;
-  for (std::size_t at = 0; at + 1 < text.size(); ++at) {
-    if (text[at] == '<' && text[at + 1] != '/') cost += element_cost;
-    if (text[at] == '>' && !is_space(text[at + 1]) && text[at + 1] != '<') cost += element_cost;
-    if (text[at] == '=' && (text[at + 1] == '"' || text[at + 1] == '\'')) cost += attribute_cost;
-  }
-  return cost <= allowed;
-}
-
 XmlNode first_deeper_than(XmlNode root, std::size_t limit) {
   std::size_t depth = 0;
   for (auto node = root; node;) {
@@ -78,9 +61,6 @@ XmlNode first_deeper_than(XmlNode root, std::size_t limit) {
 
 Result<std::unique_ptr<XmlDocument>> XmlDocument::parse(std::string text, const Limits& limits) {
   repair_references(text);
-  if (!fits_in_memory(text, limits)) {
-    return fail(Errc::too_large, "it has more XML elements than one upload may. Split it into several reports");
-  }
   auto xml = std::make_unique<XmlDocument>();
   xml->text_ = std::move(text);
   auto& buffer = xml->text_;

@@ -1,5 +1,6 @@
 #include "server/config.hpp"
 
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -49,16 +50,52 @@ Result<Settings> apply_table(Settings settings, const toml::node& node) {
   return settings;
 }
 
-Result<Config> read_tables(const toml::table& file) {
+std::string as_flag_value(const json& value) {
+  if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
+  std::vector<std::string> items;
+  for (const auto& item : value) items.push_back(as_flag_value(item));
+  return join(items, ",");
+}
+
+// Paths are taken from the file's own folder.
+Result<Options> read_options(const toml::table& table, const std::filesystem::path& folder) {
+  const auto known = option_list();
+  std::vector<std::string_view> names;
+  for (const auto& option : known) names.push_back(option.name);
+  Options options;
+  for (const auto& [key, value] : table) {
+    const auto option = std::ranges::find(known, key.str(), &OptionHelp::name);
+    if (option == known.end() || option->name == "config") {
+      const auto meant = option == known.end() ? likely_meant(key.str(), names) : std::nullopt;
+      return mistake(
+          value, fmt::format("{} is no option of [server]. {}", quote(key.str()),
+                             meant ? fmt::format("Did you mean '{}'?", *meant) : "`deflake serve --help` lists them"));
+    }
+    auto text = as_flag_value(to_json(value));
+    if (text.empty()) continue;
+    if (option->type == "FILE" && !contains(text, "://")) text = folder / text;
+    if (const auto set = set_option(options, option->name, text); !set) {
+      return mistake(value, fmt::format("'{}' must be {}", option->name, set.error().detail));
+    }
+  }
+  return options;
+}
+
+Result<Config> read_tables(const toml::table& file, const std::filesystem::path& folder) {
   for (const auto& [key, value] : file) {
-    if (is_among(key.str(), {"defaults", "projects"}) && value.is_table()) continue;
-    return mistake(value, fmt::format("{} does not belong here. Settings go under [defaults] or [projects.NAME]",
-                                      quote(key.str())));
+    if (is_among(key.str(), {"server", "defaults", "projects"}) && value.is_table()) continue;
+    return mistake(
+        value,
+        fmt::format(
+            "{} does not belong here. Options go under [server], and settings under [defaults] or [projects.NAME]",
+            quote(key.str())));
   }
   const auto defaults = file.contains("defaults") ? apply_table({}, *file.get("defaults")) : Settings{};
   if (!defaults) return fail(defaults.error());
-  Config config{{{"", *defaults}}};
   const toml::table none;
+  const auto options = read_options(file.contains("server") ? *file["server"].as_table() : none, folder);
+  if (!options) return fail(options.error());
+  Config config{*options, {{"", *defaults}}};
   for (const auto& [key, value] : file.contains("projects") ? *file["projects"].as_table() : none) {
     const std::string name{key.str()};
     if (const auto valid = service::check_project_name(name); !valid) return mistake(value, valid.error().detail);
@@ -69,23 +106,37 @@ Result<Config> read_tables(const toml::table& file) {
   return config;
 }
 
-Result<Config> parse_config(const std::string& text) {
+Result<Config> read_config(const std::string& path) {
+  const auto text = read_text_file(path);
+  if (!text) return fail(Errc::not_found, "cannot read the config file {}", path);
   try {
-    return read_tables(toml::parse(text));
+    auto config = read_tables(toml::parse(*text), std::filesystem::path{path}.parent_path());
+    if (!config) return fail(Errc::invalid, "{}: {}", path, config.error().detail);
+    return config;
   } catch (const toml::parse_error& error) {
-    return fail(Errc::malformed, "line {}: {}", error.source().begin.line, error.description());
+    return fail(Errc::invalid, "{}: line {}: {}", path, error.source().begin.line, error.description());
   }
 }
 
 }  // namespace
 
-Result<Config> read_config(const std::string& path) {
+Result<std::string> read_text_file(const std::string& path) {
   std::ifstream file{path, std::ios::binary};
   std::ostringstream bytes;
   if (file.peek() != EOF) bytes << file.rdbuf();
-  if (!file.is_open() || file.bad()) return fail(Errc::not_found, "cannot read the config file {}", path);
-  auto config = parse_config(reports::to_utf8(bytes.str()));
-  if (!config) return fail(config.error().code, "{}: {}", path, config.error().detail);
+  if (!file.is_open() || file.bad()) return fail(Errc::not_found, "cannot read {}", path);
+  return reports::to_utf8(bytes.str());
+}
+
+Result<Config> load_config(const Parameters& given) {
+  const auto path = given.find("config");
+  auto config = path == given.end() || path->second.empty() ? Config{} : read_config(path->second);
+  if (!config) return config;
+  for (const auto& [name, value] : given) {
+    const auto set = value.empty() ? Result<void>{} : set_option(config->options, name, value);
+    if (!set) return fail(Errc::malformed, "--{} must be {}", replace_all(name, "_", "-"), set.error().detail);
+  }
+  if (const auto sound = check_options(config->options); !sound) return fail(sound.error());
   return config;
 }
 

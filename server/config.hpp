@@ -4,15 +4,22 @@
 #include <string>
 
 #include "model/error.hpp"
+#include "model/parameters.hpp"
 #include "model/settings.hpp"
+#include "server/options.hpp"
 
 namespace deflake::server {
 
 struct Config {
+  Options options;
   std::map<std::string, Settings> settings;  // By project; "" is for all the others.
 };
 
-// Reads a TOML file. A mistake is named with its line.
-Result<Config> read_config(const std::string& path);
+// The options that flags and variables give, over the config file that they name. A mistake in a flag is `malformed`;
+// one in the file is named with its line.
+Result<Config> load_config(const Parameters& given);
+
+// As UTF-8, however it was saved.
+Result<std::string> read_text_file(const std::string& path);
 
 }  // namespace deflake::server

@@ -18,7 +18,7 @@ Result<ContentEncoding> parse_content_encoding(const std::string& header) {
 
 Result<Spool> decode(Spool body, ContentEncoding encoding, std::size_t limit) {
   if (encoding == ContentEncoding::identity || body.size() == 0) return body;
-  Spool decoded{body.folder()};
+  auto decoded = body.successor();
   reports::Inflater inflater{[&](std::string_view piece) { decoded.append(piece); }, limit};
   body.read([&](std::string_view piece) { return inflater.feed(piece); });
   if (const auto error = inflater.finish()) {

@@ -1,38 +1,66 @@
 #include "server/serve.hpp"
 
-#include <csignal>
-#include <filesystem>
+#include <cstdlib>
 
 #include <spdlog/spdlog.h>
 
-#include "server/config.hpp"
+#include "model/text.hpp"
 #include "server/dispatcher.hpp"
 #include "server/http_server.hpp"
+#include "server/log.hpp"
+#include "server/process.hpp"
+#include "service/secrets.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::server {
+namespace {
 
-Result<void> serve(const Options& options, const std::function<void(const std::string&)>& ready) {
+constexpr std::size_t long_secret = 16;
+
+// Empty where there is none.
+Result<std::string> admin_token_digest(const Options& options) {
+  const auto* const variable = std::getenv("DEFLAKE_ADMIN_TOKEN");
+  std::string token{trim(variable == nullptr ? "" : variable)};
+  if (!options.admin_token_file.empty()) {
+    const auto text = read_text_file(options.admin_token_file);
+    if (!text) return text;
+    token = trim(*text);
+    if (token.empty()) return fail(Errc::invalid, "--admin-token-file {} is empty", options.admin_token_file);
+  }
+  if (token.empty()) return "";
+  if (token.size() < long_secret)
+    spdlog::warn("the admin token is short enough to guess: `openssl rand -hex 32` makes a good one");
+  return service::sha256(token);
+}
+
+}  // namespace
+
+Result<void> serve(const Config& config, const std::function<void(const std::string& address, bool open)>& ready) {
+  const auto& options = config.options;
   if (options.database.starts_with("postgresql://") || options.database.starts_with("postgres://")) {
     return fail(Errc::unsupported, "--db must be the path of an SQLite file: PostgreSQL is not supported");
   }
-  // A closed pipe or a limit on file size must be an error of one write, and not the end of the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-
-  const auto config = options.config.empty() ? Config{} : read_config(options.config);
-  if (!config) return fail(config.error());
+  prepare_process();
+  start_log(options);
+  const auto admin = admin_token_digest(options);
+  if (!admin) return fail(admin.error());
   const auto http = HttpServer::listen(options);
   if (!http) return fail(http.error());
   const auto database = storage::Database::open(options.database);
   if (!database) return fail(database.error());
-  const service::Service service{**database, options.limits, config->settings};
-  // Bodies spool beside the database, since the usual temporary folder may be memory.
-  Dispatcher dispatcher{service, std::filesystem::absolute(options.database).parent_path()};
-
+  const service::Service service{**database, options.limits, config.settings, *admin};
+  api::Site site{service, options.access};
+  if (site.is_open() && !(*http)->is_loopback()) {
+    return fail(Errc::invalid,
+                "--listen {} would let anyone on the network disable tests, as no token is configured. Set "
+                "DEFLAKE_ADMIN_TOKEN to a long secret, or listen on 127.0.0.1",
+                options.listen);
+  }
+  Dispatcher dispatcher{site, options};
   spdlog::info("serving {} at {}", options.database, (*http)->address());
-  ready((*http)->address());
-  (*http)->run(dispatcher);
+  ready((*http)->address(), site.is_open());
+  notify_ready();
+  (*http)->run(site, dispatcher);
   spdlog::info("stopped");
   return {};
 }

@@ -4,12 +4,12 @@
 #include <string>
 
 #include "model/error.hpp"
-#include "server/options.hpp"
+#include "server/config.hpp"
 
 namespace deflake::server {
 
 // Serves until SIGTERM or SIGINT, then finishes the requests under way. `ready` gets the address, as
-// "http://host:port".
-Result<void> serve(const Options& options, const std::function<void(const std::string&)>& ready);
+// "http://host:port", and whether the server is open to all on this machine.
+Result<void> serve(const Config& config, const std::function<void(const std::string& address, bool open)>& ready);
 
 }  // namespace deflake::server

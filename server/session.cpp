@@ -1,43 +1,30 @@
-// The only file that includes Beast, which is slow to compile.
 #include "server/session.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <utility>
 
-#include <boost/asio/execution/outstanding_work.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/prefer.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/write.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/buffer_body.hpp>
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
-#include <spdlog/spdlog.h>
 
 #include "model/text.hpp"
-#include "server/target.hpp"
+#include "server/http_parser.hpp"
+#include "server/log.hpp"
 
 namespace deflake::server {
 namespace {
 
 namespace asio = boost::asio;
-namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
+using std::chrono::seconds;
 
-constexpr std::uint32_t header_limit = 64 * 1024;
-constexpr std::size_t piece_size = std::size_t{64} * 1024;
-constexpr std::chrono::seconds grace_when_stopping{5};
-constexpr std::chrono::seconds drain_time{10};
-
-template <class BeastText>
-std::string to_string(const BeastText& text) {
-  return {text.data(), text.size()};
-}
+constexpr std::size_t head_piece = std::size_t{4} * 1024;
+constexpr std::size_t body_piece = std::size_t{64} * 1024;
+constexpr seconds grace{5};  // For a body while the server stops, and for the head of a connection too many.
+constexpr seconds drain_time{10};
 
 bool is_host(const std::string& host) {
   const auto allowed = [](char c) { return is_letter(c) || is_digit(c) || contains(".-_:[]", {&c, 1}); };
@@ -46,223 +33,269 @@ bool is_host(const std::string& host) {
 
 class HttpSession final : public Session, public std::enable_shared_from_this<HttpSession> {
  public:
-  HttpSession(tcp::socket socket, std::chrono::seconds timeout, Dispatcher& dispatcher, Sessions& sessions)
-      : socket_{std::move(socket)},
-        timer_{socket_.get_executor()},
-        timeout_{timeout},
-        dispatcher_{dispatcher},
-        sessions_{sessions} {
+  HttpSession(std::unique_ptr<Transport> transport, const Hall& hall, bool turn_away)
+      : transport_{std::move(transport)},
+        timer_{transport_->socket.get_executor()},
+        hall_{hall},
+        sessions_{turn_away ? hall.turned_away : hall.served},
+        timeout_{turn_away ? grace : seconds{hall.options.client_timeout}} {
+    error_code gone;
+    peer_ = transport_->socket.remote_endpoint(gone).address().to_string();
+    from_sso_proxy_ = !gone && hall.options.sso_proxies.contains(peer_);
     sessions_.insert(this);
+    ++hall_.site.metrics.connections;
   }
   HttpSession(const HttpSession&) = delete;
   HttpSession& operator=(const HttpSession&) = delete;
-  ~HttpSession() override { sessions_.erase(this); }
+  ~HttpSession() override {
+    sessions_.erase(this);
+    --hall_.site.metrics.connections;
+  }
 
-  void read_header() {
-    parser_.emplace();
-    parser_->header_limit(header_limit);
-    parser_->body_limit(UINT64_MAX);  // Each route has its own, which is checked here.
-    job_.emplace(Job{.body = dispatcher_.new_spool()});
-    stage_ = Stage::waiting;
-    close_after(timeout_);
-    http::async_read_header(socket_, buffer_, *parser_, then(&HttpSession::on_header));
+  void start() {
+    await_request();
+    transport_->start(then(&HttpSession::advance));
   }
 
   void stop() override {
     stopping_ = true;
-    if (stage_ != Stage::working) close_after(stage_ == Stage::waiting ? std::chrono::seconds{0} : timeout_);
+    if (stage_ != Stage::working) give_up_after(stage_ == Stage::waiting ? seconds{0} : timeout_);
+  }
+
+  Clock::time_point idle_since() const override {
+    return stage_ == Stage::waiting && !stopping_ ? since_ : Clock::time_point::max();
   }
 
  private:
   enum class Stage { waiting, receiving, working, sending };
 
-  // A completion handler that keeps the session alive.
-  struct Then {
-    std::shared_ptr<HttpSession> session;
-    void (HttpSession::*step)(const error_code&);
-    void operator()(const error_code& error, std::size_t /*bytes*/) const { ((*session).*step)(error); }
-  };
-  Then then(void (HttpSession::*step)(const error_code&)) { return {shared_from_this(), step}; }
+  // A callback that keeps the session alive, and goes on unless the connection failed.
+  Transport::Done then(void (HttpSession::*step)()) {
+    return [self = shared_from_this(), step](const error_code& error, std::size_t /*bytes*/) {
+      if (!error) ((*self).*step)();
+    };
+  }
 
-  void close_after(std::chrono::seconds wait) {
+  void give_up_after(Clock::duration wait) {
     auto deadline = Clock::now() + wait;
     if (stopping_) {
-      last_deadline_ = std::min(last_deadline_, Clock::now() + grace_when_stopping);
+      last_deadline_ = std::min(last_deadline_, Clock::now() + grace);
       deadline = std::min(deadline, last_deadline_);
     }
     timer_.expires_at(deadline);
     timer_.async_wait([weak = weak_from_this()](const error_code& cancelled) {
       const auto self = weak.lock();
-      if (cancelled || !self || self->stage_ == Stage::working || self->timer_.expiry() > Clock::now()) return;
-      error_code ignored;
-      self->socket_.close(ignored);
+      if (!cancelled && self && self->stage_ != Stage::working && self->timer_.expiry() <= Clock::now())
+        self->give_up();
     });
   }
 
-  void on_header(const error_code& error) {
-    started_ = Clock::now();
-    if (error) return on_read_error(error);
-    stage_ = Stage::receiving;
-    if (auto refusal = admit()) return send(std::move(*refusal));
-    if (parser_->is_done()) return dispatch();
-    // Beast reads no more at a time than the buffer already has room for.
-    buffer_.reserve(piece_size);
-    piece_.resize(piece_size);
-    if (!equals_ignoring_case(job_->request.header("expect"), "100-continue")) return read_body({});
-    static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
-    asio::async_write(socket_, asio::buffer(go_on.data(), go_on.size()), then(&HttpSession::read_body));
+  void give_up() {
+    error_code ignored;
+    too_slow_ = stage_ == Stage::receiving;  // It is told so once its read has ended.
+    too_slow_ ? transport_->socket.cancel(ignored) : transport_->socket.close(ignored);
   }
 
-  // Fills in the job from the request's head, or says why its body is not wanted.
-  std::optional<api::Response> admit() {
-    const auto& head = parser_->get();
-    auto& request = job_->request;
-    request.method = to_string(head.method_string());
-    for (const auto& field : head) {
-      auto& value = request.headers[to_lower(to_string(field.name_string()))];
-      value += (value.empty() ? "" : ", ") + to_string(field.value());
-    }
-    const auto host = request.header("host");
-    request.origin = is_host(host) ? "http://" + host : origin_of(socket_.local_endpoint());
-    request.actor = {"anonymous", true};
-    if (const auto parsed = parse_target(to_string(head.target()), request); !parsed)
-      return api::problem(parsed.error());
+  seconds time_for(std::size_t bytes) const {
+    return timeout_ + seconds{static_cast<std::int64_t>(bytes) / hall_.options.min_rate};
+  }
 
-    auto route = api::find_route(request);
-    if (auto* refusal = std::get_if<api::Response>(&route)) return std::move(*refusal);
-    job_->route = std::get<const api::Route*>(route);
+  void await_request() {
+    parser_.restart();
+    job_.emplace(Job{.body = hall_.dispatcher.new_spool()});
+    stage_ = Stage::waiting;
+    since_ = Clock::now();
+    give_up_after(timeout_);
+  }
+
+  // Parses what has arrived, and reads on if that is not enough.
+  void advance() {
+    const bool had_head = parser_.has_head();
+    const auto used = parser_.feed(input_);
+    if (refusal_) return send(*std::exchange(refusal_, std::nullopt));
+    if (!used) return send(used.error());
+    input_.erase(0, *used);
+    if (!had_head && parser_.has_head()) return on_head();
+    if (parser_.is_done()) return hand_over(&Dispatcher::submit);
+    if (had_head)
+      give_up_after(std::min<Clock::duration>(timeout_, since_ + time_for(job_->body.size()) - Clock::now()));
+    piece_.resize(had_head ? body_piece : head_piece);
+    transport_->read_some(asio::buffer(piece_), [self = shared_from_this()](const error_code& error, std::size_t size) {
+      self->on_read(error, size);
+    });
+  }
+
+  void on_read(const error_code& error, std::size_t size) {
+    if (too_slow_ && stopping_) return send(api::problem(503, "The server is stopping. Send the request again"));
+    if (too_slow_) {
+      return send(api::problem(
+          408, fmt::format("The body came too slowly: it may pause for {} s, and must average {} KiB a second",
+                           timeout_.count(), hall_.options.min_rate >> 10)));
+    }
+    if (error == asio::error::eof && parser_.has_begun()) {
+      return send(api::problem(400, "The request is cut off: the connection ended before all of it had arrived"));
+    }
+    if (error) return;
+    input_.append(piece_, 0, size);
+    advance();
+  }
+
+  void on_head() {
+    since_ = Clock::now();
+    if (auto refusal = route()) return send(std::move(*refusal));
+    hand_over(parser_.is_done() ? &Dispatcher::submit : &Dispatcher::admit);
+  }
+
+  // Fills in the job from the request's head, or says what is wrong with it.
+  std::optional<api::Response> route() {
+    auto& request = job_->request;
+    const auto described = parser_.describe(request);
+    request.id = request_id_for(request);
+    request.peer = peer_;
+    request.from_sso_proxy = from_sso_proxy_;
+    request.origin = origin_for(request);
+    if (&sessions_ == &hall_.turned_away) {
+      return api::problem(503, fmt::format("The server has its limit of {} connections. Send the request again later",
+                                           hall_.options.connections));
+    }
+    if (!described) return api::problem(described.error());
+    auto found = api::find_route(request);
+    if (auto* refusal = std::get_if<api::Response>(&found)) return std::move(*refusal);
+    job_->route = std::get<const api::Route*>(found);
     const auto encoding = parse_content_encoding(request.header("content-encoding"));
     if (!encoding) return api::problem(encoding.error());
     job_->encoding = *encoding;
-    if (parser_->content_length().value_or(0) > body_limit()) return api::problem(body_too_large(body_limit()));
     return std::nullopt;
   }
 
-  std::size_t body_limit() const { return dispatcher_.body_limit(*job_->route); }
-
-  void read_body(const error_code& error) {
-    if (error) return;
-    parser_->get().body().data = piece_.data();
-    parser_->get().body().size = piece_.size();
-    close_after(timeout_);
-    http::async_read_some(socket_, buffer_, *parser_, then(&HttpSession::on_body));
+  std::string origin_for(const api::Request& request) const {
+    if (!hall_.options.access.public_url.empty()) return hall_.options.access.public_url;
+    const auto scheme = request.header("x-forwarded-proto") == "https" ? "https" : transport_->scheme();
+    const auto host = request.header("host");
+    error_code ignored;
+    return is_host(host) ? fmt::format("{}://{}", scheme, host)
+                         : origin_of(scheme, transport_->socket.local_endpoint(ignored));
   }
 
-  void on_body(const error_code& error) {
-    if (error && error != http::error::need_buffer) return on_read_error(error);
-    const auto size = piece_.size() - parser_->get().body().size;
-    if (job_->body.size() + size > body_limit()) return send(api::problem(body_too_large(body_limit())));
-    try {
-      job_->body.append({piece_.data(), size});
-    } catch (const std::system_error& failure) {
-      return send(out_of_room(failure));
-    }
-    parser_->is_done() ? dispatch() : read_body({});
-  }
-
-  void on_read_error(const error_code& error) {
-    if (error.category() != make_error_code(http::error::end_of_stream).category()) return;
-    if (error == http::error::end_of_stream) return;
-    if (error == http::error::header_limit) {
-      return send(api::problem(431, fmt::format("The URL and headers are longer than {} bytes", header_limit)));
-    }
-    send(api::problem(400, error == http::error::partial_message
-                               ? "The request is cut off: the connection ended before all of it had arrived"
-                               : fmt::format("The request is not valid HTTP: {}", error.message())));
-  }
-
-  void dispatch() {
+  void hand_over(void (Dispatcher::*work)(Job&, Dispatcher::Done)) {
     stage_ = Stage::working;
-    timer_.cancel();
+    job_->request.now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
     // Tracked work keeps the network thread running until the answer is sent. The worker hands over its reference
     // too, so that the session always dies on that thread.
-    auto network = asio::prefer(socket_.get_executor(), asio::execution::outstanding_work.tracked);
-    dispatcher_.submit(std::move(*job_), [self = shared_from_this(), network](api::Response response) mutable {
-      asio::post(network, [self = std::move(self), response = std::move(response)]() mutable {
-        self->send(std::move(response));
+    auto network = asio::prefer(transport_->socket.get_executor(), asio::execution::outstanding_work.tracked);
+    (hall_.dispatcher.*work)(*job_, [self = shared_from_this(), network](std::optional<api::Response> answer) mutable {
+      asio::post(network, [self = std::move(self), answer = std::move(answer)]() mutable {
+        answer ? self->send(std::move(*answer)) : self->on_admitted();
       });
     });
   }
 
-  void send(api::Response response) {
-    const auto& head = parser_->get();
-    log(response.status);
-    serializer_.reset();
-    reply_ = {};
-    reply_.version(parser_->is_header_done() ? head.version() : 11);
-    reply_.result(response.status);
-    reply_.keep_alive(parser_->is_done() && head.keep_alive() && !stopping_);
-    reply_.set("X-Content-Type-Options", "nosniff");
-    for (const auto& [name, value] : response.headers) reply_.set(name, value);
-    if (response.status != 304) {
-      reply_.set(http::field::content_type, response.content_type);
-      reply_.content_length(response.body.size());
+  // Runs `store` unless the body would be too large, and notes any reason to stop reading it.
+  template <class Store>
+  void make_room(std::size_t size, Store store) {
+    const auto limit = hall_.dispatcher.body_limit(*job_);
+    if (!refusal_ && size > limit) refusal_ = api::problem(body_too_large(limit));
+    try {
+      if (!refusal_) store();
+    } catch (const std::runtime_error& error) {
+      refusal_ = hall_.dispatcher.out_of_room(error);
     }
-    if (head.method() != http::verb::head) reply_.body() = std::move(response.body);
-    serializer_.emplace(reply_);
+  }
+
+  void on_admitted() {
+    stage_ = Stage::receiving;
+    const auto length = parser_.content_length().value_or(0);
+    make_room(length, [&] { job_->body.expect(length); });
+    if (refusal_ || !equals_ignoring_case(job_->request.header("expect"), "100-continue")) return advance();
+    static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
+    give_up_after(timeout_);
+    transport_->write({asio::buffer(go_on.data(), go_on.size())}, then(&HttpSession::advance));
+  }
+
+  void take_body(std::string_view piece) {
+    make_room(job_->body.size() + piece.size(), [&] { job_->body.append(piece); });
+  }
+
+  void send(api::Response response) {
+    const auto& request = job_->request;
+    const auto* const found = job_->route;
+    const auto took = parser_.has_head() ? Clock::now() - since_ : Clock::duration{};
+    log_request(request, response.status, took);
+    hall_.site.metrics.count_request(found == nullptr ? "" : found->method, found == nullptr ? "" : found->path,
+                                     response.status, took);
+    keep_alive_ = parser_.is_done() && parser_.keep_alive() && !stopping_ && &sessions_ == &hall_.served;
+    head_ = head_of(response, request, keep_alive_);
+    if (request.method != "HEAD") body_ = std::move(response.body);
+    job_.reset();
     stage_ = Stage::sending;
     last_deadline_ = Clock::time_point::max();  // Its own work may have outlasted the grace.
-    write_some({});
+    give_up_after(time_for(body_.size()));
+    transport_->write({asio::buffer(head_), asio::buffer(body_)}, then(&HttpSession::on_sent));
   }
 
-  void write_some(const error_code& error) {
-    if (error) return;
-    if (!serializer_->is_done()) {
-      close_after(timeout_);
-      return http::async_write_some(socket_, *serializer_, then(&HttpSession::write_some));
+  void on_sent() {
+    std::string{}.swap(body_);
+    if (keep_alive_ && !stopping_) {
+      await_request();
+      return advance();
     }
-    if (reply_.keep_alive() && !stopping_) return read_header();
     error_code ignored;
-    socket_.shutdown(tcp::socket::shutdown_send, ignored);
-    if (parser_->is_done() && buffer_.size() == 0) return;
+    transport_->socket.shutdown(tcp::socket::shutdown_send, ignored);
+    if (parser_.is_done() && input_.empty()) return;
     // Closing with a body unread would reset the connection, and a client still sending would never see the answer.
-    close_after(drain_time);
-    piece_.resize(piece_size);
-    drain({});
+    piece_.resize(body_piece);
+    give_up_after(drain_time);
+    drain();
   }
 
-  void drain(const error_code& error) {
-    if (!error) socket_.async_read_some(asio::buffer(piece_), then(&HttpSession::drain));
+  // A sender that reads only when it has sent all gets as long as it keeps up the pace, up to the largest upload.
+  void drain() {
+    transport_->socket.async_read_some(asio::buffer(piece_), [self = shared_from_this()](const error_code& error,
+                                                                                         std::size_t size) {
+      if (error) return;
+      self->drained_ += size;
+      const auto counted = std::min(self->drained_, self->hall_.options.limits.upload_bytes * 2);
+      self->give_up_after(std::min<Clock::duration>(drain_time, self->since_ + self->time_for(counted) - Clock::now()));
+      self->drain();
+    });
   }
 
-  void log(int status) const {
-    const auto& head = parser_->get();
-    const auto level = status >= 400 || head.method() != http::verb::get ? spdlog::level::info : spdlog::level::debug;
-    if (!spdlog::should_log(level)) return;
-    const auto target = to_string(head.target());
-    const std::chrono::duration<double, std::milli> took = Clock::now() - started_;
-    spdlog::log(level, "{} {} {} {:.1f} ms", to_string(head.method_string()), quote(target.substr(0, target.find('?'))),
-                status, took.count());
-  }
-
-  tcp::socket socket_;
+  std::unique_ptr<Transport> transport_;
   asio::steady_timer timer_;
-  std::chrono::seconds timeout_;
-  Dispatcher& dispatcher_;
+  Hall hall_;
   Sessions& sessions_;
+  seconds timeout_;
+  std::string peer_;
+  bool from_sso_proxy_ = false;
+
   Stage stage_ = Stage::waiting;
-  bool stopping_ = false;
+  Clock::time_point since_;  // When it began to wait, and then when the head arrived.
   Clock::time_point last_deadline_ = Clock::time_point::max();
-  Clock::time_point started_;
-  boost::beast::flat_buffer buffer_{header_limit + piece_size};
+  bool stopping_ = false;
+  bool too_slow_ = false;
+  bool keep_alive_ = false;
+
   std::string piece_;
-  std::optional<http::request_parser<http::buffer_body>> parser_;
+  std::string input_;
+  HttpParser parser_{[this](std::string_view piece) { take_body(piece); }};
   std::optional<Job> job_;
-  http::response<http::string_body> reply_;
-  std::optional<http::response_serializer<http::string_body>> serializer_;
+  std::optional<api::Response> refusal_;
+  std::string head_;
+  std::string body_;
+  std::size_t drained_ = 0;
 };
 
 }  // namespace
 
-void start_session(tcp::socket socket, std::chrono::seconds timeout, Dispatcher& dispatcher, Sessions& sessions) {
+void start_session(std::unique_ptr<Transport> transport, const Hall& hall, bool turn_away) {
   error_code ignored;
-  socket.set_option(tcp::no_delay{true}, ignored);
-  std::make_shared<HttpSession>(std::move(socket), timeout, dispatcher, sessions)->read_header();
+  transport->socket.set_option(tcp::no_delay{true}, ignored);
+  std::make_shared<HttpSession>(std::move(transport), hall, turn_away)->start();
 }
 
-std::string origin_of(const tcp::endpoint& endpoint) {
+std::string origin_of(std::string_view scheme, const tcp::endpoint& endpoint) {
   const auto host = endpoint.address().to_string();
-  return fmt::format("http://{}:{}", endpoint.address().is_v6() ? "[" + host + "]" : host, endpoint.port());
+  return fmt::format("{}://{}:{}", scheme, endpoint.address().is_v6() ? "[" + host + "]" : host, endpoint.port());
 }
 
 }  // namespace deflake::server

@@ -1,29 +1,39 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <set>
 #include <string>
-
-#include <boost/asio/ip/tcp.hpp>
+#include <string_view>
 
 #include "server/dispatcher.hpp"
+#include "server/transport.hpp"
 
 namespace deflake::server {
 
 // One client's connection.
 struct Session {
   virtual ~Session() = default;
-
   // Closes an idle connection now, and a busy one after its answer. A body still on its way gets a few seconds.
   virtual void stop() = 0;
+  // Since when it has waited for a request; the end of time if it has one.
+  virtual std::chrono::steady_clock::time_point idle_since() const = 0;
 };
 
 using Sessions = std::set<Session*>;
 
-// The session is among `sessions` for as long as it lives.
-void start_session(boost::asio::ip::tcp::socket socket, std::chrono::seconds timeout, Dispatcher& dispatcher,
-                   Sessions& sessions);
+// What the sessions of one server share.
+struct Hall {
+  const Options& options;
+  api::Site& site;
+  Dispatcher& dispatcher;
+  Sessions& served;
+  Sessions& turned_away;  // Those past the limit of connections, which get a 503.
+};
 
-std::string origin_of(const boost::asio::ip::tcp::endpoint& endpoint);
+// The session is among one of the hall's sets for as long as it lives.
+void start_session(std::unique_ptr<Transport> transport, const Hall& hall, bool turn_away);
+
+std::string origin_of(std::string_view scheme, const boost::asio::ip::tcp::endpoint& endpoint);
 
 }  // namespace deflake::server

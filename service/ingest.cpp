@@ -5,7 +5,6 @@
 #include "detectors/incidents.hpp"
 #include "detectors/results.hpp"
 #include "detectors/run_health.hpp"
-#include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/read.hpp"
 #include "service/flake_search.hpp"
@@ -45,13 +44,11 @@ storage::Delivery delivery_of(const Report& report, const Parameters& parameters
   return {digest_of(actor.trusted ? "trusted" : "untrusted", key), content};
 }
 
-Result<Prepared> prepare(const Service& service, const Call& call, Upload upload) {
+Result<Prepared> prepare(const Call& call, Upload upload) {
   auto& parameters = upload.parameters;
   std::erase_if(parameters, [](const auto& parameter) { return trim(parameter.second).empty(); });
-  const reports::ReadOptions options{.limits = service.limits,
-                                     .content_type = upload.content_type,
-                                     .repeat = ParameterReader{parameters}.integer("repeat", 1)};
-  auto report = reports::read_upload(std::move(upload.body), options);
+  upload.reading.repeat = ParameterReader{parameters}.integer("repeat", 1);
+  auto report = reports::read_upload(std::move(upload.body), upload.reading);
   if (!report) return fail(report.error());
   parameters.merge(report->parameters);
   auto run = parse_run(parameters, call.now);
@@ -81,11 +78,7 @@ Result<RunAnswer> answer_again(Transaction& db, const storage::EarlierDelivery& 
 
 void place_on_branch(Run& run, const Settings& settings, std::vector<std::string>& warnings) {
   auto& change = run.change;
-  // A merge queue tests a pull request on a branch that is named for it.
-  static const RE2 queue{R"(^gh-readonly-queue/.+/pr-(\d+)-)"};
-  if (const auto number = change.pr ? std::nullopt : groups<1>(queue, change.branch))
-    change.pr = parse_integer(number->front());
-  if (change.pr) return;
+  if (change.pr || !run.by.trusted) return;  // Anyone could claim to be trunk.
   if (change.branch.empty()) {
     warnings.emplace_back(
         "No 'branch' was given, so this run counts as trunk. Send branch=NAME, and pr=N for a pull request");
@@ -95,6 +88,7 @@ void place_on_branch(Run& run, const Settings& settings, std::vector<std::string
 
 void record_incidents(Transaction& db, const Run& run, std::vector<Failure>& failures, std::span<const RunSize> earlier,
                       std::vector<std::string>& warnings) {
+  if (!run.by.trusted) return;
   for (const auto& mass : detectors::find_mass_failures(failures, earlier, db.project.settings)) {
     const auto& typical = failures[mass.members.front()];
     const auto id = storage::insert_incident(db, {.run = run.id,
@@ -197,7 +191,7 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
 
 Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload) {
   const bool keyed = !upload.idempotency_key.empty();
-  auto prepared = prepare(service, call, std::move(upload));
+  auto prepared = prepare(call, std::move(upload));
   if (!prepared) return fail(prepared.error());
   return write_project<RunAnswer>(service, call, Missing::create, [&](Transaction& db) -> Result<RunAnswer> {
     if (const auto earlier = storage::find_delivery(db, prepared->delivery)) return answer_again(db, *earlier, keyed);
@@ -206,7 +200,7 @@ Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload
 }
 
 Result<RunAnswer> preview(const Service& service, const Call& call, Upload upload) {
-  auto prepared = prepare(service, call, std::move(upload));
+  auto prepared = prepare(call, std::move(upload));
   if (!prepared) return fail(prepared.error());
   prepared->delivery.key = digest_of("preview");
   Transaction db{service.database, storage::Access::write};  // Never committed.

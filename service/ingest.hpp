@@ -4,13 +4,14 @@
 
 #include "model/parameters.hpp"
 #include "model/verdict.hpp"
+#include "reports/options.hpp"
 #include "service/service.hpp"
 
 namespace deflake::service {
 
 struct Upload {
   std::string body;
-  std::string content_type;  // Only a multipart boundary is taken from it.
+  reports::ReadOptions reading;
   Parameters parameters;
   std::string idempotency_key;
 };

@@ -38,18 +38,21 @@ Result<Quarantine> existing_quarantine(Transaction& db, QuarantineId id) {
   return std::move(*quarantine);
 }
 
-// A test may be disabled before its first result, but a slip in its name should not pass unnoticed.
-Test find_or_add_test(Transaction& db, Test wanted, std::vector<std::string>& warnings) {
-  if (auto known = storage::find_test(db, wanted.suite, wanted.name)) return std::move(*known);
+std::string warn_of_unknown(Transaction& db, const Test& wanted) {
   auto warning = fmt::format("No run has had a test {} in suite {} yet", quote(wanted.name), quote(wanted.suite));
   for (const auto& namesake : storage::tests_named(db, wanted.name)) {
     warning += fmt::format("; suite {} has one", quote(namesake.suite));
   }
   if (contains(wanted.name, "*") || contains(wanted.suite, "*")) warning += R"(. For a glob, add "match": "pattern")";
-  warnings.push_back(std::move(warning));
+  return warning;
+}
+
+// A test may be disabled before its first result, but a slip in its name should not pass unnoticed.
+Test find_or_add_test(Transaction& db, const Test& wanted, std::vector<std::string>& warnings) {
+  const bool known = storage::find_test(db, wanted.suite, wanted.name).has_value();
+  if (!known) warnings.push_back(warn_of_unknown(db, wanted));
   const Execution execution{.suite = wanted.suite, .name = wanted.name};
-  wanted.id = storage::identify_tests(db, {&execution, 1}, false).front();
-  return wanted;
+  return storage::find_test(db, storage::identify_tests(db, {&execution, 1}, true).front()).value();
 }
 
 Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request, std::vector<std::string>& warnings) {
@@ -94,8 +97,15 @@ Result<DisableList> disable_list(const Service& service, const Call& call, const
         service.settings.contains(call.project) && !service.settings.at(call.project).always_disable.empty();
     if (!opened && !configured) return DisableList{.warnings = {opened.error().detail}};
   }
-  return write_project<DisableList>(service, call, Missing::create,
-                                    [&](Transaction& db) { return read_list(db, query); });
+  const auto read = [&](Transaction& db) { return read_list(db, query); };
+  try {
+    return write_project<DisableList>(service, call, Missing::create, read);
+  } catch (const storage::StorageError& error) {
+    auto list = read_project<DisableList>(service, call, read);
+    if (!list) throw;
+    list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", error.what()));
+    return list;
+  }
 }
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id) {

@@ -41,9 +41,14 @@ void mark_disabled(Transaction& db, std::vector<FlakyTest>& items) {
 
 }  // namespace
 
-std::vector<std::string> list_projects(const Service& service) {
+std::vector<ProjectSummary> list_projects(const Service& service, const Identity& reader) {
   Transaction db{service.database, storage::Access::read};
-  return storage::project_names(db);
+  auto projects = storage::list_projects(db);
+  std::erase_if(projects, [&](const ProjectSummary& project) {
+    return !reader.may(Right::read, project.name) &&
+           !(open_existing(db, service, {project.name}) && db.project.settings.is_public);
+  });
+  return projects;
 }
 
 Result<Page<FlakyTest>> list_flaky(const Service& service, const Call& call, const FlakyQuery& query) {

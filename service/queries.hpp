@@ -3,10 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "model/access.hpp"
 #include "model/decision.hpp"
 #include "model/failure.hpp"
 #include "model/incident.hpp"
 #include "model/page.hpp"
+#include "model/project_summary.hpp"
 #include "model/test_details.hpp"
 #include "model/verdict.hpp"
 #include "service/service.hpp"
@@ -14,7 +16,8 @@
 // Use cases that only read.
 namespace deflake::service {
 
-std::vector<std::string> list_projects(const Service& service);
+// Those that `reader` may read.
+std::vector<ProjectSummary> list_projects(const Service& service, const Identity& reader);
 
 // The cursor of the page is for parse_flaky_cursor.
 Result<Page<FlakyTest>> list_flaky(const Service& service, const Call& call, const FlakyQuery& query);

@@ -20,6 +20,7 @@ struct Service {
   Limits limits;
   // From the config file, by project; "" is for all the others. What is set through the API overrides them.
   std::map<std::string, Settings> settings;
+  std::string admin_token_digest;  // Of the token that the server was started with, if any.
 
   Settings configured_settings(const std::string& project) const;
 };

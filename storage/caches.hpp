@@ -17,6 +17,7 @@ struct KnownTest {
   TestId id = 0;
   bool has_file = false;
   bool has_selector = false;
+  bool vouched = false;
 };
 
 using TestDictionary = boost::unordered_flat_map<Digest, KnownTest, DigestHash>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -58,6 +59,11 @@ Value to_value(const T& value) {
   } else {
     return to_json_column(value);
   }
+}
+
+template <class... Args>
+std::array<Value, sizeof...(Args)> values_of(const Args&... args) {
+  return {to_value(args)...};
 }
 
 // "?1, ?2, …" up to `count`.

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "storage/backup.hpp"
 #include "storage/caches.hpp"
 #include "storage/migrations.hpp"
 #include "storage/projects.hpp"
@@ -68,7 +69,21 @@ Result<void> Database::prepare() {
     return fail(Errc::unsupported, "its file system cannot hold SQLite's write-ahead log; use a local disk");
   }
   writer_->run_script("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768");
+  if (const auto version = schema_version(*writer_, std::ssize(migrations)).value_or(0);
+      version > 0 && version < std::ssize(migrations)) {
+    if (auto saved = back_up(path_, fmt::format("{}.schema-{}.backup", path_, version)); !saved) return saved;
+  }
   return migrate(*writer_, migrations);
+}
+
+Database::Space Database::space() const {
+  std::error_code error;
+  Space space{.free = static_cast<std::int64_t>(std::filesystem::space(path_, error).available)};
+  for (const auto& file : {path_, path_ + "-wal"}) {
+    const auto size = std::filesystem::file_size(file, error);
+    if (!error) space.used += static_cast<std::int64_t>(size);
+  }
+  return space;
 }
 
 std::unique_ptr<Connection> Database::take_reader() {

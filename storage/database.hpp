@@ -21,9 +21,17 @@ struct Caches;
 // races another connection's write can lose commits. Readers have read-only connections and never wait for it.
 class Database {
  public:
-  // Creates or migrates the file. Refuses, untouched, one that is newer, foreign or in use by another server.
+  // Creates the file, or backs it up and migrates it. Refuses, untouched, one that is newer, foreign or in use by
+  // another server.
   static Result<std::unique_ptr<Database>> open(const std::string& path);
   ~Database();
+
+  struct Space {
+    std::int64_t used = 0;
+    std::int64_t free = 0;
+  };
+  // In bytes.
+  Space space() const;
 
  private:
   friend class Transaction;
@@ -60,7 +68,7 @@ class Transaction {
   // In `sql`, ?1 is the project and the arguments are ?2 onward.
   template <class... Args>
   Rows query(std::string_view sql, const Args&... args) {
-    return connection().query(sql, std::array{to_value(project.id), to_value(args)...});
+    return connection().query(sql, values_of(project.id, args...));
   }
 
   template <class... Args>

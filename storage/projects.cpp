@@ -6,7 +6,7 @@ bool open_project(Transaction& db, const std::string& name) {
   auto rows = db.connection().query(
       "SELECT id, name, time, list_version, last_run, last_test, last_test_set, last_commit, last_quarantine, "
       "last_decision, last_incident, days, list_settings, settings FROM projects WHERE name = ?1",
-      std::array{to_value(name)});
+      values_of(name));
   if (!rows.next()) return false;
   auto& p = db.project;
   rows.read(p.id, p.name, p.time, p.list_version, p.last_run, p.last_test, p.last_test_set, p.last_commit,
@@ -17,7 +17,7 @@ bool open_project(Transaction& db, const std::string& name) {
 void open_or_create_project(Transaction& db, const std::string& name) {
   if (open_project(db, name)) return;
   db.connection().execute("INSERT INTO projects (id, name) SELECT coalesce(max(id), 0) + 1, ?1 FROM projects",
-                          std::array{to_value(name)});
+                          values_of(name));
   open_project(db, name);
 }
 
@@ -35,8 +35,18 @@ void save_overrides(Transaction& db) {
   db.execute("UPDATE projects SET settings = ?2 WHERE id = ?1", db.project.overrides);
 }
 
-std::vector<std::string> project_names(Transaction& db) {
-  return db.connection().query("SELECT name FROM projects ORDER BY name").column<std::string>();
+std::vector<ProjectSummary> list_projects(Transaction& db) {
+  std::vector<ProjectSummary> projects;
+  for (auto rows = db.connection().query(
+           "SELECT name, last_run, nullif(time, 0), "
+           "(SELECT count(*) FROM listings l WHERE l.project = p.id AND removed IS NULL), "
+           "(SELECT count(*) FROM quarantines q WHERE q.project = p.id AND active = 1 AND held = 1) "
+           "FROM projects p ORDER BY name");
+       rows.next();) {
+    auto& p = projects.emplace_back();
+    rows.read(p.name, p.runs, p.last_run, p.disabled, p.held);
+  }
+  return projects;
 }
 
 }  // namespace deflake::storage

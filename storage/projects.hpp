@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "model/project_summary.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {
@@ -14,6 +15,6 @@ void save_project(Transaction& db);
 
 void save_overrides(Transaction& db);
 
-std::vector<std::string> project_names(Transaction& db);
+std::vector<ProjectSummary> list_projects(Transaction& db);
 
 }  // namespace deflake::storage

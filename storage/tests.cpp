@@ -17,32 +17,37 @@ std::vector<Test> select_tests(Transaction& db, std::string_view where, const Ar
   return tests;
 }
 
-KnownTest find_or_add(Transaction& db, const Digest& digest, const Execution& execution) {
+KnownTest find_or_add(Transaction& db, const Digest& digest, const Execution& execution, bool trusted) {
   KnownTest known;
-  if (auto rows =
-          db.query("SELECT id, file <> '', selector <> '' FROM tests WHERE project = ?1 AND digest = ?2", digest);
+  if (auto rows = db.query(
+          "SELECT id, file <> '', selector <> '', vouched FROM tests WHERE project = ?1 AND digest = ?2", digest);
       rows.next()) {
-    rows.read(known.id, known.has_file, known.has_selector);
+    rows.read(known.id, known.has_file, known.has_selector, known.vouched);
     return known;
   }
-  known = {++db.project.last_test, !execution.file.empty(), !execution.selector.empty()};
-  db.execute("INSERT INTO tests VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", known.id, digest, execution.suite, execution.name,
-             execution.file, execution.selector);
+  known = {++db.project.last_test, !execution.file.empty(), !execution.selector.empty(), trusted};
+  db.execute("INSERT INTO tests VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", known.id, digest, execution.suite,
+             execution.name, execution.file, execution.selector, trusted);
   return known;
 }
 
 bool tells_more(const Execution& execution, const KnownTest& known) {
   const bool failed = execution.outcome == Outcome::failed;
-  return (!execution.file.empty() && (failed || !known.has_file)) ||
+  return !known.vouched || (!execution.file.empty() && (failed || !known.has_file)) ||
          (!execution.selector.empty() && (failed || !known.has_selector));
 }
 
 KnownTest relocate(Transaction& db, KnownTest known, const Execution& execution) {
+  if (!known.vouched) {
+    db.execute("UPDATE tests SET file = '', selector = '', vouched = 1 WHERE project = ?1 AND id = ?2 AND vouched = 0",
+               known.id);
+    known = {known.id};
+  }
   db.execute(
       "UPDATE tests SET file = coalesce(nullif(?3, ''), file), selector = coalesce(nullif(?4, ''), selector) "
       "WHERE project = ?1 AND id = ?2",
       known.id, execution.file, execution.selector);
-  return {known.id, known.has_file || !execution.file.empty(), known.has_selector || !execution.selector.empty()};
+  return {known.id, known.has_file || !execution.file.empty(), known.has_selector || !execution.selector.empty(), true};
 }
 
 void publish(Caches& caches, ProjectId project, const TestDictionary& fresh) {
@@ -56,7 +61,7 @@ void publish(Caches& caches, ProjectId project, const TestDictionary& fresh) {
 
 }  // namespace
 
-std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, bool learn) {
+std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, bool trusted) {
   const auto& cached = db.caches().dictionaries[db.project.id];
   const auto fresh = std::make_shared<TestDictionary>();
   std::vector<TestId> ids;
@@ -68,10 +73,10 @@ std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> e
       known = found->second;
     } else {
       auto& slot = (*fresh)[digest];
-      if (slot.id == 0) slot = find_or_add(db, digest, execution);
+      if (slot.id == 0) slot = find_or_add(db, digest, execution, trusted);
       known = slot;
     }
-    if (learn && tells_more(execution, known)) (*fresh)[digest] = relocate(db, known, execution);
+    if (trusted && tells_more(execution, known)) (*fresh)[digest] = relocate(db, known, execution);
     ids.push_back(known.id);
   }
   db.after_commit([&caches = db.caches(), project = db.project.id, fresh] { publish(caches, project, *fresh); });
@@ -91,7 +96,7 @@ std::vector<Test> search_tests(Transaction& db, const std::string& text, const P
     pattern += c;
   }
   return select_tests(db,
-                      "id > ?2 AND (lower(suite) LIKE ?3 ESCAPE '!' OR lower(name) LIKE ?3 ESCAPE '!') "
+                      "id > ?2 AND vouched = 1 AND (lower(suite) LIKE ?3 ESCAPE '!' OR lower(name) LIKE ?3 ESCAPE '!') "
                       "ORDER BY id LIMIT ?4",
                       page.after.value_or(0), pattern + "%", page.limit + 1);
 }
@@ -99,7 +104,8 @@ std::vector<Test> search_tests(Transaction& db, const std::string& text, const P
 std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern) {
   std::vector<Test> tests;
   Test test;
-  for (auto rows = db.query("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1"); rows.next();) {
+  for (auto rows = db.query("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND vouched = 1");
+       rows.next();) {
     rows.read(test.id, test.suite, test.name, test.file, test.selector);
     if (pattern.matches(test)) tests.push_back(test);
   }
@@ -107,7 +113,7 @@ std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern) {
 }
 
 std::vector<Test> tests_named(Transaction& db, const std::string& name) {
-  return select_tests(db, "name = ?2 ORDER BY id LIMIT 5", name);
+  return select_tests(db, "name = ?2 AND vouched = 1 ORDER BY id LIMIT 5", name);
 }
 
 }  // namespace deflake::storage

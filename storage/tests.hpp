@@ -13,9 +13,10 @@
 namespace deflake::storage {
 
 // The id of each execution's test, adding those that are new.
-// With `learn`, a known test takes a file and selector that it lacked, and a failing one takes the newest: following
-// every pass would rewrite each row on each run wherever paths hold a build number.
-std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, bool learn);
+// From a trusted source, a known test takes a file and selector that it lacked, and a failing one takes the newest:
+// following every pass would rewrite each row on each run wherever paths hold a build number. Its first word also
+// replaces whatever untrusted uploads said of a test.
+std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, bool trusted);
 
 std::optional<Test> find_test(Transaction& db, TestId id);
 std::optional<Test> find_test(Transaction& db, const std::string& suite, const std::string& name);

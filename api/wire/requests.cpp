@@ -53,4 +53,24 @@ Result<HeldRequest> parse_held_request(std::string_view body) {
   return request;
 }
 
+Result<Token> parse_token_request(std::string_view body) {
+  const auto object = parse_object(body);
+  if (!object) return fail(object.error());
+  ObjectReader read{*object};
+  read.allow_only({"name", "project", "role"});
+  const auto role = from_name<Role>(read.text("role", 100));
+  Token token{.name = std::string{trim(read.text("name", 100))},
+              .project = read.text("project", 100),
+              .role = role.value_or(Role::read)};
+  if (token.name.empty() || std::ranges::any_of(token.name, is_control))
+    read.reject("name", "a few words for who holds the token");
+  if (!role) read.reject("role", "one of " + join(names_of(Role{}), ", "));
+  // An unset variable must not widen a token.
+  if (token.project.empty() && read.find("project") != nullptr)
+    read.reject("project", R"(a project's name, or "*" for all)");
+  if (token.project == "*") token.project.clear();
+  if (read.error()) return fail(*read.error());
+  return token;
+}
+
 }  // namespace deflake::wire

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "model/access.hpp"
 #include "model/error.hpp"
 #include "model/limits.hpp"
 #include "model/quarantine.hpp"
@@ -10,6 +11,7 @@
 namespace deflake::wire {
 
 Result<DisableRequest> parse_disable_request(std::string_view body, const Limits& limits);
+Result<Token> parse_token_request(std::string_view body);
 Result<HeldRequest> parse_held_request(std::string_view body);
 
 }  // namespace deflake::wire

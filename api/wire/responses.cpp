@@ -5,9 +5,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "model/access.hpp"
 #include "model/commit_verdict.hpp"
 #include "model/incident.hpp"
 #include "model/names.hpp"
+#include "model/project_summary.hpp"
 #include "model/quarantine.hpp"
 #include "model/settings_json.hpp"
 #include "model/test_details.hpp"
@@ -63,6 +65,30 @@ class Writer {
   Json operator()(const Test& test) const {
     return {{"id", test.id},     {"url", links_.test(test.id)}, {"suite", test.suite},
             {"name", test.name}, {"file", or_null(test.file)},  {"selector", or_null(test.selector)}};
+  }
+
+  Json operator()(const ProjectSummary& project) const {
+    return {{"name", project.name},
+            {"runs", project.runs},
+            {"last_run", or_null(project.last_run)},
+            {"disabled", project.disabled},
+            {"held", project.held}};
+  }
+
+  Json operator()(const Token& token) const {
+    return {{"id", token.id},
+            {"name", token.name},
+            {"project", or_null(token.project)},
+            {"role", name_of(token.role)},
+            {"created", format_time(token.created)},
+            {"by", token.made_by},
+            {"revoked", or_null(token.revoked)}};
+  }
+
+  Json operator()(const NewToken& made) const {
+    auto json = (*this)(made.token);
+    json["token"] = made.secret;
+    return json;
   }
 
   Json operator()(const Sample& sample) const { return {{"message", sample.message}, {"trace", sample.trace}}; }
@@ -300,6 +326,10 @@ std::string to_json(const T& value, const Links& links) {
   return dump(Writer{links}(value));
 }
 
+template std::string to_json(const Token&, const Links&);
+template std::string to_json(const NewToken&, const Links&);
+template std::string to_json(const Page<Token>&, const Links&);
+template std::string to_json(const Page<ProjectSummary>&, const Links&);
 template std::string to_json(const CommitVerdict&, const Links&);
 template std::string to_json(const Page<HeldQuarantine>&, const Links&);
 template std::string to_json(const SettingsView&, const Links&);
@@ -319,12 +349,6 @@ std::string preview_json(const RunAnswer& answer) {
   for (auto& failure : whole["verdict"]["failures"])
     failure["test_id"] = failure["incident"] = failure["run"] = nullptr;
   return dump({{"counts", whole["counts"]}, {"verdict", whole["verdict"]}, {"warnings", whole["warnings"]}});
-}
-
-std::string projects_json(const std::vector<std::string>& names) {
-  auto items = Json::array();
-  for (const auto& name : names) items.push_back({{"name", name}});
-  return dump({{"items", items}, {"next", nullptr}});
 }
 
 std::string problem_json(int status, const std::string& title, const std::string& detail) {

@@ -17,7 +17,6 @@ std::string to_json(const T& value, const Links& links);
 // The verdict of a run that was not stored.
 std::string preview_json(const RunAnswer& answer);
 
-std::string projects_json(const std::vector<std::string>& names);
 std::string problem_json(int status, const std::string& title, const std::string& detail);
 
 }  // namespace deflake::wire

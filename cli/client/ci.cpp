@@ -7,6 +7,7 @@
 
 #include "cli/client/files.hpp"
 #include "model/pattern.hpp"
+#include "model/run.hpp"
 #include "model/text.hpp"
 
 namespace deflake::cli {
@@ -143,14 +144,11 @@ CiJob azure(const Variables& get) {
       get("BUILD_SOURCEVERSIONMESSAGE")};
 }
 
-// A merge queue tests a pull request on a branch of its own, named for it and for the commit it rests on.
 void place_in_queue(Parameters& run) {
-  static const RE2 queue{R"((?:gh-readonly-queue/.+|trunk-merge)/pr-(\d+)(?:-([[:xdigit:]]{40}))?)"};
-  const auto branch = run["branch"];
-  const auto found = groups<2>(queue, branch);
-  if (!found) return;
-  run["pr"] = found->at(0);
-  if (run["base"].empty()) run["base"] = found->at(1);
+  const auto queued = queued_change(run["branch"]);
+  if (!queued) return;
+  run["pr"] = std::to_string(queued->pr);
+  if (run["base"].empty()) run["base"] = queued->base;
 }
 
 }  // namespace

@@ -91,7 +91,8 @@ Connection::Connection(const Options& options, std::string project)
 
 Reply Connection::send_once(const Request& request, const std::string& body, Seconds patience,
                             Seconds& retry_after) const {
-  auto url = fmt::format("{}/api/v1/projects/{}{}", server_, url_encoded(project_), request.path);
+  auto url =
+      fmt::format("{}/api/v1{}{}", server_, project_.empty() ? "" : "/projects/" + url_encoded(project_), request.path);
   char separator = '?';
   for (const auto& [name, value] : request.query) {
     url += fmt::format("{}{}={}", std::exchange(separator, '&'), name, url_encoded(value));

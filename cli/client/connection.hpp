@@ -10,7 +10,7 @@ namespace deflake::cli {
 
 struct Request {
   std::string method = "GET";
-  std::string path;  // Below the project's.
+  std::string path;  // Below the project's, or without a project below /api/v1.
   Parameters query;
   std::string body;
   std::string idempotency_key;
@@ -24,6 +24,7 @@ struct Reply {
   bool ok() const { return error.empty(); }
   // The request itself is at fault, so sending it again would not help.
   bool is_refusal() const { return status == 400 || status == 413 || status == 415 || status == 422; }
+  bool is_denial() const { return status == 401 || status == 403; }
 };
 
 // One project on one server, through libcurl, which honours the usual proxy variables.

@@ -39,6 +39,7 @@ Result<Verdict> Session::submit(const std::vector<File>& files) {
   say_warning(fmt::format("{} did not store the run: {}. It is judged here{}", connection_.server(),
                           reply.ok() ? "its answer is not deflake's" : reply.error,
                           lost_ ? ", and not kept" : ", and kept for `deflake flush`"));
+  lost_ |= reply.is_denial();  // Unlike an outage, this does not mend itself.
   return verdict;
 }
 

@@ -27,7 +27,7 @@ class Session {
   // Uploads them, or keeps them for `deflake flush`. An error means that they cannot be read.
   Result<Verdict> submit(const std::vector<File>& files);
 
-  // Whether the last upload is neither stored nor kept.
+  // Whether the last upload was refused, or is neither stored nor kept.
   bool lost() const { return lost_; }
 
   Connection& connection() { return connection_; }

@@ -1,7 +1,7 @@
 import itertools
 
 import pytest
-from harness import Project, Server
+from harness import ADMIN, Project, Server
 
 pytest.register_assert_rewrite("workspace")
 from workspace import Workspace  # noqa: E402
@@ -39,3 +39,9 @@ def start(tmp_path):
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def guarded(start):
+    """A server that asks for tokens, as its admin."""
+    return start(DEFLAKE_ADMIN_TOKEN=ADMIN)

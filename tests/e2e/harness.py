@@ -1,10 +1,13 @@
 """Runs the real binary, talks HTTP to it, and holds every answer to the OpenAPI file."""
 
+import copy
 import http.client
 import json
 import os
 import re
+import socket
 import subprocess
+import time
 import urllib.parse
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
@@ -15,6 +18,7 @@ import jsonschema
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("DEFLAKE_BINARY", str(ROOT / "build" / "deflake"))
 PATIENCE = 120  # Seconds after which waiting has failed. No passing test comes near it.
+ADMIN = "the-admin-token-of-these-tests"
 START = datetime(2025, 3, 1, tzinfo=timezone.utc)
 
 
@@ -59,15 +63,46 @@ def deflake(*arguments, **options):
     return subprocess.run([BINARY, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE, **options)
 
 
+def eventually(condition):
+    """Waits until `condition` returns something true, and returns that."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def make_certificate(folder):
+    """For 127.0.0.1. Returns the certificate's file and the key's."""
+    files = folder / "cert.pem", folder / "key.pem"
+    words = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=deflake"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", files[0], "-keyout", files[1]]
+    subprocess.run([*words.split(), *names], check=True, capture_output=True)
+    return files
+
+
 class Server:
-    def __init__(self, folder, *flags, **environment):
+    token = None  # Sent with every call.
+
+    def __init__(self, folder, *flags, through=(), **environment):
         self.folder = folder
+        self.token = environment.get("DEFLAKE_ADMIN_TOKEN")
         self.database = folder / "deflake.db"
         with open(folder / "log", "a") as log:
             self.process = subprocess.Popen(
-                [BINARY, "serve", *map(str, flags)],
+                [*map(str, through), BINARY, "serve", *map(str, flags)],
                 cwd=folder,
-                env=clean_environment(DEFLAKE_LISTEN="127.0.0.1:0", **environment),
+                env=clean_environment(**{"DEFLAKE_LISTEN": "127.0.0.1:0"} | environment),
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
@@ -89,9 +124,10 @@ class Server:
         if isinstance(body, str):
             body = body.encode()
         query = urllib.parse.urlencode({name: value for name, value in query.items() if value is not None})
+        headers = ({"Authorization": f"Bearer {self.token}"} if self.token else {}) | (headers or {})
         connection = self.connect()
         try:
-            connection.request(method, path + ("?" + query if query else ""), body, headers or {})
+            connection.request(method, path + ("?" + query if query else ""), body, headers)
             response = connection.getresponse()
             data = response.read().decode()
         finally:
@@ -100,6 +136,20 @@ class Server:
         reply = Reply(response.status, response.headers, json.loads(data) if is_json else data)
         check_against_openapi(method, path.split("?")[0], reply)
         return reply
+
+    def holding(self, token):
+        """The same server, for someone with another token or none."""
+        other = copy.copy(self)
+        other.token = token
+        return other
+
+    def grant(self, role, project="p", name=None):
+        wanted = {"name": name or f"{role} holder", "project": project, "role": role}
+        return self.holding(self.call("POST", "/api/v1/tokens", wanted).expect(201)["token"])
+
+    def metric(self, name):
+        lines = self.call("GET", "/metrics").expect(200).splitlines()
+        return next(float(line.split()[-1]) for line in lines if line.rpartition(" ")[0] == name)
 
     def stop(self):
         """A clean exit also means that no sanitizer had anything to say."""

@@ -1,27 +1,11 @@
 import gzip
-import http.client
 import json
 import socket
 
 import jsonschema
 import pytest
-from harness import OPENAPI, PATIENCE, Project, attempts
-
-REPORT = json.dumps({"results": attempts("test_a", "P")}).encode()
-
-
-def open_socket(server):
-    return socket.create_connection(("127.0.0.1", server.port), timeout=PATIENCE)
-
-
-def head(project, *headers, query="commit=abc"):
-    return "\r\n".join([f"POST {project.path}/runs?{query} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode()
-
-
-def answer(connection):
-    response = http.client.HTTPResponse(connection)
-    response.begin()
-    return response.status, json.loads(response.read())
+from harness import OPENAPI, PATIENCE, Project, names
+from raw import REPORT, answer, head, open_socket
 
 
 def test_one_connection_serves_many_requests(server):
@@ -78,6 +62,8 @@ def test_a_silent_client_is_dropped(start):
     connections = [open_socket(project.server) for _ in range(3)]
     connections[1].sendall(b"GET /hea")
     connections[2].sendall(head(project, "Content-Length: 10") + b"{")
+    with connections.pop() as connection:
+        assert answer(connection)[0] == 408
     for connection in connections:
         with connection:
             assert connection.recv(100) == b""
@@ -123,7 +109,7 @@ def test_the_server_describes_itself(project):
         jsonschema.Draft202012Validator.check_schema(schema)
     assert "/api/v1/openapi.json" in project.server.call("GET", "/").expect(200)
     project.send(REPORT).expect(201)
-    assert {"name": project.path.split("/")[-1]} in project.server.call("GET", "/api/v1/projects").body["items"]
+    assert project.path.split("/")[-1] in names(project.server.call("GET", "/api/v1/projects").body["items"])
 
 
 def test_sigterm_finishes_the_upload_under_way(start):

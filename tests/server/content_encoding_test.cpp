@@ -17,7 +17,9 @@ std::string compressed(const std::string& text) {
 
 Result<std::string> decoded(const std::string& bytes, std::size_t limit) {
   const testing::Scratch scratch;
-  Spool body{scratch.path};
+  std::atomic<std::int64_t> in_flight = 0;
+  SpoolSpace space{scratch.path, 20'000'000, in_flight};
+  Spool body{space};
   body.append(bytes);
   auto spool = decode(std::move(body), ContentEncoding::gzip, limit);
   CHECK(std::filesystem::is_empty(scratch.path));
@@ -25,7 +27,7 @@ Result<std::string> decoded(const std::string& bytes, std::size_t limit) {
 }
 
 TEST_CASE("a body may fill its limit but not pass it, in memory or on disk") {
-  for (const std::size_t size : {1, 65'536, 3'000'000}) {
+  for (const std::size_t size : {1, 65'536, 9'000'000}) {
     const std::string text(size, 'x');
     CHECK((decoded(compressed(text), size).value() == text));
     CHECK(decoded(compressed(text), size - 1).error().code == Errc::too_large);

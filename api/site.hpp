@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "api/metrics.hpp"
+#include "api/rate_limiter.hpp"
+#include "model/access.hpp"
+#include "service/service.hpp"
+
+namespace deflake::api {
+
+// Who may come in, besides the holders of stored tokens.
+struct AccessOptions {
+  std::string public_url;  // How people reach the server, without a closing slash. Else each request's own origin.
+  std::string sso_header;  // Believed only from a configured proxy.
+  std::vector<std::string> sso_maintainers;  // Globs of user names.
+  std::vector<std::string> sso_admins;
+  std::int64_t untrusted_per_minute = 120;
+  std::size_t untrusted_upload_bytes = std::size_t{32} << 20;
+};
+
+// What all the requests to one server share.
+class Site {
+ public:
+  Site(const service::Service& served, AccessOptions options)
+      : service{served}, access{std::move(options)}, untrusted_uploads{access.untrusted_per_minute} {}
+
+  // Whether no credentials are configured, so that whoever is on this machine may do everything.
+  bool is_open();
+  Limits limits_for(const Identity& uploader) const;
+
+  const service::Service& service;
+  const AccessOptions access;
+  RateLimiter untrusted_uploads;
+  Metrics metrics;
+
+ private:
+  std::atomic<bool> closed_ = false;
+};
+
+}  // namespace deflake::api

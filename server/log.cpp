@@ -1,0 +1,85 @@
+#include "server/log.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <memory>
+#include <random>
+
+#include <nlohmann/json.hpp>
+#include <spdlog/pattern_formatter.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "model/text.hpp"
+
+namespace deflake::server {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// The logger formats on the thread that logs.
+thread_local const std::string* current_request = nullptr;
+thread_local const Json* current_fields = nullptr;
+std::atomic<bool> logs_json = false;
+
+class JsonFormatter final : public spdlog::formatter {
+ public:
+  void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
+    const auto level = spdlog::level::to_string_view(message.level);
+    Json line{{"time", format_time(std::chrono::floor<Duration>(message.time))},
+              {"level", std::string{level.data(), level.size()}},
+              {"message", std::string{message.payload.data(), message.payload.size()}}};
+    if (current_request != nullptr) line["request_id"] = *current_request;
+    if (current_fields != nullptr) line.update(*current_fields);
+    const auto text = line.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    out.append(text.data(), text.data() + text.size());
+  }
+
+  std::unique_ptr<formatter> clone() const override { return std::make_unique<JsonFormatter>(); }
+};
+
+}  // namespace
+
+void start_log(const Options& options) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("deflake"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
+  logs_json = options.log_format == "json";
+  if (logs_json) spdlog::set_formatter(std::make_unique<JsonFormatter>());
+  spdlog::set_level(spdlog::level::from_str(options.log_level));
+}
+
+LogScope::LogScope(const std::string& request_id) { current_request = &request_id; }
+LogScope::~LogScope() { current_request = nullptr; }
+
+std::string request_id_for(const api::Request& request) {
+  auto given = request.header("x-request-id");
+  const auto plain = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.'; };
+  if (!given.empty() && given.size() <= 100 && std::ranges::all_of(given, plain)) return given;
+  thread_local std::mt19937_64 random{std::random_device{}()};
+  return fmt::format("{:016x}", random());
+}
+
+void log_request(const api::Request& request, int status, std::chrono::duration<double, std::milli> took) {
+  const auto level =
+      status >= 400 || !is_among(request.method, {"GET", "HEAD"}) ? spdlog::level::info : spdlog::level::debug;
+  if (!spdlog::should_log(level)) return;
+  const auto path = "/" + join(request.path, "/");
+  const auto& user = request.identity.name;
+  if (!logs_json) {
+    return spdlog::log(level, "{} {} {} {:.1f} ms{}", request.method, quote(path), status, took.count(),
+                       user.empty() ? "" : " by " + quote(user));
+  }
+  const Json fields{{"method", request.method},
+                    {"path", shorten(path, 500)},
+                    {"status", status},
+                    {"duration_ms", std::round(took.count() * 10) / 10},
+                    {"user", user.empty() ? Json{} : Json(user)},
+                    {"client", request.peer}};
+  const LogScope scope{request.id};
+  current_fields = &fields;
+  spdlog::log(level, "request");
+  current_fields = nullptr;
+}
+
+}  // namespace deflake::server

@@ -90,7 +90,7 @@ def check_nothing_lost(server, acknowledged, folder):
     assert acknowledged.items() <= stored.items()
 
     (folder / "replay").mkdir()
-    replay = Server(folder / "replay", "--public-url", server.url)
+    replay = Server(folder / "replay", "--public-url", server.url, DEFLAKE_ADMIN_TOKEN=server.token or "")
     try:
         for run in runs:
             assert send(replay, number_of(run)).expect(201) == project.get(f"/runs/{run['id']}")

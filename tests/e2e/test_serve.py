@@ -21,8 +21,8 @@ def serve(database, *flags):
 
 def test_the_printed_upload_command_works(start):
     server = start()
-    lines = [server.process.stdout.readline() for _ in range(4)]
-    assert names(json.loads(shell("".join(lines[2:])))["flaky"]) == ["test_login"]
+    lines = [server.process.stdout.readline() for _ in range(3)]
+    assert names(json.loads(shell("".join(lines[1:])))["flaky"]) == ["test_login"]
     assert server.database.exists()
 
 

@@ -32,11 +32,14 @@ set_target_properties(deflake_client_only PROPERTIES OUTPUT_NAME deflake RUNTIME
 target_link_libraries(deflake_client_only PRIVATE deflake_commands)
 
 if(DEFLAKE_SERVER)
-  file(GLOB server_sources CONFIGURE_DEPENDS storage/*.cpp service/*.cpp api/*.cpp server/*.cpp)
+  file(GLOB server_sources CONFIGURE_DEPENDS storage/*.cpp service/*.cpp api/*.cpp api/pages/*.cpp server/*.cpp)
   add_library(deflake_server STATIC ${server_sources})
   file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
   deflake_embed(deflake_server embedded_migrations ${migrations})
   deflake_embed(deflake_server embedded_api_files ${PROJECT_SOURCE_DIR}/api/openapi.json)
+  file(GLOB page_files CONFIGURE_DEPENDS api/pages/assets/* api/pages/templates/*)
+  deflake_embed(deflake_server embedded_page_files ${page_files})
+  target_include_directories(deflake_server SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
   target_link_libraries(deflake_server
     PUBLIC deflake_portable spdlog::spdlog Threads::Threads
     PRIVATE Boost::headers Boost::url OpenSSL::SSL SQLiteCpp SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)

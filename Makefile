@@ -10,13 +10,16 @@ RUNNERS ?= $(BUILD)/runners
 PYTEST = DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
   /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: build run test test-runners test-system faults packages fuzz configure clean
+.PHONY: build run demo test test-runners test-system faults packages fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
 
 run: build
 	$(BUILD)/deflake serve $(ARGS)
+
+demo: build
+	scripts/demo $(BUILD)/deflake $(ARGS)
 
 test:
 	@scripts/install-packages build test

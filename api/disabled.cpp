@@ -21,8 +21,9 @@ bool names_tag(const std::string& if_none_match, const std::string& tag) {
 
 Response get_disabled(const Context& context) {
   ParameterReader read{context.query};
-  const service::ListQuery query{read.platform("platform"), read.version("at"), read.issues("fixes"),
-                                 read.flag("progress")};
+  service::ListQuery query{read.platform("platform"), read.version("at"), read.issues("fixes"),
+                           read.flag("progress"),     read.text("owner"), read.text("q")};
+  query.with_progress |= !query.owner.empty() || !query.text.empty();
   const auto format = to_lower(read.text("format"));
   if (read.error()) return problem(*read.error());
   if (!is_among(format, {"", "json"})) return get_formatted_list(context, query, format);
@@ -44,10 +45,9 @@ Response post_disabled(const Context& context) {
   if (!request) return problem(request.error());
   const auto change = service::disable(context.service, context.call, *request);
   if (!change) return problem(change.error());
-  const auto links = context.links();
   return {.status = 201,
-          .body = wire::to_json(*change, links),
-          .headers = {{"Location", links.quarantine(change->listing.id)}}};
+          .body = wire::to_json(*change, context.links()),
+          .headers = {{"Location", context.api_links().quarantine(change->listing.id)}}};
 }
 
 Response delete_disabled(const Context& context) {
@@ -58,12 +58,22 @@ Response delete_disabled(const Context& context) {
   return context.respond(service::enable(context.service, context.call, context.id(), platform, reason));
 }
 
+Response enable_many(const Context& context) {
+  const auto request = wire::parse_enable_request(context.request.body);
+  if (!request) return problem(request.error());
+  return context.respond(service::enable_many(context.service, context.call, *request));
+}
+
 Response get_decisions(const Context& context) {
   ParameterReader read{context.query};
   auto page = read_page(read);
-  page.after = std::max(page.after, read.integer("after", 0));
+  const auto after = read.integer("after", 0);
+  const DecisionQuery query{read.flag("newest_first"), read.word<Action>("action"), read.platform("platform"),
+                            read.integer("test", 1), read.integer("quarantine", 1)};
+  if (after && query.newest_first) read.reject("after", "given without 'newest_first'");
+  page.after = std::max(page.after, after);
   if (read.error()) return problem(*read.error());
-  return context.respond(service::list_decisions(context.service, context.call, page));
+  return context.respond(service::list_decisions(context.service, context.call, query, page));
 }
 
 }  // namespace deflake::api

@@ -123,7 +123,7 @@ std::optional<Response> authorise(const Route& route, const Request& request, Si
 }  // namespace
 
 std::optional<Response> pass_gate(const Route& route, Request& request, Site& site) {
-  const bool open = site.is_open();
+  const bool open = request.server_is_open = site.is_open();
   if (open) {
     if (auto refused = keep_to_this_machine(request, site.access)) return refused;
     request.identity = {"anonymous", Role::admin};

@@ -20,7 +20,9 @@ struct Context {
   const Parameters& path;
 
   std::int64_t id() const;  // The path's {id}.
-  wire::Links links() const { return {request.origin + "/api/v1/projects/" + call.project}; }
+  wire::Links links() const { return {request.origin + "/projects/" + call.project}; }
+  wire::Links api_links() const { return {request.origin + "/api/v1/projects/" + call.project}; }
+  Context with(const Parameters& other_query) const { return {site, service, request, call, other_query, path}; }
 
   template <class T>
   Response respond(const Result<T>& result) const {
@@ -33,7 +35,6 @@ PageRequest read_page(ParameterReader& read);
 std::int64_t read_limit(ParameterReader& read);
 
 // meta.cpp
-Response get_index(const Context& context);
 Response get_health(const Context& context);
 Response get_readiness(const Context& context);
 Response get_metrics(const Context& context);
@@ -56,6 +57,15 @@ Response get_incidents(const Context& context);
 Response get_flaky(const Context& context);
 Response get_tests(const Context& context);
 Response get_test(const Context& context);
+Response post_merge(const Context& context);
+Response get_owners(const Context& context);
+Response put_owners(const Context& context);
+
+// reports.cpp
+Response get_overview(const Context& context);
+Response get_ranking(const Context& context);
+Response get_history(const Context& context);
+Response get_comparison(const Context& context);
 
 // runner_lists.cpp
 Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format);
@@ -79,6 +89,7 @@ Response get_disabled(const Context& context);
 Response get_quarantine(const Context& context);
 Response post_disabled(const Context& context);
 Response delete_disabled(const Context& context);
+Response enable_many(const Context& context);
 Response get_decisions(const Context& context);
 
 }  // namespace deflake::api

@@ -20,7 +20,8 @@ struct Request {
   std::vector<std::pair<std::string, std::string>> query;
   std::map<std::string, std::string> headers;  // Names are in lower case.
   std::string body;
-  std::string origin;  // How the client reached us: "http://localhost:8080".
+  std::vector<std::pair<std::string, std::string>> form;  // The body's fields, where a page was posted to.
+  std::string origin;                                     // How the client reached us: "http://localhost:8080".
   std::string id;
   std::string peer;  // The address that it came from.
   bool from_sso_proxy = false;
@@ -29,7 +30,8 @@ struct Request {
   std::function<void(std::size_t)> reserve_memory;  // Waits for room to read a report.
 
   std::string project;  // Set by find_route; empty where the path names none.
-  Identity identity;    // Set by admit.
+  Identity identity;    // Set by admit, as is the next.
+  bool server_is_open = false;
 
   // Empty if absent.
   std::string header(const std::string& name) const;

@@ -5,11 +5,6 @@
 
 namespace deflake::api {
 
-Response get_index(const Context& /*context*/) {
-  return {200, "deflake is running.\nProjects: /api/v1/projects\nReference: /api/v1/openapi.json\n",
-          "text/plain; charset=utf-8"};
-}
-
 Response get_health(const Context& /*context*/) { return {200, "{\"status\":\"ok\"}\n"}; }
 
 Response get_readiness(const Context& context) {

@@ -1,40 +1,64 @@
-#include <span>
-#include <string_view>
-#include <vector>
-
+#include "api/pages/pages.hpp"
 #include "api/routes.hpp"
 
 namespace deflake::api {
+namespace {
 
-std::span<const Route> routes() {
-  using enum Right;
-  static const std::vector<std::string_view> of_a_run{run_parameter_names.begin(), run_parameter_names.end()};
-  static const std::vector<Route> table{
+using enum Right;
+using Names = std::vector<std::string_view>;
+
+// A route that reads, and whose `rows` can be had as CSV.
+Route table(std::string_view path, Response (*handler)(const Context&), Names parameters,
+            std::string_view rows = "items") {
+  parameters.emplace_back("format");
+  return {.method = "GET",
+          .path = path,
+          .handler = handler,
+          .right = read,
+          .parameters = std::move(parameters),
+          .table = rows};
+}
+
+Route with_formats(Route route, Right right) {
+  route.has_other_formats = true;
+  route.right = right;
+  return route;
+}
+
+std::vector<Route> all_routes() {
+  const Names of_a_run{run_parameter_names.begin(), run_parameter_names.end()};
+  std::vector<Route> all{
       {"GET", "/healthz", get_health, none},
-      {"GET",
-       "/api/v1/projects/{project}/disabled",
-       get_disabled,
-       read_list,
-       {"platform", "at", "fixes", "progress", "format", "suite", "variant", "job", "shard"}},
+      with_formats(table("/api/v1/projects/{project}/disabled", get_disabled,
+                         {"platform", "at", "fixes", "progress", "owner", "q", "suite", "variant", "job", "shard"}),
+                   read_list),
       {"POST", "/api/v1/projects/{project}/runs", post_run, upload_untrusted, of_a_run, true},
       {"POST", "/api/v1/projects/{project}/verdicts", post_verdict, upload_untrusted, of_a_run, true},
-      {"GET", "/api/v1/projects/{project}/runs", get_runs, read, {"cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/runs/{id}", get_run, read},
+      table("/api/v1/projects/{project}/runs", get_runs, {"platform", "branch", "ok", "cursor", "limit"}),
+      table("/api/v1/projects/{project}/runs/{id}", get_run, {}, "verdict/failures"),
       {"POST", "/api/v1/projects/{project}/disabled", post_disabled, maintain},
+      {"POST", "/api/v1/projects/{project}/disabled/enable", enable_many, maintain},
       {"GET", "/api/v1/projects/{project}/disabled/{id}", get_quarantine, read_list},
       {"DELETE", "/api/v1/projects/{project}/disabled/{id}", delete_disabled, maintain, {"platform", "reason"}},
-      {"GET",
-       "/api/v1/projects/{project}/flaky",
-       get_flaky,
-       read,
-       {"platform", "since", "incidents", "cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/decisions", get_decisions, read, {"after", "cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/incidents", get_incidents, read, {"cursor", "limit"}},
-      {"GET", "/api/v1/projects/{project}/tests", get_tests, read, {"q", "cursor", "limit"}},
+      table("/api/v1/projects/{project}/flaky", get_flaky, {"platform", "since", "incidents", "cursor", "limit"}),
+      table("/api/v1/projects/{project}/decisions", get_decisions,
+            {"after", "newest_first", "action", "platform", "test", "quarantine", "cursor", "limit"}),
+      table("/api/v1/projects/{project}/incidents", get_incidents, {"cursor", "limit"}),
+      table("/api/v1/projects/{project}/tests", get_tests, {"q", "cursor", "limit"}),
       {"GET", "/api/v1/projects/{project}/tests/{id}", get_test, read},
-      {"GET", "/api/v1/projects/{project}/commits/{commit}", get_commit, read, {"jobs"}},
-      {"GET", "/api/v1/projects/{project}/pulls/{id}", get_pull_request, read, {"jobs"}},
-      {"GET", "/api/v1/projects/{project}/held", get_held, read, {"cursor", "limit"}},
+      table("/api/v1/projects/{project}/tests/{id}/history", get_history, {"platform", "trunk", "before"},
+            "platforms/cells"),
+      {"POST", "/api/v1/projects/{project}/tests/{id}/merge", post_merge, maintain},
+      table("/api/v1/projects/{project}/overview", get_overview, {"platform", "days"}, "days"),
+      table("/api/v1/projects/{project}/ranking", get_ranking,
+            {"platform", "days", "q", "owner", "state", "sort", "unfold", "cursor", "limit"}),
+      with_formats(
+          table("/api/v1/projects/{project}/compare", get_comparison, {"runs", "platforms", "commit"}, "files"), read),
+      {"GET", "/api/v1/projects/{project}/owners", get_owners, read},
+      {"PUT", "/api/v1/projects/{project}/owners", put_owners, upload, {"root"}},
+      table("/api/v1/projects/{project}/commits/{commit}", get_commit, {"jobs"}, "jobs/failures"),
+      table("/api/v1/projects/{project}/pulls/{id}", get_pull_request, {"jobs"}, "jobs/failures"),
+      table("/api/v1/projects/{project}/held", get_held, {"cursor", "limit"}),
       {"POST", "/api/v1/projects/{project}/held/approve", approve_held, maintain},
       {"POST", "/api/v1/projects/{project}/held/reject", reject_held, maintain},
       {"GET", "/api/v1/projects/{project}/settings", get_settings, read},
@@ -48,9 +72,16 @@ std::span<const Route> routes() {
       {"GET", "/api/v1/deflake_pytest.py", get_pytest_plugin, none},
       {"GET", "/readyz", get_readiness, none},
       {"GET", "/metrics", get_metrics, read},
-      {"GET", "/", get_index, none},
   };
-  return table;
+  std::ranges::move(pages::routes(), std::back_inserter(all));
+  return all;
+}
+
+}  // namespace
+
+std::span<const Route> routes() {
+  static const auto all = all_routes();
+  return all;
 }
 
 }  // namespace deflake::api

@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "api/csv.hpp"
 #include "api/gate.hpp"
 #include "model/text.hpp"
 #include "storage/connection.hpp"
@@ -96,7 +97,12 @@ Response handle(const Route& route, Request& request, Site& site) {
     const auto path = match_path(route, request).value();
     const auto query = query_of(route, request).value();
     const Actor actor{request.identity.name, request.identity.may(Right::upload, request.project)};
-    return route.handler({site, site.service, request, {request.project, actor, request.now}, query, path});
+    const Context context{site, site.service, request, {request.project, actor, request.now}, query, path};
+    const auto format = query.contains("format") ? to_lower(query.at("format")) : "";
+    if (format == "csv") return export_csv(route, context);
+    if (!route.has_other_formats && !is_among(format, {"", "json"}))
+      return problem(400, "'format' must be json or csv, not " + quote(format));
+    return route.handler(context);
   });
 }
 

@@ -21,6 +21,10 @@ struct Route {
   bool within_own_project = false;           // The right is enough in any one project, and the handler keeps to that.
   bool knows_visitor = false;                // It needs no right, but shows more to those who have one.
 
+  bool is_page = false;
+  std::string_view table;  // Where its answer has the rows that format=csv gives, such as "jobs/failures".
+  bool has_other_formats = false;
+
   bool writes() const { return method != "GET"; }
 };
 

@@ -2,15 +2,13 @@
 
 #include "api/handlers.hpp"
 #include "api/wire/client_list.hpp"
-#include "api/wire/selection.hpp"
 #include "model/embedded.hpp"
+#include "model/selection.hpp"
 #include "model/text.hpp"
 #include "service/client_list.hpp"
 
 namespace deflake::api {
 namespace {
-
-using wire::Runner;
 
 constexpr auto plain_text = "text/plain; charset=utf-8";
 
@@ -33,9 +31,9 @@ Result<Response> for_runner(const Context& context, const service::ListQuery& qu
   if (const auto suite = context.query.find("suite"); suite != context.query.end() && !suite->second.empty()) {
     std::erase_if(tests, [&](const Test& test) { return !matches_glob(suite->second, test.suite); });
   }
-  auto text = wire::exclusion_of(runner, tests);
+  auto text = exclusion_of(runner, tests);
   const bool is_file = runner == Runner::pytest || runner == Runner::playwright || runner == Runner::gradle;
-  if (const auto fits = wire::check_argument_size(runner, is_file ? "" : text); !fits) return fail(fits.error());
+  if (const auto fits = check_argument_size(runner, is_file ? "" : text); !fits) return fail(fits.error());
   return Response{200, std::move(text), plain_text, {{"ETag", fmt::format("\"{}\"", list->version)}}};
 }
 
@@ -44,7 +42,7 @@ Result<Response> for_runner(const Context& context, const service::ListQuery& qu
 Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format) {
   const auto runner = from_name<Runner>(format);
   if (!runner && format != "client") {
-    return problem(400, fmt::format("'format' must be json, client or one of {}, not {}",
+    return problem(400, fmt::format("'format' must be json, csv, client or one of {}, not {}",
                                     join(names_of(Runner{}), ", "), quote(format)));
   }
   const auto response = runner ? for_runner(context, query, *runner) : for_client(context, query);

@@ -27,17 +27,18 @@ Response post_run(const Context& context) {
   const auto answer = service::ingest(context.service, context.call, upload_in(context));
   if (!answer) return problem(answer.error());
   if (!answer->repeated) context.site.metrics.results += answer->run.counts.total();
-  const auto links = context.links();
   return {.status = answer->repeated ? 200 : 201,
-          .body = wire::to_json(*answer, links),
-          .headers = {{"Location", links.run(answer->run.id)}}};
+          .body = wire::to_json(*answer, context.links()),
+          .headers = {{"Location", context.api_links().run(answer->run.id)}}};
 }
 
 Response get_runs(const Context& context) {
   ParameterReader read{context.query};
   const auto page = read_page(read);
+  RunQuery query{read.platform("platform"), read.text("branch")};
+  if (!read.text("ok").empty()) query.ok = read.flag("ok");
   if (read.error()) return problem(*read.error());
-  return context.respond(service::list_runs(context.service, context.call, page));
+  return context.respond(service::list_runs(context.service, context.call, query, page));
 }
 
 Response get_run(const Context& context) {

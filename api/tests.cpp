@@ -1,4 +1,8 @@
 #include "api/handlers.hpp"
+#include "api/wire/requests.hpp"
+#include "service/history.hpp"
+#include "service/merging.hpp"
+#include "service/owners.hpp"
 #include "service/queries.hpp"
 
 namespace deflake::api {
@@ -26,6 +30,23 @@ Response get_tests(const Context& context) {
 
 Response get_test(const Context& context) {
   return context.respond(service::get_test(context.service, context.call, context.id()));
+}
+
+Response post_merge(const Context& context) {
+  const auto successor = wire::parse_merge_request(context.request.body);
+  if (!successor) return problem(successor.error());
+  return context.respond(service::merge_test(context.service, context.call, context.id(), *successor));
+}
+
+Response get_owners(const Context& context) {
+  return context.respond(service::get_owners(context.service, context.call));
+}
+
+Response put_owners(const Context& context) {
+  ParameterReader read{context.query};
+  const auto root = read.text("root");
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::set_owners(context.service, context.call, {std::move(context.request.body), root}));
 }
 
 }  // namespace deflake::api

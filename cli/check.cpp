@@ -7,6 +7,7 @@
 #include "cli/client/session.hpp"
 #include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
+#include "detectors/comparison.hpp"
 #include "model/names.hpp"
 #include "model/text.hpp"
 #include "reports/containers.hpp"
@@ -122,29 +123,15 @@ Result<int> check_together(const Options& options) {
   return within && !damaged ? success : failure;
 }
 
-// The name that totals give a test file: "test/test_jit.py" and the class "test.test_jit.TestJit" are both "test_jit".
-std::string group_of(std::string_view file, std::string_view suite) {
-  std::string name{file};
-  if (file.empty()) {
-    const auto last = suite.rfind('.');
-    const bool ends_in_class = last != suite.npos && last + 1 < suite.size() && std::isupper(suite[last + 1]) != 0;
-    const bool is_python = contains(suite, "test_") && !contains(suite, "/");
-    name = is_python ? replace_all(suite.substr(0, ends_in_class ? last : suite.npos), ".", "/") : std::string{suite};
-  }
-  if (name.ends_with(".py")) name.resize(name.size() - 3);
-  if (name.starts_with("test/") || name.starts_with("tests/")) name.erase(0, name.find('/') + 1);
-  return name.empty() ? "(no file)" : name;
-}
-
 // Tests, not attempts: one that passed on retry has passed.
 std::map<std::string, Counts> by_file(const Report& report) {
   std::map<std::string, Counts> groups;
-  for (const auto& [file, counts] : report.totals) groups[group_of(file, "")] += counts;
+  for (const auto& totals : report.totals) groups[detectors::test_file_of(totals.file, "")] += totals.counts;
   for (const auto& [key, seen] : tests_of(report)) {
     const auto& [test, counts] = seen;
-    groups[group_of(test->file, test->suite)].add(counts.passed > 0   ? Outcome::passed
-                                                  : counts.failed > 0 ? Outcome::failed
-                                                                      : Outcome::skipped);
+    groups[detectors::test_file_of(test->file, test->suite)].add(counts.passed > 0   ? Outcome::passed
+                                                                 : counts.failed > 0 ? Outcome::failed
+                                                                                     : Outcome::skipped);
   }
   return groups;
 }

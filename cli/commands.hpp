@@ -23,6 +23,10 @@ Result<int> list(const Options& options);
 Result<int> why(const Options& options);
 Result<int> disable(const Options& options);
 Result<int> enable(const Options& options);
+Result<int> merge(const Options& options);
+
+// owners.cpp
+Result<int> upload_owners(const Options& options);
 
 // token.cpp
 Result<int> create_token(const Options& options);

@@ -2,9 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "api/wire/selection.hpp"
 #include "cli/commands.hpp"
 #include "model/access.hpp"
+#include "model/selection.hpp"
 #include "model/text.hpp"
 
 namespace deflake::cli {
@@ -92,7 +92,7 @@ class Command {
         ->type_name("PATH")
         ->allow_extra_args(false);
     option("runner", options_.runner,
-           fmt::format("If the command does not show it: {} or none", join(names_of(wire::Runner{}), ", ")), "NAME");
+           fmt::format("If the command does not show it: {} or none", join(names_of(Runner{}), ", ")), "NAME");
     return *this;
   }
 
@@ -213,6 +213,18 @@ void add_client_commands(CLI::App& app, Options& o, Action& action) {
       ->delimiter(',');
   enables->add_option("--reason", o.reason, "Why");
   enables.json().connection();
+
+  auto merges = add("merge", merge, "Give a renamed test's history and quarantine to its successor",
+                    "Example: deflake merge test_log_in test_login");
+  merges.test()->add_option("SUCCESSOR", o.successor, "The test under its new name")->required();
+  merges.json().connection();
+
+  auto owns = add("owners", upload_owners, "Upload the CODEOWNERS file, which gives tests their owners",
+                  "Run it in a job on trunk.");
+  owns->add_option("FILE", o.file, "Default: where GitHub and GitLab look");
+  owns->add_option("--root", o.root, "The repository's folder from which the paths in reports start")
+      ->type_name("FOLDER");
+  owns.json().connection();
 
   parent = app.add_subcommand("token", "Create, list and revoke tokens")->require_subcommand(1);
   const auto* const as_admin = "Needs an admin's token, in DEFLAKE_TOKEN or DEFLAKE_ADMIN_TOKEN.";

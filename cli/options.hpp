@@ -37,6 +37,8 @@ struct Options {
   std::string test;
   std::optional<std::string> suite;
   std::string file;
+  std::string successor;
+  std::string root;
   bool pattern = false;
   Words platforms;
   std::string reason;

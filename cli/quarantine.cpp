@@ -188,4 +188,18 @@ Result<int> enable(const Options& options) {
   return success;
 }
 
+Result<int> merge(const Options& options) {
+  Connection connection{options, project_name(options)};
+  const auto old = find_test(connection, options);
+  if (!old) return fail(old.error());
+  const auto successor = find_test(connection, {.test = options.successor});
+  if (!successor) return fail(successor.error());
+  const auto answer =
+      ask(connection, {"POST", fmt::format("/tests/{}/merge", old->id), {}, Json{{"into", successor->id}}.dump()});
+  if (!answer) return fail(answer.error());
+  options.json ? say_json(answer->dump())
+               : say(fmt::format("{} is merged into {}", title_of(old->suite, old->name), title(*answer)));
+  return success;
+}
+
 }  // namespace deflake::cli

@@ -17,6 +17,7 @@ set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
 if(DEFLAKE_SERVER)
   find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
+  find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
   find_package(OpenSSL REQUIRED)
   find_package(spdlog REQUIRED)
   find_package(SQLite3 REQUIRED)

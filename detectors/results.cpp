@@ -83,7 +83,9 @@ class Arranger {
       if (execution.outcome == Outcome::skipped || execution.replayed == fresh) continue;
       const bool passed = execution.outcome == Outcome::passed;
       failure.attempts += is_isolated(execution) ? (passed ? 'p' : 'f') : (passed ? 'P' : 'F');
-      if (!passed) failed.push_back(&execution);
+      if (passed) continue;
+      failed.push_back(&execution);
+      failure.duration_ms += std::max(execution.duration_ms, 0);
     }
     // Some runners keep only the last attempt's error, and an attempt without one is no other kind of failure.
     const auto is_silent = [&](const Execution* execution) { return diagnoses_.at(execution).headline.empty(); };
@@ -101,6 +103,7 @@ class Arranger {
       failure.signature = signature.id;
       failure.signatures.insert(signature.id);
       failure.message = headline;
+      failure.is_error = execution->is_error;
       widen(failure.mismatch, mismatch);
       if (all_match) failure.infrastructure = infrastructure_.match(execution->message, execution->trace);
       all_match = !failure.infrastructure.empty();

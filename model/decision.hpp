@@ -16,10 +16,10 @@
 
 namespace deflake {
 
-enum class Action { disable, widen, enable, reopen, broken, ignored, held, reject };
+enum class Action { disable, widen, enable, reopen, broken, ignored, held, reject, merge };
 constexpr auto names_of(Action /*unused*/) {
   return std::to_array<std::string_view>(
-      {"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject"});
+      {"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject", "merge"});
 }
 
 // Named facts behind a decision. The names are part of the API.
@@ -39,6 +39,15 @@ struct Decision {
   Test test;
   Actor by;
   std::optional<RunId> run;  // The upload that caused it.
+};
+
+// Empty text and absent values filter nothing.
+struct DecisionQuery {
+  bool newest_first = false;
+  std::optional<Action> action;
+  std::string platform;        // Also gives those for all platforms.
+  std::optional<TestId> test;  // With those that were merged into it.
+  std::optional<QuarantineId> quarantine;
 };
 
 }  // namespace deflake

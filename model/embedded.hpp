@@ -13,6 +13,7 @@ struct EmbeddedFile {
 
 std::vector<EmbeddedFile> embedded_migrations();
 std::vector<EmbeddedFile> embedded_api_files();
+std::vector<EmbeddedFile> embedded_page_files();
 
 // The plugins and scripts for test runners, in cli/helpers/.
 std::vector<EmbeddedFile> embedded_helpers();

@@ -53,6 +53,9 @@ struct Failure {
   std::optional<IncidentId> incident;
   std::string infrastructure;  // The name of the pattern that all its failed attempts match.
   bool broken = false;         // Trunk was broken for it, so it counts toward no disable.
+  bool is_error = false;
+  std::int64_t duration_ms = 0;  // Of its failed attempts.
+
   Standing standing = Standing::unsettled;
   bool passed_in_suite = false;  // A pass that made it flaky was not an isolated one.
   std::int64_t flakes = 0;       // The streaks of failures that begin in this run.

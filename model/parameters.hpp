@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "model/error.hpp"
+#include "model/names.hpp"
+#include "model/text.hpp"
 #include "model/time.hpp"
 
 namespace deflake {
@@ -32,6 +34,14 @@ class ParameterReader {
   std::optional<TimePoint> time(std::string_view name);
   // A list's version, bare or quoted as in its ETag.
   std::optional<std::int64_t> version(std::string_view name);
+  // One of the enum's words.
+  template <class Enum>
+  std::optional<Enum> word(std::string_view name) {
+    const auto given = to_lower(text(name));
+    const auto value = from_name<Enum>(given);
+    if (!given.empty() && !value) reject(name, "one of " + join(names_of(Enum{}), ", "));
+    return value;
+  }
   // Issue numbers: "12,34" or "#12 #34".
   std::vector<std::int64_t> issues(std::string_view name);
 

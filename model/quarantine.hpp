@@ -47,8 +47,9 @@ struct Listing {
   std::optional<std::int64_t> issue;
   std::string reason;
   TimePoint since;
-  // Filled in where a reader asks. It changes with every run, so it is no part of the list's versions.
+  // Filled in where a reader asks. They change by themselves, so they are no part of the list's versions.
   std::optional<std::vector<Progress>> progress;
+  std::optional<Owners> owners;
 
   // What "Fixes #N" names: its issue, or without one its id.
   std::int64_t number() const { return issue.value_or(id); }
@@ -113,6 +114,13 @@ struct ListChange {
   Listing listing;
   std::vector<Decision> decisions;
   std::vector<std::string> warnings;
+};
+
+// A person's request to enable many at once.
+struct EnableRequest {
+  std::set<QuarantineId> ids;
+  std::string platform;  // Empty for all.
+  std::string reason;
 };
 
 // A person's request to disable.

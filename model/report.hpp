@@ -30,6 +30,7 @@ struct Execution {
   std::uint32_t source = 0;
   std::uint32_t stamp = 0;  // One more than its place in Report::stamps, or 0.
   Outcome outcome = Outcome::passed;
+  bool is_error = false;  // The runner calls its failure an error.
   bool isolated = false;
   bool replayed = false;  // From a cache: it is judged, but is no evidence.
 };
@@ -70,6 +71,7 @@ struct Report {
   std::vector<std::int64_t> abort_codes;
   // Its results are further attempts at the tests of the upload's other files, wherever those lie.
   bool is_retries = false;
+  std::string_view producer;  // The runner that wrote it; among several, one that had a failure.
   Digest digest;
   TextPool text;
 };

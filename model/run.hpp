@@ -60,6 +60,7 @@ struct Counts {
 struct FileTotals {
   std::string file;
   Counts counts;
+  std::int64_t errors = 0;  // Among the failed.
 };
 
 // One upload. Empty text means "not given".
@@ -97,7 +98,16 @@ struct Run {
   std::int64_t failed_tests = 0;
   std::int64_t unnamed_failures = 0;
   std::int64_t usual_tests = 0;  // In earlier runs of its shard; 0 where that is unknown or does not apply.
+  std::int64_t duration_ms = 0;  // The sum over its executions.
+  std::string producer;
   bool ok = false;
+};
+
+// Empty text and absent values filter nothing.
+struct RunQuery {
+  std::string platform;
+  std::string branch;
+  std::optional<bool> ok;
 };
 
 struct RunSize {

@@ -33,6 +33,7 @@ struct Settings {
   std::vector<StandingDisable> always_disable;
   std::vector<InfrastructurePattern> infrastructure_patterns;
   bool default_infrastructure_patterns = true;
+  std::string description;
   bool is_public = false;
   bool advisory = false;
   std::optional<std::int64_t> failure_budget;
@@ -43,6 +44,7 @@ struct Settings {
   std::int64_t hold_quarantines = 50;
   std::int64_t hold_minutes = 60;
   std::int64_t absent_days = 30;
+  std::int64_t silence_hours = 48;
 
   std::int64_t incident_tests = 20;
   double incident_factor = 5;

@@ -29,6 +29,7 @@ void with_settings(AnySettings& s, Use use) {
   use("always_disable", s.always_disable, {});
   use("infrastructure_patterns", s.infrastructure_patterns, {});
   use("default_infrastructure_patterns", s.default_infrastructure_patterns, {});
+  use("description", s.description, {0, 500});
   use("public", s.is_public, {});
   use("advisory", s.advisory, {});
   use("failure_budget", s.failure_budget, {0, 1e9});
@@ -38,6 +39,7 @@ void with_settings(AnySettings& s, Use use) {
   use("hold_quarantines", s.hold_quarantines, {0, many});
   use("hold_minutes", s.hold_minutes, {1, many});
   use("absent_days", s.absent_days, {2, many});
+  use("silence_hours", s.silence_hours, {1, many});
   use("incident_tests", s.incident_tests, {2, 1e9});
   use("incident_factor", s.incident_factor, {1, many});
   use("incident_hours", s.incident_hours, {0, many});
@@ -95,6 +97,10 @@ class Applier {
  private:
   void assign(std::string_view name, const json& /*value*/, bool& target, Range /*range*/) {
     target = read_.flag(name);
+  }
+
+  void assign(std::string_view name, const json& /*value*/, std::string& target, Range range) {
+    target = read_.text(name, static_cast<std::size_t>(range.high));
   }
 
   void assign(std::string_view name, const json& value, double& target, Range range) {

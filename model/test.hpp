@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct Test {
   std::string file;
   std::string selector;
 };
+
+// As CODEOWNERS names them.
+using Owners = std::set<std::string>;
 
 // Globs, all three of which must match.
 struct TestPattern {

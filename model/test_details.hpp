@@ -23,6 +23,10 @@ struct TestDetails {
   std::vector<PastFailure> flakes;  // The newest, first.
   std::optional<Sample> sample;     // Of the newest flake's signature.
   std::optional<Tolerance> tolerance;
+  std::optional<HeldQuarantine> held;
+  Owners owners;
+  std::optional<Test> successor;
+  std::vector<Test> predecessors;
 };
 
 }  // namespace deflake

@@ -183,4 +183,33 @@ std::optional<std::string_view> likely_meant(std::string_view word, std::span<co
   return std::nullopt;
 }
 
+std::string shell_word(std::string_view text) {
+  const auto plain = [](char c) { return is_letter(c) || is_digit(c) || contains("_-./:=,+@", {&c, 1}); };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string{text};
+  return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+std::string percent_encode(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const bool plain = is_letter(c) || is_digit(c) || contains("-._~", {&c, 1});
+    encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return encoded;
+}
+
+std::string with_commas(std::int64_t number) {
+  auto digits = std::to_string(number);
+  for (auto at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  return digits;
+}
+
+std::string markdown_code(std::string_view text) {
+  auto content = replace_all(text, "|", "\\|");
+  std::ranges::replace_if(content, is_control, ' ');
+  std::string fence = "`";
+  while (contains(content, fence)) fence += '`';
+  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 || content.empty() ? " " : "", content);
+}
+
 }  // namespace deflake

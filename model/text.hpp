@@ -73,6 +73,15 @@ std::string keep_ends(std::string_view text, std::size_t limit);
 // Someone else's text, fit to stand inside a message of ours: in quotes, short, on one line, valid UTF-8.
 std::string quote(std::string_view text);
 
+// One word of a POSIX shell's command, quoted where it has to be.
+std::string shell_word(std::string_view text);
+// For a URL's query or one segment of its path.
+std::string percent_encode(std::string_view text);
+// "2,661".
+std::string with_commas(std::int64_t number);
+// Someone else's text as a Markdown code span, on one line, that also stays within a table's cell.
+std::string markdown_code(std::string_view text);
+
 // "1 run", "2 runs"; `many` is for irregular nouns.
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many = {});
 

@@ -75,6 +75,8 @@ struct TrunkStreak {
   TimePoint last_time;
   // always_flaky: it fails first and passes on retry, but was never seen to pass at once, so nothing broke it.
   StreakState state = StreakState::unexplained;
+
+  CommitId first_bad() const { return steady_commits > 0 ? first_steady_commit : first_commit; }
 };
 
 }  // namespace deflake

@@ -41,7 +41,10 @@ std::string_view Builder::keep_message(std::string_view text) {
   return report_.text.keep(replace_all(kept, nul, replacement_character));
 }
 
-void Builder::set_dialect(const Dialect& dialect) { dialect_ = &dialect; }
+void Builder::set_dialect(const Dialect& dialect) {
+  dialect_ = &dialect;
+  report_.producer = dialect.producer;
+}
 
 std::uint32_t Builder::next_source(std::uint32_t place) {
   if (dialect_->repeats == Repeats::other_tests) return ++entries_;

@@ -115,6 +115,7 @@ class Collector {
         file_.out.report().explains_exit_code = true;
         continue;
       }
+      if (!entry.failure) last.is_error = element == "error";
       if (!entry.failure) entry.failure = child;
       last.outcome = Outcome::failed;
       const auto trace = trace_of(child);

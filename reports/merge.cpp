@@ -85,6 +85,7 @@ Result<void> Merger::add_report(const std::string& name, FileReport file) {
   std::ranges::copy(report.stamps, std::back_inserter(merged_.stamps));
   std::ranges::move(report.totals, std::back_inserter(merged_.totals));
   if (merged_.abort_codes.empty()) merged_.abort_codes = report.abort_codes;
+  if (merged_.producer.empty() || (report.counts.failed > 0 && !report.is_retries)) merged_.producer = report.producer;
   merged_.unnamed_failures += report.unnamed_failures;
   merged_.explains_exit_code |= report.explains_exit_code;
   // A native report's problems are whole sentences about the run.

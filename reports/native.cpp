@@ -41,6 +41,7 @@ class ResultReader {
       return refuse(fmt::format("has the unknown 'status' {}: use passed, failed, error or skipped", quote(status_)));
     }
     execution_.outcome = *outcome;
+    execution_.is_error = outcome == Outcome::failed && contains(to_lower(status_), "error");
     out_.report().explains_exit_code |= outcome == Outcome::failed;
     out_.add(execution_);
   }

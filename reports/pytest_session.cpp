@@ -143,6 +143,8 @@ class Adder {
       test.trace = take_traceback(join_present({classes, name.name}, "."));
       test.message = text_.keep(message_in(test.trace));
       if (test.message.empty()) test.message = entry.message;
+      const auto& words = entry.summary.empty() ? entry.progress : entry.summary;
+      test.is_error = std::ranges::count(words, "ERROR") > 0 && std::ranges::count(words, "FAILED") == 0;
     }
     const auto repeat = session_.repeat ? split_repeat(entry.node_id) : std::nullopt;
     const bool folded = repeat && repeat->count == session_.repeat;

@@ -44,8 +44,9 @@ void read_totals(std::string_view log, Builder& out) {
     if (totals.size() >= out.options().limits.files) {
       return out.refuse(Errc::too_large, fmt::format("it has totals for more than {} files", totals.size()));
     }
-    const auto counts = counts_of(Summary{found->at(1)});
-    totals.push_back({shorten(found->at(0), 500), counts});
+    const Summary summary{found->at(1)};
+    const auto counts = counts_of(summary);
+    totals.push_back({shorten(found->at(0), 500), counts, summary.sum({"error", "errors"})});
     out.count(Outcome::passed, counts.passed);
     out.count(Outcome::skipped, counts.skipped);
     out.unnamed_failures(counts.failed);

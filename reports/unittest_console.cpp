@@ -120,6 +120,8 @@ class Reader {
       test.outcome = outcome;
       if (outcome == Outcome::failed) test.trace = seen.traces[std::min(failures++, seen.traces.size() - 1)];
       test.message = message_in(test.trace);
+      // unittest calls every exception an error, but for a failed assertion.
+      test.is_error = !test.message.empty() && !test.message.starts_with("AssertionError");
       named.add(outcome);
       out_.add(test);
     }

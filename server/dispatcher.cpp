@@ -10,6 +10,7 @@
 #include "server/log.hpp"
 #include "server/memory_budget.hpp"
 #include "server/process.hpp"
+#include "server/target.hpp"
 
 namespace deflake::server {
 namespace {
@@ -69,6 +70,8 @@ api::Response Dispatcher::run(Job& job) {
   } catch (const std::exception& error) {
     return out_of_room(error);
   }
+  if (const auto read = job.route->is_page ? parse_form(job.request) : Result<void>{}; !read)
+    return api::problem(read.error());
   auto response = api::handle(*job.route, job.request, state_->site);
   if (share && share->size() >= worth_giving_back) give_memory_back();
   return response;

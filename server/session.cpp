@@ -8,6 +8,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "api/pages/pages.hpp"
 #include "model/text.hpp"
 #include "server/http_parser.hpp"
 #include "server/log.hpp"
@@ -219,6 +220,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
   void send(api::Response response) {
     const auto& request = job_->request;
     const auto* const found = job_->route;
+    response = api::pages::for_reader(std::move(response), request);
     const auto took = parser_.has_head() ? Clock::now() - since_ : Clock::duration{};
     log_request(request, response.status, took);
     hall_.site.metrics.count_request(found == nullptr ? "" : found->method, found == nullptr ? "" : found->path,

@@ -35,4 +35,11 @@ Result<void> parse_target(std::string_view target, api::Request& request) {
   return {};
 }
 
+Result<void> parse_form(api::Request& request) {
+  api::Request fields;
+  if (!parse_target("/?" + request.body, fields)) return fail(Errc::malformed, "The body is not a form");
+  request.form = std::move(fields.query);
+  return {};
+}
+
 }  // namespace deflake::server

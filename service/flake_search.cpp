@@ -4,6 +4,7 @@
 
 #include "detectors/flakes.hpp"
 #include "model/text.hpp"
+#include "storage/days.hpp"
 #include "storage/failures.hpp"
 #include "storage/run_parts.hpp"
 #include "storage/tallies.hpp"
@@ -70,6 +71,7 @@ class Search {
     }
     auto executions = storage::find_executions(db_, scope_, {open.begin(), open.end()});
     for (const auto test : open) examine(test, std::move(executions[test]));
+    for (const auto run : recounted_) storage::count_run(db_, run, 1);
   }
 
  private:
@@ -89,6 +91,9 @@ class Search {
       // A parallel leg that has yet to report could still cast doubt on a failure that did not pass by itself.
       const bool exposed = !sighting.ci_run.empty() && passes_in(sighting.attempts) == 0;
       tally.settled &= finding.standing == Standing::flaky && finding.passed_in_suite && !exposed;
+      const bool flips = (failure.standing == Standing::unsettled) != (finding.standing == Standing::unsettled);
+      if (flips && failure.run != run_.id && recounted_.insert(failure.run).second)
+        storage::count_run(db_, failure.run, -1);
       if (apply(finding, failure)) storage::save_standing(db_, failure);
       if (failure.run == run_.id) apply(finding, *failed_.at(test));
     }
@@ -106,6 +111,7 @@ class Search {
   FlakesFound& found_;
   std::map<TestId, Failure*> failed_;
   std::vector<const RunPart*> parts_;
+  std::set<RunId> recounted_;  // Earlier runs that are out of the daily totals while their failures change.
 };
 
 }  // namespace

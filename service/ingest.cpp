@@ -13,6 +13,7 @@
 #include "service/trunk.hpp"
 #include "service/upkeep.hpp"
 #include "service/watching.hpp"
+#include "storage/days.hpp"
 #include "storage/decisions.hpp"
 #include "storage/failures.hpp"
 #include "storage/incidents.hpp"
@@ -56,6 +57,8 @@ Result<Prepared> prepare(const Call& call, Upload upload) {
   run->by = call.actor;
   run->counts = report->counts;
   run->unnamed_failures = report->unnamed_failures;
+  run->producer = report->producer;
+  for (const auto& execution : report->executions) run->duration_ms += std::max(execution.duration_ms, 0);
   const auto delivery = delivery_of(*report, parameters, upload.idempotency_key, call.actor);
   auto diagnoses = detectors::diagnose_failures(*report);
   return Prepared{std::move(*report), std::move(*run), delivery, std::move(diagnoses)};
@@ -184,6 +187,10 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   }
   detectors::conclude(answer, settings);
   storage::save_answer(db, answer);
+  if (run.by.trusted) {
+    storage::count_run(db, run.id, 1);
+    storage::note_report(db, run);
+  }
   return answer;
 }
 

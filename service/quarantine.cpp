@@ -1,9 +1,11 @@
 #include "service/quarantine.hpp"
 
 #include "detectors/life_cycle.hpp"
+#include "detectors/ranking.hpp"
 #include "model/report.hpp"
 #include "model/text.hpp"
 #include "service/listing.hpp"
+#include "service/owners.hpp"
 #include "service/upkeep.hpp"
 #include "service/watching.hpp"
 #include "storage/failures.hpp"
@@ -26,9 +28,17 @@ Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
   std::erase_if(list.items, [&](const Listing& item) {
     return (!platform.empty() && !item.covers(platform)) || item.is_fixed_by(query.fixes);
   });
+  if (!query.with_progress) return list;
+  auto owners = code_owners(db);
   for (auto& item : list.items) {
-    if (query.with_progress) item.progress = progress_of(db, item);
+    item.progress = progress_of(db, item);
+    item.owners = item.match == Match::exact ? owners.of(storage::find_test(db, item.test.id).value())
+                  : item.test.file == "*"    ? Owners{}
+                                             : owners.of(item.test);
   }
+  std::erase_if(list.items, [&](const Listing& item) {
+    return !detectors::is_owned_by(*item.owners, query.owner) || !detectors::mentions(item.test, query.text);
+  });
   return list;
 }
 
@@ -84,6 +94,18 @@ Result<void> check_can_enable(const Quarantine& quarantine, const std::string& p
               quote(platform), where);
 }
 
+Result<ListChange> enable_one(Transaction& db, const Call& call, QuarantineId id, const std::string& platform,
+                              const std::string& reason) {
+  auto quarantine = existing_quarantine(db, id);
+  if (!quarantine) return fail(quarantine.error());
+  const auto named = db.project.settings.platform_for(platform);
+  if (auto allowed = check_can_enable(*quarantine, named); !allowed) return fail(allowed.error());
+  auto decision =
+      detectors::release(*quarantine, named, release_mark(db.project), reason.empty() ? "Enabled by hand" : reason);
+  auto decisions = enact(db, *quarantine, {std::move(decision)}, {call.actor, call.now});
+  return ListChange{quarantine->listing, std::move(decisions)};
+}
+
 }  // namespace
 
 Result<DisableList> disable_list(const Service& service, const Call& call, const ListQuery& query) {
@@ -136,14 +158,19 @@ Result<ListChange> disable(const Service& service, const Call& call, DisableRequ
 Result<ListChange> enable(const Service& service, const Call& call, QuarantineId id, const std::string& platform,
                           const std::string& reason) {
   return write_project<ListChange>(service, call, Missing::refuse, [&](Transaction& db) -> Result<ListChange> {
-    auto quarantine = existing_quarantine(db, id);
-    if (!quarantine) return fail(quarantine.error());
-    const auto named = db.project.settings.platform_for(platform);
-    if (auto allowed = check_can_enable(*quarantine, named); !allowed) return fail(allowed.error());
-    auto decision =
-        detectors::release(*quarantine, named, release_mark(db.project), reason.empty() ? "Enabled by hand" : reason);
-    auto decisions = enact(db, *quarantine, {std::move(decision)}, {call.actor, call.now});
-    return ListChange{quarantine->listing, std::move(decisions)};
+    return enable_one(db, call, id, platform, reason);
+  });
+}
+
+Result<Page<Decision>> enable_many(const Service& service, const Call& call, const EnableRequest& request) {
+  return write_project<Page<Decision>>(service, call, Missing::refuse, [&](Transaction& db) -> Result<Page<Decision>> {
+    Page<Decision> made;
+    for (const auto id : request.ids) {
+      auto change = enable_one(db, call, id, request.platform, request.reason);
+      if (!change) return fail(change.error());
+      made.items.push_back(std::move(change->decisions.front()));
+    }
+    return made;
   });
 }
 

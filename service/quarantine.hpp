@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/decision.hpp"
+#include "model/page.hpp"
 #include "model/quarantine.hpp"
 #include "service/service.hpp"
 
@@ -15,7 +16,9 @@ struct ListQuery {
   std::string platform;
   std::optional<std::int64_t> at;   // An earlier version.
   std::vector<std::int64_t> fixes;  // Leaves out the entries with these numbers.
-  bool with_progress = false;
+  bool with_progress = false;       // And with owners, which these two need.
+  std::string owner;
+  std::string text;
 };
 
 // An unknown project has an empty list, so that a job which asks before the first upload still runs.
@@ -26,5 +29,8 @@ Result<Listing> get_listing(const Service& service, const Call& call, Quarantine
 Result<ListChange> disable(const Service& service, const Call& call, DisableRequest request);
 Result<ListChange> enable(const Service& service, const Call& call, QuarantineId id, const std::string& platform,
                           const std::string& reason);
+
+// Either all of them are enabled, or none is.
+Result<Page<Decision>> enable_many(const Service& service, const Call& call, const EnableRequest& request);
 
 }  // namespace deflake::service

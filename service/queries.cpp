@@ -3,16 +3,12 @@
 #include <algorithm>
 
 #include "detectors/disable.hpp"
-#include "detectors/mismatch.hpp"
 #include "model/text.hpp"
-#include "service/watching.hpp"
 #include "storage/decisions.hpp"
-#include "storage/failures.hpp"
 #include "storage/incidents.hpp"
 #include "storage/projects.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/runs.hpp"
-#include "storage/samples.hpp"
 #include "storage/tallies.hpp"
 #include "storage/tests.hpp"
 
@@ -72,9 +68,12 @@ std::optional<FlakyTest> parse_flaky_cursor(const std::string& cursor) {
   return after.test > 0 && after.flaky_commits > 0 ? std::optional{after} : std::nullopt;
 }
 
-Result<Page<Decision>> list_decisions(const Service& service, const Call& call, const PageRequest& page) {
-  return read_project<Page<Decision>>(
-      service, call, [&](Transaction& db) { return make_page(storage::list_decisions(db, page), page.limit); });
+Result<Page<Decision>> list_decisions(const Service& service, const Call& call, DecisionQuery query,
+                                      const PageRequest& page) {
+  return read_project<Page<Decision>>(service, call, [&](Transaction& db) {
+    query.platform = db.project.settings.platform_for(query.platform);
+    return make_page(storage::list_decisions(db, query, page), page.limit);
+  });
 }
 
 Result<Page<Incident>> list_incidents(const Service& service, const Call& call, const PageRequest& page) {
@@ -82,9 +81,11 @@ Result<Page<Incident>> list_incidents(const Service& service, const Call& call, 
       service, call, [&](Transaction& db) { return make_page(storage::list_incidents(db, page), page.limit); });
 }
 
-Result<Page<Run>> list_runs(const Service& service, const Call& call, const PageRequest& page) {
-  return read_project<Page<Run>>(service, call,
-                                 [&](Transaction& db) { return make_page(storage::list_runs(db, page), page.limit); });
+Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery query, const PageRequest& page) {
+  return read_project<Page<Run>>(service, call, [&](Transaction& db) {
+    query.platform = db.project.settings.platform_for(query.platform);
+    return make_page(storage::list_runs(db, query, page), page.limit);
+  });
 }
 
 Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id) {
@@ -99,24 +100,6 @@ Result<Page<Test>> list_tests(const Service& service, const Call& call, const st
                               const PageRequest& page) {
   return read_project<Page<Test>>(
       service, call, [&](Transaction& db) { return make_page(storage::search_tests(db, text, page), page.limit); });
-}
-
-Result<TestDetails> get_test(const Service& service, const Call& call, TestId id) {
-  return read_project<TestDetails>(service, call, [&](Transaction& db) -> Result<TestDetails> {
-    auto test = storage::find_test(db, id);
-    if (!test) return fail(Errc::not_found, "There is no test {} in project {}", id, quote(call.project));
-    TestDetails details{.test = std::move(*test), .flakes = storage::recent_flakes(db, id, "", TimePoint{})};
-    if (auto quarantine = storage::quarantine_of_test(db, id)) {
-      details.listing = std::move(quarantine->listing);
-      details.listing->progress = progress_of(db, *details.listing);
-    }
-    details.patterns = storage::pattern_listings(db);
-    std::erase_if(details.patterns, [&](const Listing& listing) { return !listing.matches(details.test); });
-    if (const auto worst = storage::worst_mismatch(db, id)) details.tolerance = detectors::tolerance_for(*worst);
-    if (!details.flakes.empty())
-      details.sample = storage::newest_sample(db, id, details.flakes.front().failure.signature);
-    return details;
-  });
 }
 
 }  // namespace deflake::service

@@ -9,7 +9,6 @@
 #include "model/incident.hpp"
 #include "model/page.hpp"
 #include "model/project_summary.hpp"
-#include "model/test_details.hpp"
 #include "model/verdict.hpp"
 #include "service/service.hpp"
 
@@ -23,12 +22,12 @@ std::vector<ProjectSummary> list_projects(const Service& service, const Identity
 Result<Page<FlakyTest>> list_flaky(const Service& service, const Call& call, const FlakyQuery& query);
 std::optional<FlakyTest> parse_flaky_cursor(const std::string& cursor);
 
-Result<Page<Decision>> list_decisions(const Service& service, const Call& call, const PageRequest& page);
+Result<Page<Decision>> list_decisions(const Service& service, const Call& call, DecisionQuery query,
+                                      const PageRequest& page);
 Result<Page<Incident>> list_incidents(const Service& service, const Call& call, const PageRequest& page);
-Result<Page<Run>> list_runs(const Service& service, const Call& call, const PageRequest& page);
+Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery query, const PageRequest& page);
 Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id);
 Result<Page<Test>> list_tests(const Service& service, const Call& call, const std::string& text,
                               const PageRequest& page);
-Result<TestDetails> get_test(const Service& service, const Call& call, TestId id);
 
 }  // namespace deflake::service

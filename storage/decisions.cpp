@@ -28,8 +28,16 @@ void append_decision(Transaction& db, Decision& decision) {
              d.evidence, d.by.name, d.by.trusted, d.run);
 }
 
-std::vector<Decision> list_decisions(Transaction& db, const PageRequest& page) {
-  return select_decisions(db, "id > ?2 ORDER BY id LIMIT ?3", page.after.value_or(0), page.limit + 1);
+std::vector<Decision> list_decisions(Transaction& db, const DecisionQuery& query, const PageRequest& page) {
+  const auto where = fmt::format(
+      "{} AND action = coalesce(?4, action) AND (?5 = '' OR platform IN (?5, '')) AND (?6 = 0 OR quarantine = ?6) AND "
+      "{} LIMIT ?3",
+      query.test ? "test IS NOT NULL AND test IN (SELECT ?7 UNION SELECT m.test FROM merges m WHERE m.project = ?1 AND "
+                   "successor = ?7)"
+                 : "?7 = 0",
+      query.newest_first ? "id < ?2 ORDER BY id DESC" : "id > ?2 ORDER BY id");
+  return select_decisions(db, where, page.after.value_or(query.newest_first ? INT64_MAX : 0), page.limit + 1,
+                          query.action, query.platform, query.quarantine.value_or(0), query.test.value_or(0));
 }
 
 std::int64_t count_automatic_quarantines(Transaction& db, TimePoint since) {

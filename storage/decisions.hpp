@@ -11,8 +11,8 @@ namespace deflake::storage {
 // Sets the decision's id.
 void append_decision(Transaction& db, Decision& decision);
 
-// Oldest first. A page has one more than its limit.
-std::vector<Decision> list_decisions(Transaction& db, const PageRequest& page);
+// A page has one more than its limit.
+std::vector<Decision> list_decisions(Transaction& db, const DecisionQuery& query, const PageRequest& page);
 std::vector<Decision> decisions_of_run(Transaction& db, RunId run);
 
 // How many quarantines uploads have opened after this time.

@@ -1,27 +1,41 @@
 #include "storage/failures.hpp"
 
 #include "model/text.hpp"
+#include "storage/merges.hpp"
 
 namespace deflake::storage {
 namespace {
 
 // Enough to decide by, and a bound on what a very flaky test costs each upload.
 constexpr std::int64_t flakes_to_load = 200;
-constexpr std::int64_t mismatches_to_load = 5000;
+constexpr std::int64_t failures_to_load = 2000;
 
 constexpr std::string_view columns =
     "f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.evidence, f.incident, f.standing, "
-    "f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken";
+    "f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken, f.is_error, f.duration_ms";
 
 // Calls `use` with the fields that `columns` names.
 template <class AnyFailure, class Use>
 void with_fields(AnyFailure& f, Use use) {
   use(f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.evidence, f.incident, f.standing,
-      f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken);
+      f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken, f.is_error, f.duration_ms);
 }
 
 void read_failure(Rows& rows, Failure& failure) {
   with_fields(failure, [&](auto&... fields) { rows.read(fields...); });
+}
+
+// `load` gives the newest of one test, first. This gives the newest of it and of those merged into it.
+template <class Load>
+auto over_lineage(Transaction& db, TestId test, Load load) {
+  decltype(load(test)) all;
+  for (const auto id : lineage_of(db, test)) {
+    const auto known = std::ssize(all);
+    std::ranges::move(load(id), std::back_inserter(all));
+    std::inplace_merge(all.begin(), all.begin() + known, all.end(),
+                       [](const auto& a, const auto& b) { return a.time > b.time; });
+  }
+  return all;
 }
 
 }  // namespace
@@ -111,16 +125,36 @@ void mark_broken(Transaction& db, const TrunkStreak& streak) {
       streak.test, streak.first_time, streak.platform, streak.variant, streak.signature);
 }
 
-std::optional<Mismatch> worst_mismatch(Transaction& db, TestId test) {
-  std::optional<Mismatch> worst;
-  for (const auto& mismatch :
-       db.query("SELECT mismatch FROM failures WHERE project = ?1 AND test = ?2 AND evidence = 1 "
-                "AND mismatch IS NOT NULL ORDER BY time DESC LIMIT ?3",
-                test, mismatches_to_load)
-           .column<Mismatch>()) {
-    widen(worst, mismatch);
-  }
-  return worst;
+std::vector<Occurrence> recent_failures(Transaction& db, TestId test, const HistoryQuery& query) {
+  static const auto sql = fmt::format(
+      "SELECT {}, c.sha, f.platform, r.trunk, r.branch, r.pr, f.time, r.job, r.log_url, r.producer, r.ok, "
+      "f.standing = 'flaky' OR f.cause = 'known_flake' FROM failures f CROSS JOIN runs r CROSS JOIN commits c "
+      "WHERE f.project = ?1 AND f.test = ?2 AND f.evidence = 1 AND (?3 = '' OR f.platform = ?3) "
+      "AND r.project = ?1 AND r.id = f.run AND r.trunk >= ?4 AND c.project = ?1 AND c.id = f.commit_id "
+      "ORDER BY f.time DESC, f.run DESC LIMIT ?5",
+      columns);
+  return over_lineage(db, test, [&](TestId id) {
+    std::vector<Occurrence> failures;
+    for (auto rows = db.query(sql, id, query.platform, query.trunk_only, failures_to_load); rows.next();) {
+      auto& o = failures.emplace_back();
+      read_failure(rows, o.failure);
+      rows.read(o.commit, o.platform, o.change.trunk, o.change.branch, o.change.pr, o.time, o.job, o.log_url,
+                o.producer, o.run_ok, o.flaky);
+    }
+    return failures;
+  });
+}
+
+std::optional<Onset> first_flake(Transaction& db, TestId test, const std::string& platform) {
+  auto rows = db.query(
+      "SELECT c.sha, f.platform, f.time FROM failures f CROSS JOIN commits c WHERE f.project = ?1 AND f.test = ?2 "
+      "AND f.flakes > 0 AND (?3 = '' OR f.platform = ?3) AND c.project = ?1 AND c.id = f.commit_id ORDER BY f.time "
+      "LIMIT 1",
+      test, platform);
+  if (!rows.next()) return std::nullopt;
+  Onset onset;
+  rows.read(onset.commit, onset.platform, onset.time);
+  return onset;
 }
 
 std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::string& platform, TimePoint since) {
@@ -133,14 +167,16 @@ std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::
       "AND t.project = ?1 AND t.commit_id = f.commit_id AND t.platform = f.platform AND t.variant = f.variant "
       "AND t.test = f.test ORDER BY f.time DESC, f.run DESC LIMIT ?5",
       columns);
-  std::vector<PastFailure> flakes;
-  for (auto rows = db.query(sql, test, platform, since, flakes_to_load); rows.next();) {
-    auto& past = flakes.emplace_back();
-    read_failure(rows, past.failure);
-    rows.read(past.commit_id, past.commit, past.platform, past.change.trunk, past.change.branch, past.change.pr,
-              past.time, past.passes_on_commit, past.failures_on_commit);
-  }
-  return flakes;
+  return over_lineage(db, test, [&](TestId id) {
+    std::vector<PastFailure> flakes;
+    for (auto rows = db.query(sql, id, platform, since, flakes_to_load); rows.next();) {
+      auto& past = flakes.emplace_back();
+      read_failure(rows, past.failure);
+      rows.read(past.commit_id, past.commit, past.platform, past.change.trunk, past.change.branch, past.change.pr,
+                past.time, past.passes_on_commit, past.failures_on_commit);
+    }
+    return flakes;
+  });
 }
 
 }  // namespace deflake::storage

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/failure.hpp"
+#include "model/history.hpp"
 #include "model/verdict.hpp"
 #include "model/watch.hpp"
 #include "storage/database.hpp"
@@ -30,8 +31,10 @@ std::vector<std::pair<std::string, Failure>> unsettled_failures(Transaction& db,
 // Marks the failures since the streak began that are like it, on any branch.
 void mark_broken(Transaction& db, const TrunkStreak& streak);
 
-// Over the test's recent failures.
-std::optional<Mismatch> worst_mismatch(Transaction& db, TestId test);
+std::optional<Onset> first_flake(Transaction& db, TestId test, const std::string& platform);
+
+// The next two take in the tests that were merged into this one. These are those that are evidence, newest first.
+std::vector<Occurrence> recent_failures(Transaction& db, TestId test, const HistoryQuery& query);
 
 // The newest failures that began a flake of this test while trunk was not broken for it, newest first: on one
 // platform, or on all for "".

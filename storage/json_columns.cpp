@@ -54,7 +54,7 @@ void get_optional(const json& in, const char* key, std::optional<T>& value) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReleaseMark, last_commit, time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, passed, failed, skipped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileTotals, file, counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FileTotals, file, counts, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Test, id, suite, name, file, selector)
 
 static void to_json(json& out, const ManualListing& manual) {

@@ -105,11 +105,12 @@ std::string pack_durations(const std::vector<std::int32_t>& durations_ms) {
   return pack_text(bytes);
 }
 
-std::vector<std::int32_t> unpack_durations(std::string_view packed) {
+std::optional<std::int64_t> unpack_duration(std::string_view packed, std::int64_t index) {
   const auto bytes = unpack_text(packed);
-  std::vector<std::int32_t> durations;
-  for (std::string_view rest = bytes; !rest.empty();) durations.push_back(static_cast<std::int32_t>(take(rest) - 1));
-  return durations;
+  std::string_view rest = bytes;
+  for (; index > 0; --index) take(rest);
+  const auto stored = take(rest);
+  return stored == 0 ? std::nullopt : std::optional{stored - 1};
 }
 
 }  // namespace deflake::storage

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,8 @@ std::map<TestId, std::int64_t> unpack_repeats(std::string_view packed);
 
 // Milliseconds plus one, so that 0 is an unknown duration.
 std::string pack_durations(const std::vector<std::int32_t>& durations_ms);
-std::vector<std::int32_t> unpack_durations(std::string_view packed);
+// That of the execution at `index`, if it is known.
+std::optional<std::int64_t> unpack_duration(std::string_view packed, std::int64_t index);
 
 // Names a set by its members, whatever version of zstd compresses it.
 std::string encode_gaps(const TestSet& tests);

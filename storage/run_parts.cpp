@@ -54,7 +54,7 @@ void insert_run_parts(Transaction& db, const Run& run, std::span<const RunPart> 
 
 std::vector<RunPart> load_run_parts(Transaction& db, RunId run) {
   std::vector<RunPart> parts;
-  for (auto rows = db.query("SELECT variant, isolated, evidence, ran, skipped, repeats, durations FROM run_parts "
+  for (auto rows = db.query("SELECT variant, isolated, evidence, ran, skipped, repeats FROM run_parts "
                             "WHERE project = ?1 AND run = ?2 ORDER BY part",
                             run);
        rows.next();) {
@@ -62,12 +62,10 @@ std::vector<RunPart> load_run_parts(Transaction& db, RunId run) {
     std::optional<TestSetId> ran;
     std::optional<TestSetId> skipped;
     std::optional<Blob> repeats;
-    std::optional<Blob> durations;
-    rows.read(part.variant, part.isolated, part.evidence, ran, skipped, repeats, durations);
+    rows.read(part.variant, part.isolated, part.evidence, ran, skipped, repeats);
     if (ran) part.ran = *load_test_set(db, *ran);
     if (skipped) part.skipped = *load_test_set(db, *skipped);
     if (repeats) part.repeats = unpack_repeats(repeats->bytes);
-    if (durations) part.durations_ms = unpack_durations(durations->bytes);
   }
   return parts;
 }

@@ -11,6 +11,7 @@
 namespace deflake::storage {
 
 void insert_run_parts(Transaction& db, const Run& run, std::span<const RunPart> parts);
+// Without their durations.
 std::vector<RunPart> load_run_parts(Transaction& db, RunId run);
 
 // For each of `tests`, the runs that executed it in `scope` and are evidence, in no order.

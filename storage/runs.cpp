@@ -12,7 +12,7 @@ constexpr std::string_view columns =
     "commit_id, platform, variant, trunk, branch, pr, head, base, job, ci_run, attempt, log_url, shard, shards, "
     "partial, fixes, merged_pr, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, "
     "received, "
-    "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok";
+    "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok, duration_ms, producer";
 
 // Calls `use` with the fields that `columns` names.
 template <class AnyRun, class Use>
@@ -20,7 +20,7 @@ void with_fields(AnyRun& r, Use use) {
   use(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base, r.job, r.ci_run,
       r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.merged_pr, r.time, r.exit_code, r.repeat,
       r.isolated, r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
-      r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok);
+      r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok, r.duration_ms, r.producer);
 }
 
 template <class... Args>
@@ -137,8 +137,20 @@ std::optional<RunAnswer> load_answer(Transaction& db, RunId id) {
   return answer;
 }
 
-std::vector<Run> list_runs(Transaction& db, const PageRequest& page) {
-  return select_runs(db, "id < ?2 ORDER BY id DESC LIMIT ?3", page.after.value_or(INT64_MAX), page.limit + 1);
+std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageRequest& page) {
+  return select_runs(db,
+                     "id < ?2 AND (?4 = '' OR platform = ?4) AND (?5 = '' OR branch = ?5) AND ok = coalesce(?6, ok) "
+                     "ORDER BY id DESC LIMIT ?3",
+                     page.after.value_or(INT64_MAX), page.limit + 1, query.platform, query.branch, query.ok);
+}
+
+std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform) {
+  return db
+      .query(
+          "SELECT DISTINCT commit_id FROM runs WHERE project = ?1 AND platform = ?2 AND trunk = 1 ORDER BY commit_id "
+          "DESC LIMIT 30",
+          platform)
+      .column<CommitId>();
 }
 
 }  // namespace deflake::storage

@@ -48,6 +48,8 @@ void save_answer(Transaction& db, const RunAnswer& answer);
 std::optional<RunAnswer> load_answer(Transaction& db, RunId id);
 
 // Newest first, and one more than the page's limit.
-std::vector<Run> list_runs(Transaction& db, const PageRequest& page);
+std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageRequest& page);
+// The newest few, first.
+std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform);
 
 }  // namespace deflake::storage

@@ -113,7 +113,28 @@ std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern) {
 }
 
 std::vector<Test> tests_named(Transaction& db, const std::string& name) {
-  return select_tests(db, "name = ?2 AND vouched = 1 ORDER BY id LIMIT 5", name);
+  return select_tests(db, "substr(name, 1, 48) = substr(?2, 1, 48) AND name = ?2 AND vouched = 1 ORDER BY id LIMIT 5",
+                      name);
+}
+
+std::vector<Test> tests_beginning(Transaction& db, const std::string& suite, const std::string& stem) {
+  constexpr std::string_view last_character = "\xF4\x8F\xBF\xBF";
+  auto tests = select_tests(db,
+                            "substr(name, 1, 48) BETWEEN substr(?2, 1, 48) AND substr(?2, 1, 48) || ?3 AND suite = ?4 "
+                            "AND vouched = 1 LIMIT 5000",
+                            stem, last_character, suite);
+  std::erase_if(tests, [&](const Test& test) { return !test.name.starts_with(stem); });
+  return tests;
+}
+
+void for_each_test(Transaction& db, TestId first, TestId last, const std::function<void(const Test&)>& use) {
+  Test test;
+  for (auto rows =
+           db.query("SELECT id, suite, name, file FROM tests WHERE project = ?1 AND id BETWEEN ?2 AND ?3", first, last);
+       rows.next();) {
+    rows.read(test.id, test.suite, test.name, test.file);
+    use(test);
+  }
 }
 
 }  // namespace deflake::storage

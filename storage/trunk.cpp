@@ -40,16 +40,28 @@ bool failed_on(Transaction& db, CommitId commit, const TrunkStreak& streak) {
       .next();
 }
 
-}  // namespace
-
-std::vector<TrunkStreak> load_streaks(Transaction& db, const std::string& platform, TestId first, TestId last) {
-  static const auto sql = fmt::format(
-      "SELECT {} FROM trunk_streaks WHERE project = ?1 AND platform = ?2 AND test BETWEEN ?3 AND ?4", columns.names);
+template <class... Args>
+std::vector<TrunkStreak> select_streaks(Transaction& db, std::string_view where, const Args&... args) {
   std::vector<TrunkStreak> streaks;
-  for (auto rows = db.query(sql, platform, first, last); rows.next();) {
+  for (auto rows = db.query(fmt::format("SELECT {} FROM trunk_streaks WHERE project = ?1 AND {}", columns.names, where),
+                            args...);
+       rows.next();) {
     with_fields(streaks.emplace_back(), [&](auto&... fields) { rows.read(fields...); });
   }
   return streaks;
+}
+
+}  // namespace
+
+std::vector<TrunkStreak> load_streaks(Transaction& db, const std::string& platform, TestId first, TestId last) {
+  return select_streaks(db, "platform = ?2 AND test BETWEEN ?3 AND ?4", platform, first, last);
+}
+
+std::vector<TrunkStreak> broken_streaks(Transaction& db, const std::string& platform, TimePoint since) {
+  return select_streaks(
+      db,
+      "state = 'broken' AND (?2 = '' OR platform = ?2) AND last_time >= ?3 ORDER BY first_time DESC, test, platform",
+      platform, since);
 }
 
 void save_streak(Transaction& db, const TrunkStreak& streak) {

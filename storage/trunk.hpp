@@ -13,6 +13,8 @@ namespace deflake::storage {
 
 // Those of the tests from `first` to `last`, in every variant.
 std::vector<TrunkStreak> load_streaks(Transaction& db, const std::string& platform, TestId first, TestId last);
+// Those that are broken and have failed since then, the newest first. "" is every platform.
+std::vector<TrunkStreak> broken_streaks(Transaction& db, const std::string& platform, TimePoint since);
 void save_streak(Transaction& db, const TrunkStreak& streak);
 void delete_streak(Transaction& db, const TrunkStreak& streak);
 

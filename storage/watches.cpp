@@ -31,6 +31,14 @@ std::vector<Watch> load_watches(Transaction& db, const std::string& platform, Te
   return watches;
 }
 
+std::vector<Watch> watches_of_test(Transaction& db, TestId test) {
+  std::vector<Watch> watches;
+  for (const auto& platform :
+       db.query("SELECT platform FROM watches WHERE project = ?1 AND test = ?2", test).column<std::string>())
+    watches.push_back(find_watch(db, platform, test).value());
+  return watches;
+}
+
 void save_watch(Transaction& db, const Watch& watch) {
   static const auto sql = columns.upsert("watches", 2);
   with_fields(watch, [&](const auto&... fields) { db.execute(sql, fields...); });

@@ -14,6 +14,7 @@ std::optional<Watch> find_watch(Transaction& db, const std::string& platform, Te
 // Those of the tests from `first` to `last`, in order.
 std::vector<Watch> load_watches(Transaction& db, const std::string& platform, TestId first, TestId last);
 
+std::vector<Watch> watches_of_test(Transaction& db, TestId test);
 void save_watch(Transaction& db, const Watch& watch);
 
 // Drops the watches of tests that have no quarantine, open or closed, and have not failed since `time`.

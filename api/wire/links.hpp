@@ -6,9 +6,9 @@
 
 namespace deflake::wire {
 
-// The addresses of a project's things, as the client that asked can reach them.
+// The addresses of a project's pages, as the client that asked can reach them.
 struct Links {
-  std::string project;  // Such as "http://localhost:8080/api/v1/projects/demo".
+  std::string project;  // Such as "http://localhost:8080/projects/demo".
 
   std::string run(RunId id) const { return to("/runs/", id); }
   std::string test(TestId id) const { return to("/tests/", id); }

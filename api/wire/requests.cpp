@@ -2,12 +2,23 @@
 
 #include "model/names.hpp"
 #include "model/object_reader.hpp"
+#include "model/parameters.hpp"
 #include "model/text.hpp"
 
 namespace deflake::wire {
 namespace {
 
 constexpr std::size_t max_reason = 2000;
+
+std::set<QuarantineId> read_ids(ObjectReader& read) {
+  std::set<QuarantineId> ids;
+  const auto* given = read.find("ids");
+  for (const auto& id : given == nullptr ? nlohmann::json::array() : *given) {
+    if (!id.is_number_integer()) read.reject("ids", "a list of quarantines' ids");
+    if (id.is_number_integer()) ids.insert(id.get<QuarantineId>());
+  }
+  return ids;
+}
 
 }  // namespace
 
@@ -42,15 +53,36 @@ Result<HeldRequest> parse_held_request(std::string_view body) {
   if (!object) return fail(object.error());
   ObjectReader read{*object};
   read.allow_only({"ids", "all", "reason"});
-  HeldRequest request{.all = read.flag("all"), .reason = read.text("reason", max_reason)};
-  const auto* ids = read.find("ids");
-  for (const auto& id : ids == nullptr ? nlohmann::json::array() : *ids) {
-    if (!id.is_number_integer()) read.reject("ids", "a list of quarantines' ids");
-    if (id.is_number_integer()) request.ids.insert(id.get<QuarantineId>());
-  }
+  HeldRequest request{.ids = read_ids(read), .all = read.flag("all"), .reason = read.text("reason", max_reason)};
+
   if (request.all != request.ids.empty()) read.reject("ids", R"(a list of quarantines' ids, unless "all" is true)");
   if (read.error()) return fail(*read.error());
   return request;
+}
+
+Result<EnableRequest> parse_enable_request(std::string_view body) {
+  const auto object = parse_object(body);
+  if (!object) return fail(object.error());
+  ObjectReader read{*object};
+  read.allow_only({"ids", "platform", "reason"});
+  const auto given = read.text("platform", 500);
+  const auto platform = given.empty() ? "" : normalise_platform(given);
+  const EnableRequest request{read_ids(read), platform.value_or(""), read.text("reason", max_reason)};
+  if (!platform) read.reject("platform", "one platform's name");
+  if (request.ids.empty()) read.reject("ids", "a list of quarantines' ids");
+  if (read.error()) return fail(*read.error());
+  return request;
+}
+
+Result<TestId> parse_merge_request(std::string_view body) {
+  const auto object = parse_object(body);
+  if (!object) return fail(object.error());
+  ObjectReader read{*object};
+  read.allow_only({"into"});
+  const auto successor = read.positive_integer("into");
+  if (!successor) read.reject("into", "the id of the test under its new name");
+  if (read.error()) return fail(*read.error());
+  return *successor;
 }
 
 Result<Token> parse_token_request(std::string_view body) {

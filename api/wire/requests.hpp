@@ -14,4 +14,8 @@ Result<DisableRequest> parse_disable_request(std::string_view body, const Limits
 Result<Token> parse_token_request(std::string_view body);
 Result<HeldRequest> parse_held_request(std::string_view body);
 
+Result<EnableRequest> parse_enable_request(std::string_view body);
+// The successor's id.
+Result<TestId> parse_merge_request(std::string_view body);
+
 }  // namespace deflake::wire

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
+#include "api/wire/json.hpp"
 #include "model/access.hpp"
 #include "model/commit_verdict.hpp"
 #include "model/incident.hpp"
 #include "model/names.hpp"
+#include "model/owners_file.hpp"
 #include "model/project_summary.hpp"
 #include "model/quarantine.hpp"
 #include "model/settings_json.hpp"
@@ -18,38 +19,13 @@
 namespace deflake::wire {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
-Json or_null(const std::optional<std::int64_t>& number) { return number ? Json(*number) : Json{}; }
-Json or_null(const std::optional<TimePoint>& time) { return time ? Json(format_time(*time)) : Json{}; }
-Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json{}; }
-Json id_or_null(std::int64_t id) { return id == 0 ? Json{} : Json(id); }
-
-// As text, because JavaScript cannot hold 64 bits in a number.
-std::string hex(SignatureId id) { return fmt::format("{:016x}", static_cast<std::uint64_t>(id)); }
-
-Json reference_to(const Test& test) {
-  return {{"test_id", id_or_null(test.id)}, {"suite", test.suite}, {"name", test.name}};
-}
-
-Json attempts_json(const Attempts& attempts) {
-  auto json = Json::array();
-  for (const char attempt : attempts) json.push_back(is_failure(attempt) ? "failed" : "passed");
-  return json;
-}
-
 class Writer {
  public:
   explicit Writer(const Links& links) : links_{links} {}
 
   template <class T>
   Json operator()(const std::vector<T>& items) const {
-    auto json = Json::array();
-    for (const auto& item : items) json.push_back((*this)(item));
-    return json;
+    return array_of(items, *this);
   }
 
   template <class T>
@@ -93,16 +69,12 @@ class Writer {
 
   Json operator()(const Sample& sample) const { return {{"message", sample.message}, {"trace", sample.trace}}; }
 
-  Json operator()(const Mismatch& mismatch) const {
-    return {{"absolute", or_null(mismatch.absolute)},
-            {"relative", or_null(mismatch.relative)},
-            {"allowed_absolute", or_null(mismatch.allowed_absolute)},
-            {"allowed_relative", or_null(mismatch.allowed_relative)},
-            {"non_finite", mismatch.non_finite}};
-  }
+  Json operator()(const Mismatch& mismatch) const { return mismatch_json(mismatch); }
+  Json operator()(const Tolerance& tolerance) const { return tolerance_json(tolerance); }
 
-  Json operator()(const Tolerance& tolerance) const {
-    return {{"atol", or_null(tolerance.atol)}, {"rtol", or_null(tolerance.rtol)}, {"non_finite", tolerance.non_finite}};
+  Json operator()(const OwnersFile& file) const {
+    return {
+        {"rules", file.rules}, {"root", or_null(file.root)}, {"warnings", file.warnings}, {"content", file.content}};
   }
 
   Json operator()(const Progress& progress) const {
@@ -173,6 +145,10 @@ class Writer {
     json["flakes"] = (*this)(details.flakes);
     json["tolerance"] = (*this)(details.tolerance);
     json["sample"] = (*this)(details.sample);
+    json["owners"] = details.owners;
+    json["held"] = (*this)(details.held);
+    json["merged_into"] = (*this)(details.successor);
+    json["merged_from"] = (*this)(details.predecessors);
     return json;
   }
 
@@ -201,6 +177,7 @@ class Writer {
                  {"since", format_time(listing.since)},
                  {"until", or_null(listing.manual ? listing.manual->until : std::nullopt)},
                  {"url", links_.quarantine(listing.id)}});
+    if (listing.owners) json["owners"] = *listing.owners;
     if (listing.progress) json["progress"] = (*this)(*listing.progress);
     return json;
   }
@@ -265,12 +242,8 @@ class Writer {
     return json;
   }
 
-  Json operator()(const Counts& counts) const {
-    return {{"passed", counts.passed}, {"failed", counts.failed}, {"skipped", counts.skipped}};
-  }
-
   Json operator()(const FileTotals& totals) const {
-    return {{"file", totals.file}, {"counts", (*this)(totals.counts)}};
+    return {{"file", totals.file}, {"counts", counts_json(totals.counts)}, {"errors", totals.errors}};
   }
 
   Json operator()(const Run& run) const {
@@ -299,7 +272,8 @@ class Writer {
             {"time", format_time(run.time)},
             {"by", run.by.name},
             {"trusted", run.by.trusted},
-            {"counts", (*this)(run.counts)},
+            {"counts", counts_json(run.counts)},
+            {"duration", static_cast<double>(run.duration_ms) / 1000},
             {"verdict", {{"ok", run.ok}}}};
   }
 
@@ -326,6 +300,8 @@ std::string to_json(const T& value, const Links& links) {
   return dump(Writer{links}(value));
 }
 
+template std::string to_json(const Decision&, const Links&);
+template std::string to_json(const OwnersFile&, const Links&);
 template std::string to_json(const Token&, const Links&);
 template std::string to_json(const NewToken&, const Links&);
 template std::string to_json(const Page<Token>&, const Links&);

@@ -9,8 +9,6 @@
 namespace deflake::cli {
 namespace {
 
-using wire::Runner;
-
 // These start another program on this machine with our environment and files, which `docker run` would not.
 bool is_launcher(std::string_view word) {
   static const RE2 launcher{

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "api/wire/selection.hpp"
 #include "cli/client/files.hpp"
 #include "cli/client/process.hpp"
+#include "model/selection.hpp"
 
 // An adapter turns the user's test command into one that writes a report and runs just the tests we want.
 namespace deflake::cli {
@@ -53,7 +53,7 @@ struct Runtime {
 };
 
 struct Adapter {
-  wire::Runner runner;
+  Runner runner;
   std::vector<std::string_view> programs;
   std::string_view subcommand;  // A word that must follow the program, if any.
   Result<Plan> (*plan)(const Task& task);

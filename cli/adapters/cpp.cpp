@@ -5,8 +5,6 @@
 namespace deflake::cli {
 namespace {
 
-using wire::Runner;
-
 // Older versions ignore these options, and run everything.
 bool ctest_reads_lists(const Task& task) {
   static const RE2 version{R"(version (\d+)\.(\d+))"};
@@ -36,14 +34,14 @@ Result<Plan> plan_gtest(const Task& task) {
   const auto own = command.take({"--gtest_filter"});
   auto filter = selection.is_only() ? "" : own.empty() ? variable("GTEST_FILTER") : own.back();
   if (selection.is_except()) filter += contains(filter, "-") ? ":" : "-";
-  filter += wire::selection_of(Runner::gtest, selection.tests);
+  filter += selection_of(Runner::gtest, selection.tests);
   if (selection.is_only()) {  // Another shard might otherwise own the test.
     command.set("GTEST_TOTAL_SHARDS", "1");
     command.set("GTEST_SHARD_INDEX", "0");
   }
   if (task.runner_word != unseen) {
     command.add({"--gtest_flagfile=" + command.write("flags", "--gtest_filter=" + filter + "\n")});
-  } else if (const auto fits = wire::check_argument_size(Runner::gtest, filter); fits) {
+  } else if (const auto fits = check_argument_size(Runner::gtest, filter); fits) {
     command.set("GTEST_FILTER", filter);
   } else {
     return fail(fits.error());
@@ -61,8 +59,8 @@ Result<Plan> plan_ctest(const Task& task) {
     command.add({"--output-junit", path});
   }
   if (!selection.is_only() && !selection.is_except()) return command.finish();
-  auto pattern = wire::selection_of(Runner::ctest, selection.tests);
-  if (const auto fits = wire::check_argument_size(Runner::ctest, pattern); !fits) {
+  auto pattern = selection_of(Runner::ctest, selection.tests);
+  if (const auto fits = check_argument_size(Runner::ctest, pattern); !fits) {
     if (!ctest_reads_lists(task))
       return fail(fits.error().code, "{}. CTest 3.29 has no such limit", fits.error().detail);
     std::string names;

@@ -7,8 +7,6 @@
 namespace deflake::cli {
 namespace {
 
-using wire::Runner;
-
 bool takes_value(std::string_view flag) {
   while (flag.starts_with('-')) flag.remove_prefix(1);
   consume(flag, "test.");
@@ -140,9 +138,9 @@ Result<Plan> plan_go(const Task& task) {
       others.push_back(package);
       continue;
     }
-    auto pattern = wire::selection_of(Runner::go, by_package[package]);
+    auto pattern = selection_of(Runner::go, by_package[package]);
     if (!own_skips.empty()) pattern += "|" + own_skips.back();
-    if (const auto fits = wire::check_argument_size(Runner::go, pattern); !fits) return fail(fits.error());
+    if (const auto fits = check_argument_size(Runner::go, pattern); !fits) return fail(fits.error());
     const auto flags = selection.is_only() ? Words{"-run", pattern, fmt::format("-count={}", selection.repeat)}
                                            : Words{"-skip", pattern};
     plan.launches.push_back(command.with(flags, {package}));

@@ -7,8 +7,6 @@
 namespace deflake::cli {
 namespace {
 
-using wire::Runner;
-
 // The build goes on after failed tests, before any verdict, so it must not be one that ships.
 Result<void> refuse_publishing(const Task& task) {
   const auto ships = [](std::string_view word) {
@@ -35,11 +33,11 @@ Result<Plan> plan_maven(const Task& task) {
   if (task.add_report) command.plan.reports = {"**/surefire-reports/TEST-*.xml", "**/failsafe-reports/TEST-*.xml"};
   if (!selection.is_only() && !selection.is_except()) return command.finish();
   const auto own = command.take({"-Dtest"});
-  auto filter = (selection.is_only() ? wire::selection_of : wire::exclusion_of)(Runner::maven, selection.tests);
+  auto filter = (selection.is_only() ? selection_of : exclusion_of)(Runner::maven, selection.tests);
   if (selection.is_except() && !own.empty())
     filter = own.back() + filter.substr(std::min(filter.find(",!"), filter.size()));
   if (filter.empty()) return fail(Errc::invalid, "Maven cannot select a test by its display name");
-  if (const auto fits = wire::check_argument_size(Runner::maven, filter); !fits) return fail(fits.error());
+  if (const auto fits = check_argument_size(Runner::maven, filter); !fits) return fail(fits.error());
   if (selection.is_only()) std::erase(command.launch.words, "clean");
   command.add({"-Dtest=" + filter, "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"});
   return command.finish();
@@ -51,13 +49,13 @@ Result<Plan> plan_gradle(const Task& task) {
   Editor command{task};
   if (task.add_report) command.plan.reports = {"**/test-results/**/TEST-*.xml"};
   if (selection.is_only()) {
-    const auto filter = wire::selection_of(Runner::gradle, selection.tests);
+    const auto filter = selection_of(Runner::gradle, selection.tests);
     if (filter.empty()) return fail(Errc::invalid, "Gradle cannot select a test by its display name");
     command.take({"--tests"});
     std::erase(command.launch.words, "clean");
     command.set("DEFLAKE_GRADLE_ONLY", command.write("tests", filter));
   } else if (selection.is_except()) {
-    command.set("DEFLAKE_GRADLE_SKIP", command.write("tests", wire::exclusion_of(Runner::gradle, selection.tests)));
+    command.set("DEFLAKE_GRADLE_SKIP", command.write("tests", exclusion_of(Runner::gradle, selection.tests)));
   }
   command.add({"--init-script", command.write("deflake.init.gradle", embedded_helper("deflake.init.gradle"))});
   return command.finish();

@@ -5,16 +5,14 @@
 namespace deflake::cli {
 namespace {
 
-using wire::Runner;
-
 // Both take one pattern for a test's full title, in whatever file.
 Result<Plan> select_by_title(Runner runner, const Task& task, Editor& command) {
   const auto& selection = task.selection;
   if (!selection.is_only() && !selection.is_except()) return command.finish();
   const auto own = command.take({"-t", "--testNamePattern", "--test-name-pattern"});
-  auto pattern = (selection.is_only() ? wire::selection_of : wire::exclusion_of)(runner, selection.tests);
+  auto pattern = (selection.is_only() ? selection_of : exclusion_of)(runner, selection.tests);
   if (selection.is_except() && !own.empty()) pattern += fmt::format("(?=.*(?:{}))", own.back());
-  if (const auto fits = wire::check_argument_size(runner, pattern); !fits) return fail(fits.error());
+  if (const auto fits = check_argument_size(runner, pattern); !fits) return fail(fits.error());
   command.add({"--testNamePattern=" + pattern});
   // A few tests cannot meet a threshold that was set for all of them.
   if (selection.is_only()) command.add({runner == Runner::jest ? "--coverage=false" : "--coverage.enabled=false"});
@@ -66,13 +64,12 @@ Result<Plan> plan_playwright(const Task& task) {
     command.set("PLAYWRIGHT_JUNIT_OUTPUT_NAME", path);
   }
   if (selection.is_except()) {
-    command.add(
-        {"--test-list-invert", command.write("tests", wire::exclusion_of(Runner::playwright, selection.tests))});
+    command.add({"--test-list-invert", command.write("tests", exclusion_of(Runner::playwright, selection.tests))});
   } else if (selection.is_only()) {
     command.take({"--test-list", "--shard", "--repeat-each"});
     // It would clear the folder that has the first attempt's traces.
     command.take({"--output"});
-    command.add({"--test-list", command.write("tests", wire::selection_of(Runner::playwright, selection.tests)),
+    command.add({"--test-list", command.write("tests", selection_of(Runner::playwright, selection.tests)),
                  fmt::format("--repeat-each={}", selection.repeat), "--output", task.scratch / "output"});
   }
   return command.finish();

@@ -42,7 +42,7 @@ Result<Plan> plan_pytest(const Task& task) {
   command.set("DEFLAKE_PYTEST_REPEAT", std::to_string(selection.repeat));
   if (selects) {
     command.set(selection.is_only() ? "DEFLAKE_PYTEST_ONLY" : "DEFLAKE_PYTEST_SKIP",
-                command.write("tests", wire::selection_of(wire::Runner::pytest, selection.tests)));
+                command.write("tests", selection_of(Runner::pytest, selection.tests)));
   }
   return command.finish();
 }

@@ -6,7 +6,6 @@
 namespace deflake::cli {
 
 Result<Plan> plan_nextest(const Task& task) {
-  using wire::Runner;
   const auto& selection = task.selection;
   Editor command{task};
   // By default nextest stops at the first failure, and excusing that would pass the tests that never ran.
@@ -23,10 +22,10 @@ Result<Plan> plan_nextest(const Task& task) {
   }
   if (!selection.is_only() && !selection.is_except()) return command.finish();
   const auto own = command.take({"-E", "--filterset", "--filter-expr"});
-  auto filter = (selection.is_only() ? wire::selection_of : wire::exclusion_of)(Runner::nextest, selection.tests);
+  auto filter = (selection.is_only() ? selection_of : exclusion_of)(Runner::nextest, selection.tests);
   if (selection.is_only()) command.take({"--partition"});
   if (selection.is_except() && !own.empty()) filter += fmt::format(" & (({}))", join(own, ") | ("));
-  if (const auto fits = wire::check_argument_size(Runner::nextest, filter); !fits) return fail(fits.error());
+  if (const auto fits = check_argument_size(Runner::nextest, filter); !fits) return fail(fits.error());
   command.add({"-E", filter});
   return command.finish();
 }

@@ -42,15 +42,6 @@ std::size_t collect(char* data, std::size_t size, std::size_t count, void* body)
   return size * count;
 }
 
-std::string url_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const bool plain = is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.';
-    encoded += plain ? std::string{c} : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return encoded;
-}
-
 // Unlike curl_easy_perform, this calls the watchdog often even while nothing arrives.
 CURLcode perform(CURL* curl) {
   const std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{curl_multi_init(), curl_multi_cleanup};
@@ -91,11 +82,11 @@ Connection::Connection(const Options& options, std::string project)
 
 Reply Connection::send_once(const Request& request, const std::string& body, Seconds patience,
                             Seconds& retry_after) const {
-  auto url =
-      fmt::format("{}/api/v1{}{}", server_, project_.empty() ? "" : "/projects/" + url_encoded(project_), request.path);
+  auto url = fmt::format("{}/api/v1{}{}", server_, project_.empty() ? "" : "/projects/" + percent_encode(project_),
+                         request.path);
   char separator = '?';
   for (const auto& [name, value] : request.query) {
-    url += fmt::format("{}{}={}", std::exchange(separator, '&'), name, url_encoded(value));
+    url += fmt::format("{}{}={}", std::exchange(separator, '&'), name, percent_encode(value));
   }
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers{nullptr, curl_slist_free_all};
   const auto add_header = [&](const std::string& line) {

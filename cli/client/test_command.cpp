@@ -141,9 +141,9 @@ Result<TestCommand> TestCommand::from(const Options& options, bool exit_code_is_
   TestCommand command;
   command.words_ = options.command;
   command.reports_ = options.reports;
-  const auto named = from_name<wire::Runner>(options.runner == "googletest" ? "gtest" : options.runner);
+  const auto named = from_name<Runner>(options.runner == "googletest" ? "gtest" : options.runner);
   if (!named && !is_among(options.runner, {"", "none"})) {
-    return fail(Errc::malformed, "--runner must be one of {} or none, not {}", join(names_of(wire::Runner{}), ", "),
+    return fail(Errc::malformed, "--runner must be one of {} or none, not {}", join(names_of(Runner{}), ", "),
                 quote(options.runner));
   }
   for (const auto& adapter : adapters()) {
@@ -162,7 +162,7 @@ Result<TestCommand> TestCommand::from(const Options& options, bool exit_code_is_
 std::string TestCommand::runtime() const {
   if (adapter_ == nullptr) return "";
   const auto& runtime = adapter_->runtime;
-  const bool is_seen_python = adapter_->runner == wire::Runner::pytest && runner_word_ != unseen;
+  const bool is_seen_python = adapter_->runner == Runner::pytest && runner_word_ != unseen;
   return version_of(runtime, is_seen_python ? interpreter_of(words_, runner_word_) : std::string{runtime.program});
 }
 

@@ -36,6 +36,7 @@ Operations documented() {
 TEST_CASE("the OpenAPI file and the route table have the same operations and parameters") {
   auto operations = documented();
   for (const auto& route : routes()) {
+    if (route.is_page) continue;
     const auto name = fmt::format("{} {}", to_lower(route.method), route.path);
     CAPTURE(name);
     REQUIRE(operations.contains(name));

@@ -87,7 +87,7 @@ def test_a_server_that_cannot_start_says_why(start, tmp_path):
         (serve(tmp_path), "it is a folder"),
         (deflake("serve", "--listen", f"127.0.0.1:{running.port}", cwd=tmp_path), "Address already in use"),
         (deflake("serve", "--listen", "nowhere", cwd=tmp_path), "--listen must be an address and a port"),
-        (deflake("serve", "--listen", "0.0.0.0:0", cwd=tmp_path), "Set DEFLAKE_ADMIN_TOKEN"),
+        (deflake("serve", "--listen", "0.0.0.0:0", "--db", tmp_path / "open.db"), "Set DEFLAKE_ADMIN_TOKEN"),
     ]:
         assert (refused.returncode, message in refused.stderr) == (1, True), refused.stderr
 

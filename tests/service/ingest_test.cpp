@@ -4,8 +4,10 @@
 #include <random>
 
 #include "model/report.hpp"
+#include "service/history.hpp"
 #include "service/queries.hpp"
 #include "storage/failures.hpp"
+#include "storage/packing.hpp"
 #include "storage/projects.hpp"
 #include "storage/run_parts.hpp"
 #include "tests/support/catch.hpp"
@@ -55,10 +57,12 @@ TEST_CASE_METHOD(Fixture, "every result of a run is kept, packed") {
   CHECK(parts[0].ran == TestSet{1, 2});
   CHECK(parts[0].skipped == TestSet{3});
   CHECK(parts[0].repeats == std::map<TestId, std::int64_t>{{2, 2}});
-  CHECK(parts[0].durations_ms == std::vector{250, 2000, unknown_duration});
   CHECK(parts[1].variant == "py3/gpu");
   CHECK(parts[1].ran == TestSet{1});
-  CHECK(parts[1].durations_ms == std::vector{0});
+  const auto durations =
+      db.query("SELECT durations FROM run_parts WHERE project = ?1 ORDER BY part").column<storage::Blob>();
+  CHECK(durations.at(0).bytes == storage::pack_durations({250, 2000, unknown_duration}));
+  CHECK(durations.at(1).bytes == storage::pack_durations({0}));
 }
 
 TEST_CASE_METHOD(Fixture, "flakes come out the same in whichever order the runs arrive") {
@@ -100,7 +104,7 @@ TEST_CASE_METHOD(Fixture, "an untrusted run gets a verdict, but is evidence for 
   CHECK_FALSE(attempts("p", "P", 2).repeated);
   CHECK(attempts("p", "F", 3, false).run.ok);
   CHECK(flaky("p").at(0).failures == 1);
-  CHECK(list_decisions(service, {"p"}, {}).value().items.empty());
+  CHECK(list_decisions(service, {"p"}, {}, {}).value().items.empty());
 }
 
 }  // namespace

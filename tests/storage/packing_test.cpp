@@ -22,7 +22,9 @@ TEST_CASE("what is packed unpacks the same") {
     }
     CHECK(unpack_test_set(pack_test_set(tests)) == tests);
     CHECK(unpack_repeats(pack_repeats(repeats)) == repeats);
-    CHECK(unpack_durations(pack_durations(durations)) == durations);
+    const auto packed = pack_durations(durations);
+    for (std::int64_t index = 0; index < std::ssize(durations); index += 1 + index / 8)
+      CHECK(unpack_duration(packed, index).value_or(-1) == durations[index]);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "api/wire/selection.hpp"
+#include "model/selection.hpp"
 
 #include <algorithm>
 #include <set>
@@ -9,7 +9,7 @@
 #include "model/pattern.hpp"
 #include "model/text.hpp"
 
-namespace deflake::wire {
+namespace deflake {
 namespace {
 
 std::string escaped(std::string_view text, std::string_view special) {
@@ -21,8 +21,6 @@ std::string escaped(std::string_view text, std::string_view special) {
   return out;
 }
 
-std::string literal(std::string_view text) { return escaped(text, R"(\^$.|?*+()[]{})"); }
-
 // GoogleTest has no escapes, so "any character" stands for its special ones.
 std::string gtest_name(const Test& test) {
   auto name = join_present({test.suite, test.name}, ".");
@@ -32,7 +30,7 @@ std::string gtest_name(const Test& test) {
 }
 
 // Go splits a pattern at each slash, and matches the levels apart.
-std::string go_name(const Test& test) { return "^" + replace_all(literal(test.name), "/", "$/^") + "$"; }
+std::string go_name(const Test& test) { return "^" + replace_all(regex_literal(test.name), "/", "$/^") + "$"; }
 
 // "adds(int)[2]" and "adds()" are both the method "adds".
 std::string_view java_method(const Test& test) {
@@ -58,13 +56,13 @@ std::string item_for(Runner runner, const Test& test) {
     case Runner::gtest:
       return gtest_name(test);
     case Runner::ctest:
-      return literal(test.name);
+      return regex_literal(test.name);
     case Runner::go:
       return go_name(test);
     case Runner::jest:
-      return literal(trim(test.name));
+      return regex_literal(trim(test.name));
     case Runner::vitest:
-      return replace_all(literal(test.name), " > ", " (?:> )?");
+      return replace_all(regex_literal(test.name), " > ", " (?:> )?");
     case Runner::playwright:
       return fmt::format("{} › {}", test.suite, test.name);
     case Runner::nextest:
@@ -85,6 +83,8 @@ std::set<std::string> items_for(Runner runner, std::span<const Test> tests) {
 }
 
 }  // namespace
+
+std::string regex_literal(std::string_view text) { return escaped(text, R"(\^$.|?*+()[]{})"); }
 
 bool can_skip_exactly(Runner runner, const Test& test) {
   if (runner == Runner::pytest) return true;
@@ -147,4 +147,4 @@ Result<void> check_argument_size(Runner runner, std::string_view argument) {
       argument.size(), name_of(runner), limit);
 }
 
-}  // namespace deflake::wire
+}  // namespace deflake

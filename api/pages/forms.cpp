@@ -1,0 +1,122 @@
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "api/gate.hpp"
+#include "api/pages/pages.hpp"
+#include "api/pages/view.hpp"
+#include "model/pattern.hpp"
+#include "model/text.hpp"
+#include "service/access.hpp"
+
+namespace deflake::api::pages {
+namespace {
+
+std::vector<std::string> fields_named(const Context& context, std::string_view name) {
+  std::vector<std::string> values;
+  for (const auto& [key, value] : context.request.form) {
+    if (key == name && !trim(value).empty()) values.emplace_back(trim(value));
+  }
+  return values;
+}
+
+std::string field(const Context& context, std::string_view name) {
+  const auto values = fields_named(context, name);
+  return values.empty() ? "" : values.front();
+}
+
+// What is no number stays text, for the API to refuse.
+Json number_in(const std::string& text) {
+  const auto number = parse_integer(text);
+  return number ? Json(*number) : Json(text);
+}
+
+// Only a path of this server, so that no link can make it send people elsewhere.
+std::string own_address(const std::string& wanted) {
+  static const RE2 own{R"(^/projects/[\w%.~/?&=-]+$)"};
+  return finds(own, wanted) ? wanted : "/";
+}
+
+// Makes the API's request, and goes back to the form's page with word of it.
+Response submit(const Context& context, Response (*handler)(const Context&), const Json& body, std::string_view done,
+                const std::string& back) {
+  context.request.body = wire::dump(body);
+  auto response = handler(context);
+  if (response.status >= 400) return response;
+  const auto address = own_address(back);
+  return see_other(address == "/" ? address
+                                  : fmt::format("{}{}done={}", address, contains(address, "?") ? '&' : '?', done));
+}
+
+Response submit_chosen(const Context& context, Response (*handler)(const Context&), Json body, std::string_view done) {
+  const auto ids = fields_named(context, "id");
+  if (ids.empty()) return problem(422, "No entry was chosen. Go back, and tick at least one");
+  body["ids"] = wire::array_of(ids, number_in);
+  body["reason"] = field(context, "reason");
+  return submit(context, handler, body, done, field(context, "back"));
+}
+
+Response with_cookie(Response response, const Context& context, const std::string& value, std::chrono::seconds life) {
+  response.headers.emplace_back(
+      "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}", sign_in_cookie, value,
+                                life.count(), context.request.origin.starts_with("https:") ? "; Secure" : ""));
+  return response;
+}
+
+Response sign_in_page(const Context& context, const std::string& back, const std::string& mistake) {
+  auto data = frame_for(context.request);
+  data.update({{"title", "Sign in"}, {"back", own_address(back)}, {"detail", mistake}});
+  return page_response("sign_in", data, context.request, mistake.empty() ? 200 : 403);
+}
+
+}  // namespace
+
+Response show_sign_in(const Context& context) {
+  if (context.request.server_is_open) return see_other("/");
+  return sign_in_page(context, context.query.contains("back") ? context.query.at("back") : "", "");
+}
+
+Response submit_sign_in(const Context& context) {
+  const auto secret = service::sign_in(context.service, field(context, "token"), context.call.now);
+  if (!secret) return sign_in_page(context, field(context, "back"), secret.error().detail);
+  return with_cookie(see_other(own_address(field(context, "back"))), context, *secret, service::sign_in_time);
+}
+
+Response submit_sign_out(const Context& context) {
+  if (context.request.identity.role)
+    service::sign_out(context.service, context.request.cookie(sign_in_cookie), context.call.now);
+  return with_cookie(see_other("/"), context, "", {});
+}
+
+Response submit_disable(const Context& context) {
+  View view{context, ""};
+  if (!view.fetch("test", get_test, {})) return view.show("test", "");
+  const auto test = view.data["test"];
+  const Json body{{"suite", test["suite"]},
+                  {"name", test["name"]},
+                  {"platforms", fields_named(context, "platform")},
+                  {"reason", field(context, "reason")},
+                  {"until", wire::or_null(field(context, "until"))}};
+  return submit(context, post_disabled, body, "disabled", field(context, "back"));
+}
+
+Response submit_enable(const Context& context) {
+  return submit_chosen(context, enable_many, {{"platform", field(context, "platform")}}, "enabled");
+}
+
+Response submit_held(const Context& context) {
+  const auto verdict = field(context, "verdict");
+  if (!is_among(verdict, {"approved", "rejected"})) return problem(422, "'verdict' must be approved or rejected");
+  return submit_chosen(context, verdict == "approved" ? approve_held : reject_held, Json::object(), verdict);
+}
+
+Response submit_merge(const Context& context) {
+  const auto successor = field(context, "into");
+  return submit(context, post_merge, {{"into", number_in(successor)}}, "merged",
+                fmt::format("/projects/{}/tests/{}", context.call.project, successor));
+}
+
+}  // namespace deflake::api::pages

@@ -1,0 +1,145 @@
+#include "api/pages/view.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "api/gate.hpp"
+#include "api/pages/templates.hpp"
+#include "model/digest.hpp"
+#include "model/text.hpp"
+
+namespace deflake::api::pages {
+namespace {
+
+constexpr auto content_policy =
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'";
+
+std::string path_of(const Request& request) {
+  std::string path;
+  for (const auto& segment : request.path) path.append("/").append(percent_encode(segment));
+  return path.empty() ? "/" : path;
+}
+
+// It changes with them, so browsers may keep them for good.
+const std::string& assets_version() {
+  static const auto version =
+      fmt::format("{:x}", digest_of(page_file("deflake.css").value(), page_file("deflake.js").value()).low);
+  return version;
+}
+
+}  // namespace
+
+std::string query_string(const Parameters& query) {
+  std::string text;
+  for (const auto& [name, value] : query) {
+    if (!value.empty())
+      text += fmt::format("{}{}={}", text.empty() ? '?' : '&', percent_encode(name), percent_encode(value));
+  }
+  return text;
+}
+
+std::string address_of(const Request& request) {
+  Parameters query{request.query.begin(), request.query.end()};
+  query.erase("done");
+  return path_of(request) + query_string(query);
+}
+
+Json frame_for(const Request& request) {
+  const auto& identity = request.identity;
+  return {{"assets", assets_version()},
+          {"origin", request.origin},
+          {"here", address_of(request)},
+          {"project", nullptr},
+          {"done", nullptr},
+          {"guarded", !request.server_is_open},
+          {"user", request.server_is_open ? "" : identity.name},
+          {"signed_in", identity.role && !request.cookie(sign_in_cookie).empty()}};
+}
+
+Response page_response(std::string_view page, const Json& data, const Request& request, int status) {
+  return {status,
+          render(page, data, request.now),
+          "text/html; charset=utf-8",
+          {{"Content-Security-Policy", content_policy},
+           {"Referrer-Policy", "same-origin"},
+           {"Cache-Control", "private, no-cache"}}};
+}
+
+View::View(const Context& context, std::string_view section) : data(frame_for(context.request)), context_{context} {
+  const auto& project = context.call.project;
+  data.update({{"project", project},
+               {"base_path", "/projects/" + project},
+               {"section", section},
+               {"may_maintain", context.request.identity.may(Right::maintain, project)},
+               {"more", nullptr}});
+  for (const auto* name : {"q", "owner", "platform", "branch", "commit", "runs", "platforms", "trunk", "before",
+                           "cursor", "successor", "quarantine"})
+    data["given"][name] = nullptr;
+  for (const auto& [name, value] : context.query) data["given"][name] = value;
+  data["done"] = data["given"].value("done", "");
+}
+
+bool View::fetch(const char* name, Response (*handler)(const Context&), const Parameters& query) {
+  if (refusal_) return false;
+  auto response = handler(context_.with(query));
+  if (response.status != 200) {
+    refusal_ = std::move(response);
+    return false;
+  }
+  data[name] = response.content_type == "application/json" ? Json::parse(response.body) : Json(response.body);
+  return true;
+}
+
+Parameters View::query(std::initializer_list<std::string_view> names, Parameters more) const {
+  for (const auto& [name, value] : context_.query) {
+    if (is_among(name, names)) more.emplace(name, value);
+  }
+  return more;
+}
+
+std::string View::link(const Parameters& changes) const {
+  auto query = changes;
+  query.emplace("done", "");
+  query.insert(context_.query.begin(), context_.query.end());
+  return path_of(context_.request) + query_string(query);
+}
+
+Json View::downloads(const std::string& path, Parameters query) const {
+  const auto address = "/api/v1/projects/" + context_.call.project + path;
+  query.erase("cursor");
+  query.erase("limit");
+  const auto json = address + query_string(query);
+  query["format"] = "csv";
+  return {{"json", json}, {"csv", address + query_string(query)}};
+}
+
+Json View::choices(const std::string& name, const Json& values) const {
+  const auto given = context_.query.contains(name) ? context_.query.at(name) : "";
+  auto all = values;
+  if (!given.empty() && std::find(all.begin(), all.end(), given) == all.end()) all.push_back(given);
+  return wire::array_of(all, [&](const Json& value) { return Json{{"value", value}, {"chosen", value == given}}; });
+}
+
+void View::offer_platforms() {
+  if (!data.contains("overview") && !fetch("overview", get_overview, {{"days", "1"}})) return;
+  const auto names =
+      wire::array_of(data["overview"]["platforms"], [](const Json& status) { return status.at("platform"); });
+  data["platform_choices"] = choices("platform", names);
+}
+
+void View::link_next(const char* collection) {
+  if (refusal_ || data[collection]["next"].is_null()) return;
+  const auto more = link({{"cursor", data[collection]["next"]}});
+  data["more"] = more;
+}
+
+Response View::show(std::string_view page, const std::string& title, int status) {
+  if (refusal_) return std::move(*refusal_);
+  data["title"] = join_present({shorten(title, 100), context_.call.project}, " · ");
+  return page_response(page, data, context_.request, status);
+}
+
+}  // namespace deflake::api::pages

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "api/wire/links.hpp"
+#include "model/comparison.hpp"
+#include "model/history.hpp"
+#include "model/overview.hpp"
+
+namespace deflake::wire {
+
+// The JSON behind the pages. api/openapi.json describes it.
+std::string to_json(const Overview& overview, const Links& links);
+std::string to_json(const Ranking& ranking, const Links& links);
+std::string to_json(const TestHistory& history, const Links& links);
+std::string to_json(const Comparison& comparison, const Links& links);
+
+// "2,661 tests, 12 failures, 7 errors".
+std::string describe(const FileCounts& counts);
+std::string to_markdown(const Comparison& comparison);
+
+}  // namespace deflake::wire

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/overview.hpp"
+
+namespace deflake::detectors {
+
+struct FamilyName {
+  std::string stem;
+  std::vector<std::string> values;  // None where the name has no parameters.
+};
+
+// Reads "test_a[1-x]", "Add(1, 2)", "TestA/case" and PyTorch's "test_a_cuda_float16".
+FamilyName family_of(std::string_view name);
+
+// Whether each word of `text` is in the test's suite, name or file, in any case.
+bool mentions(const Test& test, std::string_view text);
+
+// Folds the parameter sets of one test into a family if asked, and puts the worst first.
+std::vector<Ranked> rank(std::vector<Ranked> tests, RankOrder order, bool fold);
+
+// Says which parameter values fail. `relatives` are the known tests whose names begin like the family's.
+void describe_family(Ranked& family, std::span<const Test> relatives);
+
+// Whether flaky failures per run have changed by more than chance explains. Nullopt unless both periods had runs.
+std::optional<Trend> trend_of(const Activity& now, const Activity& before);
+
+}  // namespace deflake::detectors

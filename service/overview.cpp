@@ -1,0 +1,159 @@
+#include "service/overview.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "detectors/ranking.hpp"
+#include "service/owners.hpp"
+#include "storage/days.hpp"
+#include "storage/merges.hpp"
+#include "storage/quarantines.hpp"
+#include "storage/runs.hpp"
+#include "storage/tests.hpp"
+#include "storage/trunk.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+constexpr std::size_t most_broken = 100;
+
+Day first_day_of(const Project& project, std::optional<std::int64_t> days) {
+  return day_of(project.time) - days.value_or(std::min<std::int64_t>(project.settings.window_days, 366)) + 1;
+}
+
+// Only a pass ends a streak, so one that trunk has not added to within the window is of a test that is gone.
+std::vector<TrunkStreak> breakages(Transaction& db, const std::string& platform) {
+  return storage::broken_streaks(db, platform, start_of(first_day_of(db.project, std::nullopt)));
+}
+
+void add_activity(Transaction& db, const std::string& platform, Overview& overview) {
+  const auto length = std::ssize(overview.days);
+  for (const auto& [day, its_platform, activity] : storage::platform_days(db, overview.first_day - length)) {
+    const bool recent = day >= overview.first_day;
+    const auto status = std::ranges::find(overview.platforms, its_platform, &PlatformStatus::platform);
+    if (recent && status != overview.platforms.end()) status->activity += activity;
+    if (!platform.empty() && its_platform != platform) continue;
+    (recent ? overview.total : overview.previous) += activity;
+    if (recent) overview.days.at(day - overview.first_day) += activity;
+  }
+  overview.trend = detectors::trend_of(overview.total, overview.previous);
+}
+
+// The tests that flaked in the period, are broken on trunk, or are listed or held by their own name.
+class Candidates {
+ public:
+  Candidates(Transaction& db, std::string platform, Day first_day)
+      : db_{db}, platform_{std::move(platform)}, successors_{storage::all_successors(db)} {
+    for (const auto& day : storage::flaky_test_days(db, platform_, first_day)) {
+      auto& ranked = entry(day.test, TestState::flaky);
+      ranked.platforms.insert(day.platform);
+      ranked.harm += day.harm;
+      ranked.daily[day.day] += day.harm.flaky_failures;
+      ranked.last_failure = std::max<std::optional<TimePoint>>(ranked.last_failure, day.last_failure);
+    }
+    for (const auto& streak : breakages(db, platform_)) {
+      auto& ranked = entry(streak.test, TestState::broken);
+      ranked.platforms.insert(streak.platform);
+      ranked.last_failure = std::max<std::optional<TimePoint>>(ranked.last_failure, streak.last_time);
+    }
+    for (const auto& quarantine : storage::active_quarantines(db)) add(quarantine);
+  }
+
+  std::vector<Ranked> take() {
+    auto owners = code_owners(db_);
+    std::vector<Ranked> all;
+    for (auto& [id, ranked] : tests_) {
+      ranked.test = storage::find_test(db_, id).value();
+      ranked.owners = owners.of(ranked.test);
+      for (const auto& pattern : patterns_) {
+        if (pattern.matches(ranked.test)) ranked.state = std::max(ranked.state, TestState::disabled);
+      }
+      all.push_back(std::move(ranked));
+    }
+    return all;
+  }
+
+ private:
+  Ranked& entry(TestId test, TestState state) {
+    const auto successor = successors_.find(test);
+    auto& ranked = tests_[successor == successors_.end() ? test : successor->second];
+    ranked.state = std::max(ranked.state, state);
+    return ranked;
+  }
+
+  void add(const Quarantine& quarantine) {
+    const auto& listing = quarantine.listing;
+    const bool listed = platform_.empty() ? listing.is_open() : listing.covers(platform_);
+    if (listing.match != Match::exact) {
+      if (listed) patterns_.push_back(listing);
+    } else if (listed || platform_.empty() || quarantine.held.contains(platform_)) {
+      entry(listing.test.id, listed ? TestState::disabled : TestState::held);
+    }
+  }
+
+  Transaction& db_;
+  std::string platform_;
+  std::map<TestId, TestId> successors_;
+  std::map<TestId, Ranked> tests_;
+  std::vector<Listing> patterns_;
+};
+
+}  // namespace
+
+Result<Overview> get_overview(const Service& service, const Call& call, const std::string& platform,
+                              std::optional<std::int64_t> days) {
+  return read_project<Overview>(service, call, [&](Transaction& db) {
+    const auto& project = db.project;
+    const auto named = project.settings.platform_for(platform);
+    Overview overview{project.settings.description, first_day_of(project, days)};
+    overview.days.resize(day_of(project.time) - overview.first_day + 1);
+    overview.platforms = storage::list_platforms(db);
+    for (auto& status : overview.platforms)
+      status.behind = project.time - status.last_time > std::chrono::hours{project.settings.silence_hours};
+    add_activity(db, named, overview);
+    for (const auto& streak : breakages(db, named)) {
+      if (overview.broken.size() == most_broken) break;
+      overview.broken.push_back({storage::find_test(db, streak.test).value(), streak.platform, streak.variant,
+                                 storage::sha_of(db, streak.first_bad()),
+                                 streak.steady_commits > 0 ? streak.steady_commits : streak.commits,
+                                 streak.first_time});
+    }
+    for (const auto& quarantine : storage::active_quarantines(db)) {
+      overview.disabled += (named.empty() ? quarantine.listing.is_open() : quarantine.listing.covers(named)) ? 1 : 0;
+      overview.held += (named.empty() ? !quarantine.held.empty() : quarantine.held.contains(named)) ? 1 : 0;
+    }
+    return overview;
+  });
+}
+
+Result<Ranking> get_ranking(const Service& service, const Call& call, const RankingQuery& query) {
+  return read_project<Ranking>(service, call, [&](Transaction& db) {
+    Ranking ranking{first_day_of(db.project, query.days), day_of(db.project.time)};
+    auto tests = Candidates{db, db.project.settings.platform_for(query.platform), ranking.first_day}.take();
+    for (const auto& ranked : tests) ranking.owners.insert(ranked.owners.begin(), ranked.owners.end());
+    std::erase_if(tests, [&](const Ranked& ranked) {
+      return (query.state && ranked.state != query.state) || !detectors::is_owned_by(ranked.owners, query.owner) ||
+             !detectors::mentions(ranked.test, query.text);
+    });
+    ranking.tests = std::ssize(tests);
+
+    auto items = detectors::rank(std::move(tests), query.order, query.fold);
+    const auto begin = std::min(query.offset, std::ssize(items));
+    const auto end = std::min(begin + query.limit, std::ssize(items));
+    if (end < std::ssize(items)) ranking.next = std::to_string(end);
+    ranking.items.assign(std::make_move_iterator(items.begin() + begin), std::make_move_iterator(items.begin() + end));
+    for (auto& item : ranking.items) {
+      if (!item.members.empty())
+        detectors::describe_family(item, storage::tests_beginning(db, item.test.suite, item.test.name));
+    }
+    return ranking;
+  });
+}
+
+}  // namespace deflake::service

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "model/history.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+// By commit, the newest first, as far back as a bounded search reaches. Those of the first `timed` commits have
+// durations.
+std::vector<Appearance> find_appearances(Transaction& db, std::span<const TestId> tests, const HistoryQuery& query,
+                                         std::size_t timed);
+
+// The tests that failed in at least two of `runs`, outside incidents: the most frequent few.
+std::vector<Companion> companions_in(Transaction& db, std::span<const RunId> runs, std::span<const TestId> except);
+
+}  // namespace deflake::storage

@@ -1,0 +1,30 @@
+#include "storage/merges.hpp"
+
+namespace deflake::storage {
+
+std::vector<TestId> lineage_of(Transaction& db, TestId test) {
+  auto tests = db.query("SELECT test FROM merges WHERE project = ?1 AND successor = ?2", test).column<TestId>();
+  tests.insert(tests.begin(), test);
+  return tests;
+}
+
+std::optional<TestId> successor_of(Transaction& db, TestId test) {
+  return db.query("SELECT successor FROM merges WHERE project = ?1 AND test = ?2", test).scalar<TestId>();
+}
+
+std::map<TestId, TestId> all_successors(Transaction& db) {
+  std::map<TestId, TestId> successors;
+  for (auto rows = db.query("SELECT test, successor FROM merges WHERE project = ?1"); rows.next();) {
+    TestId test = 0;
+    rows.read(test);
+    rows.read(successors[test]);
+  }
+  return successors;
+}
+
+void insert_merge(Transaction& db, TestId test, TestId successor) {
+  db.execute("UPDATE merges SET successor = ?3 WHERE project = ?1 AND successor = ?2", test, successor);
+  db.execute("INSERT INTO merges VALUES (?1, ?2, ?3)", test, successor);
+}
+
+}  // namespace deflake::storage

@@ -154,7 +154,7 @@ void Comparer::count(const Test& test) {
     if (fate == Fate::flaky) ++cell.flaky;
     if (!fails(fate)) continue;
     ++(fate == Fate::error ? cell.errors : cell.failures);
-    ++(everywhere ? cell.everywhere : cell.only_here);
+    ++(everywhere ? cell.everywhere : std::ranges::count_if(fates, fails) > 1 ? cell.on_some : cell.only_here);
   }
   if (worst >= Fate::flaky) row.failing.push_back({test, std::move(fates)});
 }

@@ -26,7 +26,7 @@ constexpr auto names_of(Fate /*unused*/) {
   return std::to_array<std::string_view>({"absent", "skipped", "passed", "flaky", "failed", "error"});
 }
 
-// Tests, not attempts. `everywhere`, `only_here` and `unnamed` split the failures and errors.
+// Tests, not attempts. `everywhere`, `on_some`, `only_here` and `unnamed` split the failures and errors.
 struct FileCounts {
   std::int64_t tests = 0;
   std::int64_t failures = 0;
@@ -34,6 +34,7 @@ struct FileCounts {
   std::int64_t skipped = 0;
   std::int64_t flaky = 0;
   std::int64_t everywhere = 0;
+  std::int64_t on_some = 0;
   std::int64_t only_here = 0;
   std::int64_t unnamed = 0;
 
@@ -41,8 +42,8 @@ struct FileCounts {
 
   FileCounts& operator+=(const FileCounts& other) {
     using F = FileCounts;
-    for (const auto field :
-         {&F::tests, &F::failures, &F::errors, &F::skipped, &F::flaky, &F::everywhere, &F::only_here, &F::unnamed})
+    for (const auto field : {&F::tests, &F::failures, &F::errors, &F::skipped, &F::flaky, &F::everywhere, &F::on_some,
+                             &F::only_here, &F::unnamed})
       this->*field += other.*field;
     return *this;
   }

@@ -12,6 +12,7 @@
 
 #include "model/quarantine.hpp"
 #include "model/run.hpp"
+#include "model/settings.hpp"
 #include "model/test.hpp"
 #include "model/time.hpp"
 
@@ -73,12 +74,15 @@ struct PlatformStatus {
   TimePoint last_time;
   bool behind = false;  // The others have long reported without it.
   Activity activity;
+
+  bool is_silent_at(TimePoint time, const Settings& settings) const {
+    return time - last_time > std::chrono::hours{settings.silence_hours};
+  }
 };
 
 struct BrokenTest {
   Test test;
-  std::string platform;
-  std::string variant;
+  Platforms platforms;
   std::string first_bad;
   std::int64_t commits = 0;
   TimePoint since;

@@ -39,15 +39,14 @@ Result<Sides> sides_of_runs(Transaction& db, const std::vector<std::vector<RunId
   return sides;
 }
 
-// The newest trunk commit that all the platforms which still report have run, or else each one's own newest.
+// The newest trunk commit that all the platforms have run, or else each one's own newest.
 std::map<std::string, std::string> newest_commits(Transaction& db, const std::vector<PlatformStatus>& platforms) {
-  const std::chrono::hours silence{db.project.settings.silence_hours};
   std::map<std::string, std::vector<CommitId>> recent;
   std::map<CommitId, std::size_t, std::greater<>> reports;
   std::size_t reporting = 0;
   for (const auto& status : platforms) {
     const auto& commits = recent[status.platform] = storage::newest_trunk_commits(db, status.platform);
-    if (commits.empty() || db.project.time - status.last_time > silence) continue;
+    if (commits.empty()) continue;
     ++reporting;
     for (const auto commit : commits) ++reports[commit];
   }
@@ -71,6 +70,11 @@ Result<Sides> sides_of_platforms(Transaction& db, const ComparisonQuery& query) 
   }
   std::erase_if(platforms,
                 [&](const PlatformStatus& status) { return !wanted.empty() && !wanted.contains(status.platform); });
+  const auto is_silent = [&](const PlatformStatus& status) {
+    return status.is_silent_at(db.project.time, db.project.settings);
+  };
+  const bool enough_without = std::ssize(platforms) - std::ranges::count_if(platforms, is_silent) >= 2;
+  if (wanted.empty() && query.commit.empty() && enough_without) std::erase_if(platforms, is_silent);
 
   std::map<std::string, std::vector<Run>> runs_by_commit;
   std::map<std::pair<std::string, std::string>, Side> sides;

@@ -32,6 +32,24 @@ std::vector<TrunkStreak> breakages(Transaction& db, const std::string& platform)
   return storage::broken_streaks(db, platform, start_of(first_day_of(db.project, std::nullopt)));
 }
 
+// One for each test and the commit that broke it.
+std::vector<BrokenTest> broken_tests(Transaction& db, const std::string& platform) {
+  std::vector<BrokenTest> tests;
+  std::map<std::pair<TestId, CommitId>, std::size_t> places;
+  for (const auto& streak : breakages(db, platform)) {
+    const auto place = places.try_emplace({streak.test, streak.first_bad()}, tests.size()).first->second;
+    if (place >= most_broken) continue;
+    if (place == tests.size())
+      tests.push_back(
+          {.test = storage::find_test(db, streak.test).value(), .first_bad = storage::sha_of(db, streak.first_bad())});
+    tests[place].platforms.insert(streak.platform);
+    tests[place].commits =
+        std::max(tests[place].commits, streak.steady_commits > 0 ? streak.steady_commits : streak.commits);
+    tests[place].since = streak.first_time;
+  }
+  return tests;
+}
+
 void add_activity(Transaction& db, const std::string& platform, Overview& overview) {
   const auto length = std::ssize(overview.days);
   for (const auto& [day, its_platform, activity] : storage::platform_days(db, overview.first_day - length)) {
@@ -114,16 +132,9 @@ Result<Overview> get_overview(const Service& service, const Call& call, const st
     Overview overview{project.settings.description, first_day_of(project, days)};
     overview.days.resize(day_of(project.time) - overview.first_day + 1);
     overview.platforms = storage::list_platforms(db);
-    for (auto& status : overview.platforms)
-      status.behind = project.time - status.last_time > std::chrono::hours{project.settings.silence_hours};
+    for (auto& status : overview.platforms) status.behind = status.is_silent_at(project.time, project.settings);
     add_activity(db, named, overview);
-    for (const auto& streak : breakages(db, named)) {
-      if (overview.broken.size() == most_broken) break;
-      overview.broken.push_back({storage::find_test(db, streak.test).value(), streak.platform, streak.variant,
-                                 storage::sha_of(db, streak.first_bad()),
-                                 streak.steady_commits > 0 ? streak.steady_commits : streak.commits,
-                                 streak.first_time});
-    }
+    overview.broken = broken_tests(db, named);
     for (const auto& quarantine : storage::active_quarantines(db)) {
       overview.disabled += (named.empty() ? quarantine.listing.is_open() : quarantine.listing.covers(named)) ? 1 : 0;
       overview.held += (named.empty() ? !quarantine.held.empty() : quarantine.held.contains(named)) ? 1 : 0;

@@ -143,7 +143,7 @@ std::vector<Companion> companions_in(Transaction& db, std::span<const RunId> run
   for (const auto test : except) shared.erase(test);
   std::vector<Companion> companions;
   for (const auto& [test, count] : shared) {
-    if (count >= 2) companions.push_back({{test}, count, std::ssize(runs)});
+    if (count >= 2 && count * 3 >= std::ssize(runs)) companions.push_back({{test}, count, std::ssize(runs)});
   }
   std::ranges::stable_sort(companions, std::greater{}, &Companion::shared_runs);
   if (companions.size() > most_companions) companions.resize(most_companions);

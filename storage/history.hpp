@@ -14,7 +14,7 @@ namespace deflake::storage {
 std::vector<Appearance> find_appearances(Transaction& db, std::span<const TestId> tests, const HistoryQuery& query,
                                          std::size_t timed);
 
-// The tests that failed in at least two of `runs`, outside incidents: the most frequent few.
+// The tests that failed in at least two and a third of `runs`, outside incidents: the most frequent few.
 std::vector<Companion> companions_in(Transaction& db, std::span<const RunId> runs, std::span<const TestId> except);
 
 }  // namespace deflake::storage

@@ -75,7 +75,7 @@ View::View(const Context& context, std::string_view section) : data(frame_for(co
                {"section", section},
                {"may_maintain", context.request.identity.may(Right::maintain, project)},
                {"more", nullptr}});
-  for (const auto* name : {"q", "owner", "platform", "branch", "commit", "runs", "platforms", "trunk", "before",
+  for (const auto* name : {"q", "days", "owner", "platform", "branch", "commit", "runs", "platforms", "trunk", "before",
                            "cursor", "successor", "quarantine"})
     data["given"][name] = nullptr;
   for (const auto& [name, value] : context.query) data["given"][name] = value;

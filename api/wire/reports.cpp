@@ -138,6 +138,7 @@ Json cell_json(const Side& side, const FileCounts& counts) {
           {"errors", counts.errors},
           {"skipped", counts.skipped},
           {"everywhere", counts.everywhere},
+          {"on_some", counts.on_some},
           {"only_here", counts.only_here},
           {"unnamed", counts.unnamed},
           {"flaky", counts.flaky},
@@ -150,9 +151,9 @@ std::string markdown_row(const std::string& title, const std::vector<FileCounts>
     const auto part = [](std::int64_t count, std::string_view what) {
       return count == 0 ? "" : fmt::format("{} {}", with_commas(count), what);
     };
-    const auto kinds = join_present(
-        {part(counts.everywhere, "everywhere"), part(counts.only_here, "only here"), part(counts.flaky, "flaky")},
-        ", ");
+    const auto kinds = join_present({part(counts.everywhere, "everywhere"), part(counts.on_some, "on some"),
+                                     part(counts.only_here, "only here"), part(counts.flaky, "flaky")},
+                                    ", ");
     line += fmt::format(" {}{} |", describe(counts), kinds.empty() ? "" : " (" + kinds + ")");
   }
   return line + "\n";
@@ -181,8 +182,7 @@ std::string to_json(const Overview& overview, const Links& links) {
                                                       activity_json(status.activity));
                                       })},
                {"broken", array_of(overview.broken, [&](const BrokenTest& broken) {
-                  return joined(reference_to(broken.test), {{"platform", broken.platform},
-                                                            {"variant", or_null(broken.variant)},
+                  return joined(reference_to(broken.test), {{"platforms", broken.platforms},
                                                             {"first_bad", broken.first_bad},
                                                             {"commits", broken.commits},
                                                             {"since", format_time(broken.since)},

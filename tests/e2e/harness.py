@@ -30,12 +30,17 @@ def closed(schema):
 OPENAPI = json.loads((ROOT / "api" / "openapi.json").read_text(), object_hook=closed)
 
 
+API_PATHS = ("/api/", *OPENAPI["paths"])
+
+
 def check_against_openapi(method, path, reply):
     responses = {"default": OPENAPI["components"]["responses"]["Problem"]}
     for template, operations in OPENAPI["paths"].items():
         pattern = re.sub(r"{\w+}", "[^/]+", template.replace("{id}", r"\d+"))
         if re.fullmatch(pattern, path) and method.lower() in operations:
             responses = {**operations[method.lower()]["responses"], **responses}
+    if reply.headers.get_content_type() != "application/problem+json" and not path.startswith(API_PATHS):
+        return
     documented = responses["default" if reply.status >= 400 else str(reply.status)]
     if "content" in documented:
         schema = documented["content"][reply.headers.get_content_type()]["schema"]

@@ -78,7 +78,7 @@ class Senders:
 def history_of(project):
     decisions = project.items("/decisions")
     tests = [(test["id"], test["name"]) for test in project.items("/tests", limit=1000)]
-    return decisions, tests, project.items("/flaky", since=at()), project.listed()
+    return decisions, tests, project.items("/flaky", since=at()), project.listed(), project.get("/overview", days=366)
 
 
 def check_nothing_lost(server, acknowledged, folder):

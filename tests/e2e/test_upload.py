@@ -27,7 +27,8 @@ def test_junit_with_retries_is_told_by_its_content(project):
     assert names(answer["flaky"]) == ["races"]
     assert causes(answer) == {"races": "flaky", "breaks": "new"}
     assert not answer["verdict"]["ok"]
-    assert reply.headers["Location"] == answer["url"] == f"{project.server.url}{project.path}/runs/1"
+    assert reply.headers["Location"] == f"{project.server.url}{project.path}/runs/1"
+    assert answer["url"] == reply.headers["Location"].replace("/api/v1", "")
     assert project.get("/runs/1") == answer
 
 

@@ -1,0 +1,260 @@
+"""The API behind the pages: harm, ranking, history, comparison, owners, merges and CSV."""
+
+import csv
+import io
+import shlex
+
+import pytest
+from harness import Project, attempts, causes, deflake, names
+
+
+def timed(results, seconds, **more):
+    return [result | {"duration": seconds} | more for result in results]
+
+
+def off_by(absolute, relative=0.001):
+    return (
+        f"Tensor-likes are not close!\nGreatest absolute difference: {absolute} at index (1,) (up to 1e-05 allowed)\n"
+        f"Greatest relative difference: {relative} at index (1,) (up to 1.3e-06 allowed)"
+    )
+
+
+def history(project, name, **query):
+    test = next(test for test in project.items("/tests", q=name) if test["name"] == name)
+    return project.get(f"/tests/{test['id']}/history", **query)
+
+
+def table(project, path, **query):
+    reply = project.call("GET", path, format="csv", **query)
+    assert "attachment" in reply.headers["Content-Disposition"]
+    return list(csv.DictReader(io.StringIO(reply.expect(200).removeprefix("\ufeff"), newline="")))
+
+
+def harm(item):
+    return item["flaky_failures"], item["builds_failed"], item["seconds_lost"]
+
+
+def test_harm_is_counted_once_a_rerun_shows_the_flake(project):
+    steady = timed(attempts("test_steady", "P"), 100)
+    project.run(steady, timed(attempts("test_a", "F"), 5), commit="aaa")
+    assert harm(project.get("/overview")["total"]) == (0, 0, 0)
+    project.run(steady, timed(attempts("test_a", "P"), 1), commit="aaa")
+    project.run(steady, timed(attempts("test_a", "P"), 1), commit="aaa")
+    project.run(steady, timed(attempts("test_b", "FP"), 2), timed(attempts("test_real", "F"), 1), pr=1)
+
+    total = project.get("/overview")["total"]
+    assert (total["runs"], total["failed_runs"], harm(total)) == (4, 2, (2, 1, 5 + 105 + 2 + 0))
+    ranked = {item["name"]: harm(item) for item in project.items("/ranking")}
+    assert list(ranked.items())[0] == ("test_a", (1, 1, 110))
+    assert "test_real" not in ranked
+
+
+def test_a_build_is_saved_only_where_the_runner_would_have_failed(project):
+    project.run(attempts("test_a", "FP"))
+    project.run(attempts("test_a", "FP"))
+    assert project.get("/overview")["total"]["builds_saved"] == 0
+    project.run(attempts("test_a", "F"))
+    project.run(attempts("test_a", "FP"), exit_code=1)
+    assert project.get("/overview")["total"]["builds_saved"] == 2
+
+
+def test_the_trend_and_silent_platforms(project):
+    project.run(attempts("test_a", "P"), platform="mac")
+    for letters in ("FP", "P"):
+        for _ in range(12):
+            project.run(attempts("test_a", letters))
+        project.wait(days=14)
+    overview = project.get("/overview")
+    assert (overview["trend"], len(overview["days"]), overview["previous"]["flaky_failures"]) == ("better", 14, 12)
+    assert {item["platform"]: item["behind"] for item in overview["platforms"]} == {"linux": False, "mac": True}
+    assert project.get("/overview", days=100)["trend"] is None
+
+
+def test_untrusted_runs_do_no_harm(guarded):
+    project = Project(guarded, "p")
+    project.run(attempts("test_a", "P"))
+    Project(guarded.grant("upload_untrusted"), "p").run(attempts("test_a", "FP"), platform="mac", commit="fff")
+    assert (project.items("/ranking"), project.get("/overview")["total"]["runs"]) == ([], 1)
+    assert [row["platform"] for row in history(project, "test_a")["platforms"]] == ["linux"]
+
+
+def test_a_family_shows_which_values_fail(project):
+    sets = [(kind, size) for kind in ("half", "double") for size in (1, 2)]
+    results = [attempts(f"test_add[{kind}-{size}]", "FP" if kind == "half" else "P") for kind, size in sets]
+    project.run(*results, attempts("test_add_more[half-1]", "P"))
+    (item,) = project.items("/ranking")
+    values = {value["value"]: (value["failing"], value["tests"]) for value in item["family"]["values"]}
+    assert (item["name"], item["family"]["tests"]) == ("test_add", 4)
+    assert values == {"half": (2, 2), "double": (0, 2), "1": (1, 2), "2": (1, 2)}
+    assert len(project.items("/ranking", unfold="true", limit=1)) == 2
+
+
+def test_filters(project):
+    project.call("PUT", "/owners", "/gpu/ @org/gpu\n").expect(200)
+    for _ in range(2):
+        project.run(timed(attempts("test_kernel", "FP"), 1, file="gpu/test_k.py"), platform="rocm")
+    project.run(timed(attempts("test_login", "FP"), 1, file="web/test_l.py"))
+    for query, expected in [
+        ({"platform": "linux"}, ["test_login"]),
+        ({"owner": "org/GPU"}, ["test_kernel"]),
+        ({"owner": "none"}, ["test_login"]),
+        ({"state": "disabled"}, ["test_kernel"]),
+        ({"q": "WEB login"}, ["test_login"]),
+        ({"sort": "recent"}, ["test_login", "test_kernel"]),
+    ]:
+        assert names(project.items("/ranking", **query)) == expected
+    assert [item["owners"] for item in project.items("/disabled", owner="@org/gpu")] == [["@org/gpu"]]
+    assert "one of flaky" in project.call("GET", "/ranking", state="odd").expect(400)["detail"]
+
+
+def test_a_tests_history(project):
+    steady = timed(attempts("test_before", "PP"), 9)
+    project.run(steady, timed(attempts("test_a", "P"), 1.5), commit="aaa")
+    project.run(steady, attempts("test_a", "S"), commit="aaa", platform="mac")
+    for commit in ("bbb", "ccc"):
+        project.run(attempts("test_a", "FP"), attempts("test_b", "FP"), commit=commit, log_url="https://ci.example/1")
+    project.run(attempts("test_a", "F", "KeyError: x"), commit="ddd", pr=4)
+
+    found = history(project, "test_a")
+    linux, mac = found["platforms"]
+    assert [cell["state"] for cell in linux["cells"]] == ["passed", "flaky", "flaky", "failed"]
+    assert [cell["state"] for cell in mac["cells"]] == ["skipped", "absent", "absent", "absent"]
+    assert (linux["cells"][0]["duration"], linux["failures"], linux["executions"]) == (1.5, 2, 5)
+    assert 0 < linux["rate_low"] < 0.4 < linux["rate_high"] < 1
+    assert (found["began"]["how"], found["began"]["commit"], names(found["fails_with"])) == ("flaky", "bbb", ["test_b"])
+    example = found["signatures"][0]["examples"][0]
+    assert [group["failures"] for group in found["signatures"]] == [2, 1]
+    assert (example["log_url"], example["run_ok"]) == ("https://ci.example/1", True)
+    assert len(history(project, "test_a", trunk="true")["commits"]) == 3
+
+
+def test_older_commits_and_a_breakage(project):
+    for number in range(45):
+        project.run(attempts("test_a", "P" if number < 42 else "F"), commit=f"c{number}")
+    found = history(project, "test_a")
+    assert (found["began"]["how"], found["began"]["commit"], found["began"]["last_good"]) == ("broken", "c42", "c41")
+    assert len(history(project, "test_a", before=found["older"])["commits"]) == 45 - len(found["commits"]) == 5
+    assert [item["first_bad"] for item in project.get("/overview")["broken"]] == ["c42"]
+
+
+def test_the_command_to_reproduce_keeps_a_name_as_one_word(project):
+    selector = "tests/test_a.py::test_a[it's $(x) `y`]"
+    project.run(timed(attempts("test_a", "FP"), 1, selector=selector))
+    assert shlex.split(history(project, "test_a")["reproduce"])[-3:] == ["--", "pytest", selector]
+
+
+@pytest.mark.parametrize(
+    "message, advice",
+    [
+        (off_by(0.0024), "atol=0.003 or rtol=0.001 would have covered every failure seen. Only a100 needs it"),
+        (off_by(0.0024, 7), "atol=0.003 would have covered"),
+        (off_by("nan"), "No tolerance will help: it has given NaN or infinity on a100"),
+        (off_by(3.5, 1.2), "No tolerance will help: the error on a100 is as large as the values"),
+    ],
+)
+def test_advice_on_tolerances(project, message, advice):
+    project.run(attempts("test_a", "P"))
+    project.run(attempts("test_a", "FP", off_by(0.0005)), platform="a100")
+    project.run(attempts("test_a", "FP", message), platform="a100")
+    project.run(attempts("test_a", "F", off_by(1e6, 1e6)), pr=3)
+    assert history(project, "test_a")["numeric"]["advice"].startswith(advice)
+
+
+def test_platforms_side_by_side(project):
+    def suite(file, statuses):
+        return [{"name": f"{file}_{n}", "file": f"test/{file}.py", "status": s} for n, s in enumerate(statuses)]
+
+    project.configure(failure_budget=2)
+    for platform, status in (("alpha", "failed"), ("beta", "passed")):
+        fsdp = suite("dist/fsdp/test_a", [status] * 2) + suite("dist/fsdp/test_b", [status] * 2)
+        project.run(fsdp, suite("test_jit", ["error", "passed"]), commit="aaa", platform=platform, shard="1/2")
+        project.run(attempts("test_c", "FP", suite="C"), commit="aaa", platform=platform, shard="2/2")
+    project.run(suite("test_jit", ["passed"]), commit="bbb", platform="beta")
+
+    found = project.get("/compare")
+    alpha, beta = found["columns"]
+    assert found["summary"] == "alpha has 5 failures and beta has 1. The difference is in dist/fsdp: 4 against 0."
+    assert [alpha["total"][kind] for kind in ("failures", "errors", "everywhere", "only_here", "flaky")] == [
+        4,
+        1,
+        1,
+        4,
+        1,
+    ]
+    assert (alpha["within_budget"], beta["within_budget"], beta["commit"]) == (False, True, "aaa")
+    assert project.get("/compare", runs="1+2,3+4")["files"][0]["cells"][0]["failed"] == 2
+    markdown = project.get("/compare", format="markdown")
+    assert "| `test_jit` | 2 tests, 1 error (1 everywhere) |" in markdown and "| 3 over | within |" in markdown
+    assert table(project, "/compare")[0]["cells.alpha.only_here"] == "2"
+    assert "no run 99" in project.call("GET", "/compare", runs="1,99").expect(404)["detail"]
+
+
+def test_bare_totals_compare_and_a_rerun_replaces_them(project):
+    for failures in (99, 12):
+        project.send(f"test_jit (2661 total tests, failures={failures}, errors=7)", commit="aaa").expect(201)
+    assert project.get("/compare")["files"][0]["cells"][0]["summary"] == "2,661 tests, 12 failures, 7 errors"
+
+
+def test_the_client_uploads_codeowners(project, tmp_path):
+    (tmp_path / ".github").mkdir()
+    (tmp_path / "web").mkdir()
+    text = "# Owners\r\n* @all\r\n/web/tests/ @web zoë@example.com\r\nnonsense here\r\n"
+    (tmp_path / ".github" / "CODEOWNERS").write_bytes(text.encode("utf-16"))
+    server = ["--server", project.server.url, "--project", project.path.rpartition("/")[2]]
+    done = deflake("owners", "--root", "web", *server, cwd=tmp_path / "web")
+    assert (done.returncode, "2 rules" in done.stdout, "Line 4" in done.stderr) == (0, True, True), done.stderr
+    project.run(timed(attempts("test_a", "P"), 1, file="tests/test_a.py"))
+    assert project.get("/tests/1")["owners"] == ["@web", "zoë@example.com"]
+    project.call("PUT", "/owners", "<html>Not found</html>").expect(422)
+    assert project.get("/owners")["rules"] == 2
+
+
+def test_a_renamed_test_keeps_its_history_and_quarantine(project):
+    for _ in range(2):
+        project.run(attempts("test_old", "FP"))
+    project.run(attempts("test_new", "P"))
+    entry = project.items("/disabled")[0]["id"]
+    server = ["--server", project.server.url, "--project", project.path.rpartition("/")[2]]
+    assert deflake("merge", "test_old", "test_new", *server).returncode == 0
+
+    assert [(item["id"], item["name"]) for item in project.items("/disabled")] == [(entry, "test_new")]
+    assert [cell["state"] for cell in history(project, "test_new")["platforms"][0]["cells"]] == [
+        "flaky",
+        "flaky",
+        "passed",
+    ]
+    assert [(item["name"], item["flaky_failures"]) for item in project.items("/ranking")] == [("test_new", 2)]
+    assert [item["action"] for item in project.items("/decisions", test=2, newest_first="true")] == ["merge", "disable"]
+    assert causes(project.run(attempts("test_new", "F"))) == {"test_new": "known_flake"}
+    assert causes(project.run(attempts("test_new", "F", "KeyError: x"), pr=1)) == {"test_new": "new"}
+    assert "already merged" in project.call("POST", "/tests/2/merge", {"into": 1}).expect(409)["detail"]
+
+    project.wait(days=1)
+    project.run(attempts("test_new", "P" * 500))
+    project.wait(days=2)
+    project.run(attempts("test_new", "P" * 500))
+    assert project.listed() == {}
+
+
+def test_merging_two_listed_tests_leaves_one_entry(project):
+    for name, platform in [("test_old", "mac"), ("test_new", "linux")] * 2:
+        project.run(attempts(name, "FP"), platform=platform)
+    project.call("POST", "/tests/1/merge", {"into": 2}).expect(200)
+    assert project.listed() == {"test_new": ["linux", "mac"]}
+
+
+def test_many_are_enabled_together_or_not_at_all(project):
+    ids = [project.call("POST", "/disabled", {"name": name}).expect(201)["id"] for name in "abc"]
+    project.call("POST", "/disabled/enable", {"ids": [ids[0], 99]}).expect(404)
+    assert len(project.call("POST", "/disabled/enable", {"ids": ids[:2]}).expect(200)["items"]) == 2
+    assert list(project.listed()) == ["c"]
+
+
+def test_csv_has_every_page_and_its_cells_stay_text(project):
+    risky = ["=1+1", "+x", "-x", "@x", "1e5", "3/4", "007", "TRUE"]
+    project.run([{"name": name, "status": "passed"} for name in [*risky, 'a,"b"\nc', *map("t{}".format, range(1000))]])
+    rows = table(project, "/tests")
+    assert (len(rows), names(rows[:9])) == (1009, ["'" + name for name in risky] + ['a,"b"\nc'])
+    project.run(attempts("test_a", "F"), commit="aaa", job="unit")
+    assert [(row["job"], row["cause"]) for row in table(project, "/commits/aaa")] == [("unit", "new")]
+    project.call("GET", "/tests", format="xml").expect(400)

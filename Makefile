@@ -10,7 +10,7 @@ RUNNERS ?= $(BUILD)/runners
 PYTEST = DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
   /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: build run demo test test-runners test-system faults packages fuzz configure clean
+.PHONY: build run demo test test-runners test-system test-torch faults packages fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -34,7 +34,12 @@ test-runners: build
 
 test-system: packages
 	@scripts/install-packages test system
+	scripts/install-runners $(abspath $(RUNNERS))
 	$(PYTEST) -n $(JOBS) tests/e2e/system_*.py
+
+test-torch: build
+	@scripts/install-packages test torch
+	$(PYTEST) tests/e2e/torch_client.py
 
 faults: build
 	@scripts/install-packages test

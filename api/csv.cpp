@@ -24,7 +24,8 @@ constexpr std::size_t most_rows = 100'000;
 // A spreadsheet would run it as a formula, or read it as a number, a date or a truth value.
 bool would_be_converted(const std::string& text) {
   static const RE2 pattern{
-      R"(^[\s\pZ\pC]*[=+\-@＝＋－＠]|^[\t\r]|^[\s$(.]*\d[\d\s.,:/%)eE+-]*$|(?i:^(?:true|false)$))"};
+      R"(^[\s\pZ\pC]*[=+\-@＝＋－＠]|^[\t\r]|^#[A-Z]|^[\s$(.]*\d[\d\s.,:/%)eE+-]*(?i:[ap]m?)?$|(?i:^(?:true|false)$))"
+      R"(|(?i:^[\d\s,./-]*(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?[\d\s,./:-]*$))"};
   return finds(pattern, text);
 }
 

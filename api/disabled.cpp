@@ -3,6 +3,7 @@
 #include "api/handlers.hpp"
 #include "api/wire/requests.hpp"
 #include "model/text.hpp"
+#include "service/access.hpp"
 #include "service/quarantine.hpp"
 #include "service/queries.hpp"
 
@@ -21,11 +22,14 @@ bool names_tag(const std::string& if_none_match, const std::string& tag) {
 
 Response get_disabled(const Context& context) {
   ParameterReader read{context.query};
-  service::ListQuery query{read.platform("platform"), read.version("at"), read.issues("fixes"),
-                           read.flag("progress"),     read.text("owner"), read.text("q")};
+  service::ListQuery query{read.platform("platform"), read.version("at"), read.issues("fixes"), read.flag("progress"),
+                           read.text("owner"),        read.text("q"),     read.text("job")};
   query.with_progress |= !query.owner.empty() || !query.text.empty();
   const auto format = to_lower(read.text("format"));
   if (read.error()) return problem(*read.error());
+  if (query.with_progress && !context.request.identity.may(Right::read, context.call.project) &&
+      !service::is_public(context.service, context.call.project))
+    return problem(403, "'progress', 'owner' and 'q' need the role read");
   if (!is_among(format, {"", "json"})) return get_formatted_list(context, query, format);
   const auto list = service::disable_list(context.service, context.call, query);
   if (!list) return problem(list.error());

@@ -79,6 +79,13 @@ Response get_pull_request(const Context& context);
 Response get_settings(const Context& context);
 Response change_settings(const Context& context);
 
+// integrations.cpp
+Response post_import(const Context& context);
+Response get_unstable_jobs(const Context& context);
+Response get_disabled_jobs(const Context& context);
+Response get_channels(const Context& context);
+Response post_webhook(const Context& context);
+
 // held.cpp
 Response get_held(const Context& context);
 Response approve_held(const Context& context);

@@ -15,7 +15,8 @@ Response get_readiness(const Context& context) {
 }
 
 Response get_metrics(const Context& context) {
-  return {200, context.site.metrics.text(context.service), "text/plain; version=0.0.4; charset=utf-8"};
+  return {200, context.site.metrics.text(context.service, context.call.now),
+          "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 Response get_openapi(const Context& /*context*/) { return {200, std::string{embedded_api_files().front().content}}; }

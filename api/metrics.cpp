@@ -5,12 +5,13 @@
 
 #include <unistd.h>
 
+#include "service/outbox.hpp"
 #include "service/queries.hpp"
 
 namespace deflake::api {
 namespace {
 
-// Labels hold only routes and projects' names, neither of which needs escaping.
+// Labels hold only routes and the names of projects and channels, none of which needs escaping.
 class Exposition {
  public:
   void family(std::string_view name, std::string_view type, std::string_view help) {
@@ -52,6 +53,30 @@ void add_projects(Exposition& out, const std::vector<ProjectSummary>& projects) 
        [](const ProjectSummary& project) { return unix_seconds(project.last_run.value_or(TimePoint{})); });
 }
 
+void add_channels(Exposition& out, const service::Service& service, TimePoint now) {
+  std::map<std::string, ChannelStatus> channels;
+  for (const auto& [project, name] : service.channels) {
+    for (auto& status :
+         service::list_channels(service, {.project = project, .now = now}).value_or(std::vector<ChannelStatus>{})) {
+      if (status.channel.name == name)
+        channels[fmt::format(R"(project="{}",channel="{}")", project, name)] = std::move(status);
+    }
+  }
+  const auto each = [&](std::string_view name, std::string_view help, auto value_of) {
+    out.family(name, "gauge", help);
+    for (const auto& [labels, status] : channels) out.sample(labels, std::invoke(value_of, status));
+  };
+  each("deflake_channel_waiting_tasks", "Outgoing work that is not done.", &ChannelStatus::waiting);
+  each("deflake_channel_lag_seconds", "How long the oldest of it has waited.",
+       [](const ChannelStatus& s) { return s.lag.count() / 1000; });
+  each("deflake_channel_failing", "1 while some of it waits after an error.",
+       [](const ChannelStatus& s) { return s.is_failing() ? 1 : 0; });
+  each("deflake_channel_last_error_timestamp_seconds", "When it last failed.",
+       [](const ChannelStatus& s) { return unix_seconds(s.channel.last_error_time.value_or(TimePoint{})); });
+  each("deflake_channel_last_success_timestamp_seconds", "When it last worked.",
+       [](const ChannelStatus& s) { return unix_seconds(s.channel.last_success.value_or(TimePoint{})); });
+}
+
 void add_memory(Exposition& out) {
   std::int64_t size = 0;
   std::int64_t resident = 0;
@@ -72,7 +97,7 @@ void Metrics::count_request(std::string_view method, std::string_view route, int
     requests.within[index] += took.count() <= bounds[index] ? 1 : 0;
 }
 
-std::string Metrics::text(const service::Service& service) const {
+std::string Metrics::text(const service::Service& service, TimePoint now) const {
   std::vector<std::pair<std::string, Requests>> labelled;
   {
     const std::scoped_lock lock{mutex_};
@@ -104,6 +129,7 @@ std::string Metrics::text(const service::Service& service) const {
   out.single("deflake_database_bytes", "The database with its log.", space.used);
   out.single("deflake_disk_free_bytes", "Room left where the database is.", space.free);
   add_memory(out);
+  add_channels(out, service, now);
   add_projects(out, service::list_projects(service, {.role = Role::read}));
   return std::move(out.text);
 }

@@ -20,7 +20,7 @@ class Metrics {
   void count_request(std::string_view method, std::string_view route, int status, std::chrono::duration<double> took);
 
   // In the text exposition format, with what the database says now.
-  std::string text(const service::Service& service) const;
+  std::string text(const service::Service& service, TimePoint now) const;
 
   std::atomic<std::int64_t> results = 0;
   std::atomic<std::int64_t> storage_errors = 0;

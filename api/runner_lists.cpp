@@ -2,6 +2,7 @@
 
 #include "api/handlers.hpp"
 #include "api/wire/client_list.hpp"
+#include "api/wire/pytorch.hpp"
 #include "model/embedded.hpp"
 #include "model/selection.hpp"
 #include "model/text.hpp"
@@ -17,15 +18,19 @@ Result<Response> for_client(const Context& context, const service::ListQuery& qu
   for (const auto* name : {"platform", "variant", "job", "shard"}) {
     if (const auto found = context.query.find(name); found != context.query.end()) described.insert(*found);
   }
-  const auto job = parse_run(described, context.call.now);
+  auto job = parse_run(described, context.call.now);
   if (!job) return fail(job.error());
-  const auto list = service::client_list(context.service, context.call, {job->platform, query.at, query.fixes}, *job);
+  const auto list =
+      service::client_list(context.service, context.call,
+                           {.platform = job->platform, .at = query.at, .fixes = query.fixes, .job = job->job}, *job);
   if (!list) return fail(list.error());
-  return Response{200, wire::client_list_json(*list, list->settings.platform_for(job->platform))};
+  list->settings.place(*job);
+  return Response{200, wire::client_list_json(*list, job->platform)};
 }
 
 Result<Response> for_runner(const Context& context, const service::ListQuery& query, Runner runner) {
-  const auto list = service::client_list(context.service, context.call, {query.platform, query.at}, std::nullopt);
+  const auto list = service::client_list(context.service, context.call,
+                                         {.platform = query.platform, .at = query.at, .job = query.job}, std::nullopt);
   if (!list) return fail(list.error());
   auto tests = list->tests(query.fixes);
   if (const auto suite = context.query.find("suite"); suite != context.query.end() && !suite->second.empty()) {
@@ -37,15 +42,31 @@ Result<Response> for_runner(const Context& context, const service::ListQuery& qu
   return Response{200, std::move(text), plain_text, {{"ETag", fmt::format("\"{}\"", list->version)}}};
 }
 
+// The file has no place for a warning, so that goes in a header.
+Result<Response> for_pytorch(const Context& context, const service::ListQuery& query, bool local) {
+  const auto list = service::client_list(context.service, context.call, query, std::nullopt);
+  if (!list) return fail(list.error());
+  auto [json, warnings] = wire::pytorch_list(*list, local, context.links());
+  Response response{.body = std::move(json), .headers = {{"ETag", fmt::format("\"{}\"", list->version)}}};
+  for (auto& warning : warnings) {
+    std::ranges::replace_if(
+        warning, [](char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }, '?');
+    response.headers.emplace_back("Warning", fmt::format("299 deflake \"{}\"", warning.substr(0, 1000)));
+  }
+  return response;
+}
+
 }  // namespace
 
 Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format) {
   const auto runner = from_name<Runner>(format);
-  if (!runner && format != "client") {
-    return problem(400, fmt::format("'format' must be json, csv, client or one of {}, not {}",
+  if (!runner && !is_among(format, {"client", "pytorch", "pytorch-local"})) {
+    return problem(400, fmt::format("'format' must be json, csv, client, pytorch, pytorch-local or one of {}, not {}",
                                     join(names_of(Runner{}), ", "), quote(format)));
   }
-  const auto response = runner ? for_runner(context, query, *runner) : for_client(context, query);
+  const auto response = runner               ? for_runner(context, query, *runner)
+                        : format == "client" ? for_client(context, query)
+                                             : for_pytorch(context, query, format == "pytorch-local");
   return response ? *response : problem(response.error());
 }
 

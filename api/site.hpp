@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,8 @@ class Site {
   const AccessOptions access;
   RateLimiter untrusted_uploads;
   Metrics metrics;
+  // Takes a tracker's webhook, with its signature and body. The server sets it before any request.
+  std::function<Result<void>(const service::Call&, const std::string&, const std::string&)> take_webhook;
 
  private:
   std::atomic<bool> closed_ = false;

@@ -172,8 +172,9 @@ Result<int> rerun_disabled(const Options& options) {
   // One that a person listed needs no passes, and one that has enough still needs some to span a day.
   std::map<TestId, std::int64_t> lacking;
   for (const auto& entry : list->entries) {
-    if (const auto progress = progress_of(entry))
-      lacking[entry.listing.test.id] = progress->passes_needed - progress->passes;
+    const auto progress = progress_of(entry);
+    for (const auto& test : entry.tests)
+      lacking[test.id] = std::max(lacking[test.id], progress ? progress->passes_needed - progress->passes : 0);
   }
   std::vector<Goal> goals;
   for (const auto& test : list->tests({}))

@@ -41,7 +41,7 @@ std::shared_ptr<Parameters> add_options(CLI::App& command, bool all) {
 }
 
 Result<int> serve(const Parameters& given) {
-  const auto config = server::load_config(given);
+  const auto config = server::load_config(given, true);
   if (!config) return fail(config.error());
   if (const auto served = server::serve(*config, greet); !served)
     return fail(Errc::invalid, "{}", served.error().detail);
@@ -49,7 +49,7 @@ Result<int> serve(const Parameters& given) {
 }
 
 Result<int> back_up(const Parameters& given, const std::string& destination) {
-  const auto config = server::load_config(given);
+  const auto config = server::load_config(given, false);
   if (!config) return fail(config.error());
   if (const auto done = storage::back_up(config->options.database, destination); !done) return fail(done.error());
   fmt::print("{} is backed up to {}\n", config->options.database, destination);

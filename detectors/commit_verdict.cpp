@@ -81,7 +81,11 @@ JobVerdict judge_job(Runs runs, const Settings& settings) {
   job.missing_shards = std::max<std::int64_t>(0, job.shards - std::ssize(shards[job.shards]));
   job.failures = distinct_failures(runs);
   const bool ok = job.problems.empty() && failures_are_tolerated(job.failures, unnamed, settings);
-  job.status = job.missing_shards > 0 ? Status::pending : ok ? Status::passed : Status::failed;
+  job.unstable_issue = newest.unstable_issue;
+  job.status = job.unstable_issue       ? Status::passed
+               : job.missing_shards > 0 ? Status::pending
+               : ok                     ? Status::passed
+                                        : Status::failed;
   return job;
 }
 
@@ -90,7 +94,8 @@ JobVerdict judge_job(Runs runs, const Settings& settings) {
 CommitVerdict judge_commit(std::vector<RunAnswer> runs, std::span<const std::string> expected_jobs,
                            const Settings& settings) {
   const auto& newest = std::ranges::max_element(runs, {}, [](const RunAnswer& answer) { return answer.run.id; })->run;
-  CommitVerdict verdict{newest.commit, newest.change.pr};
+  CommitVerdict verdict{newest.commit, newest.change.pr, newest.head.empty() ? newest.commit : newest.head,
+                        newest.by.trusted};
   for (const auto& name : expected_jobs) {
     if (std::ranges::none_of(runs, [&](const RunAnswer& a) { return a.run.job == name; }))
       verdict.missing_jobs.push_back(name);

@@ -99,8 +99,6 @@ std::string test_file_of(std::string_view file, std::string_view suite) {
   return name.empty() ? "(no file)" : name;
 }
 
-Comparer::Comparer(std::vector<Side> sides) : sides_{std::move(sides)}, fates_(sides_.size()) {}
-
 void Comparer::raise(std::size_t side, TestId test, Fate fate) {
   auto& fates = fates_[side];
   if (test >= std::ssize(fates)) fates.resize(test + 1);
@@ -134,7 +132,7 @@ ComparedFile& Comparer::row_for(const std::string& file, const std::string& suit
   if (last_row_ != nullptr && last_place_.first == file && last_place_.second == suite) return *last_row_;
   const auto name = shorten(test_file_of(file, suite), 500);
   last_place_ = {file, suite};
-  last_row_ = &files_.try_emplace(name, ComparedFile{name, std::vector<FileCounts>(sides_.size())}).first->second;
+  last_row_ = &files_.try_emplace(name, ComparedFile{name, std::vector<FileCounts>(fates_.size())}).first->second;
   return *last_row_;
 }
 
@@ -159,8 +157,8 @@ void Comparer::count(const Test& test) {
   if (worst >= Fate::flaky) row.failing.push_back({test, std::move(fates)});
 }
 
-Comparison Comparer::finish(std::optional<std::int64_t> budget) {
-  Comparison result{.totals = std::vector<FileCounts>(sides_.size()), .budget = budget};
+Comparison Comparer::finish(std::vector<Side> sides, std::optional<std::int64_t> budget) {
+  Comparison result{.totals = std::vector<FileCounts>(fates_.size()), .budget = budget};
   for (auto& [name, row] : files_) {
     add_cells(result.totals, row.cells);
     std::ranges::stable_sort(row.failing, {}, [](const ComparedTest& test) {
@@ -168,10 +166,14 @@ Comparison Comparer::finish(std::optional<std::int64_t> budget) {
     });
     if (row.failing.size() > most_failing) row.failing.resize(most_failing);
   }
-  result.sides = std::move(sides_);
+  result.sides = std::move(sides);
   result.files = by_difference(std::move(files_));
   result.folders = folders_of(result.files);
   result.summary = summary_of(result);
+  for (const auto& side : result.sides) {
+    if (side.problems > 0)
+      result.summary += fmt::format(" But {} is incomplete: it crashed, had a problem or lacks a shard.", side.label);
+  }
   return result;
 }
 

@@ -19,7 +19,7 @@ std::string test_file_of(std::string_view file, std::string_view suite);
 // Sets runs side by side. Add all of each side's results, and then each of their tests once.
 class Comparer {
  public:
-  explicit Comparer(std::vector<Side> sides);
+  explicit Comparer(std::size_t sides) : fates_(sides) {}
 
   void add(std::size_t side, const RunPart& part);
   void add(std::size_t side, const Failure& failure);
@@ -29,13 +29,12 @@ class Comparer {
   std::pair<TestId, TestId> tests() const { return {first_, last_}; }
   void count(const Test& test);
 
-  Comparison finish(std::optional<std::int64_t> budget);
+  Comparison finish(std::vector<Side> sides, std::optional<std::int64_t> budget);
 
  private:
   void raise(std::size_t side, TestId test, Fate fate);
   ComparedFile& row_for(const std::string& file, const std::string& suite);
 
-  std::vector<Side> sides_;
   std::vector<std::vector<Fate>> fates_;  // By side, then by test id.
   TestId first_ = INT64_MAX;
   TestId last_ = 0;

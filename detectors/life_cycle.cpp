@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/pytorch.hpp"
+
 namespace deflake::detectors {
 namespace {
 
@@ -21,6 +23,7 @@ void add_platform(std::optional<ManualListing>& manual, const std::string& platf
     manual->except.clear();
   } else if (manual->platforms.empty()) {
     manual->except.erase(platform);
+    manual->except.erase(std::string{synonym_of(platform)});
   } else {
     manual->platforms.insert(platform);
   }
@@ -28,13 +31,14 @@ void add_platform(std::optional<ManualListing>& manual, const std::string& platf
 
 void remove_platform(std::optional<ManualListing>& manual, const std::string& platform) {
   if (!manual) return;
-  if (platform.empty() || manual->platforms == Platforms{platform}) {
-    manual.reset();
-  } else if (manual->platforms.empty()) {
+  if (!platform.empty() && manual->platforms.empty()) {
     manual->except.insert(platform);
-  } else {
-    manual->platforms.erase(platform);
+    return;
   }
+  std::erase_if(manual->platforms, [&](const std::string& listed) {
+    return platform.empty() || listed == platform || listed == synonym_of(platform);
+  });
+  if (manual->platforms.empty()) manual.reset();
 }
 
 void mark_released(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark) {
@@ -108,7 +112,7 @@ std::vector<Decision> list_by_hand(Quarantine& quarantine, const DisableRequest&
   listing.origin = Origin::manual;
   listing.manual->until = request.until;
   if (!was.manual || !request.reason.empty()) listing.reason = reason;
-  if (request.issue) listing.issue = request.issue;
+  if (request.issue && std::exchange(listing.issue, request.issue) != request.issue) listing.issue_url.clear();
   if (!was.is_open()) listing.since = now;
   return decisions;
 }
@@ -143,6 +147,56 @@ std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark) {
     decisions.push_back({Action::enable, platform, reason, {{"until", until}}});
   }
   return decisions;
+}
+
+std::vector<Decision> list_exactly(Quarantine& quarantine, const std::optional<ManualListing>& wanted,
+                                   const std::string& reason, const ReleaseMark& mark, TimePoint now) {
+  auto& listing = quarantine.listing;
+  if (listing.scope() == wanted) return {};
+  if (!wanted) return {release(quarantine, "", mark, reason)};
+
+  const auto was = listing;
+  const bool was_all = was.is_open() && was.platforms().empty();
+  DisableRequest request{.reason = was.is_open() ? was.reason : reason,
+                         .until = was.manual ? was.manual->until : std::nullopt};
+  std::ranges::copy_if(wanted->platforms.empty() ? was.except_platforms() : wanted->platforms,
+                       std::inserter(request.platforms, request.platforms.end()),
+                       [&](const std::string& platform) { return wanted->covers(platform) && !was.covers(platform); });
+  const bool to_all = wanted->platforms.empty() && !was_all;
+  auto decisions =
+      to_all || !request.platforms.empty() ? list_by_hand(quarantine, request, now) : std::vector<Decision>{};
+  if (was.is_open() && was.origin == Origin::imported) listing.origin = was.origin;
+
+  if (was_all && !wanted->platforms.empty()) {
+    listing.manual = {wanted->platforms, {}, request.until};
+    for (const auto& platform : wanted->platforms) decisions.push_back({Action::disable, platform});
+  }
+  for (const auto& platform : wanted->platforms.empty() ? wanted->except : listing.platforms()) {
+    if (listing.covers(platform) && !wanted->covers(platform))
+      decisions.push_back(release(quarantine, platform, mark, ""));
+  }
+  for (auto& decision : decisions) decision.reason = reason;
+  return decisions;
+}
+
+std::optional<ManualListing> after_edit(const Listing& listing, const std::optional<ManualListing>& before,
+                                        const std::optional<ManualListing>& after, bool may_gain, bool may_lose) {
+  if (!after) return may_lose ? std::nullopt : listing.scope();
+  const auto is_covered = [&](const std::string& platform) {
+    const bool was = before && before->covers(platform);
+    const bool is = after->covers(platform);
+    return was != is && (is ? may_gain : may_lose) ? is : listing.covers(platform);
+  };
+  auto named = listing.platforms();
+  named.merge(listing.except_platforms());
+  for (const auto& text : {before.value_or(ManualListing{}), *after}) {
+    named.insert(text.platforms.begin(), text.platforms.end());
+    named.insert(text.except.begin(), text.except.end());
+  }
+  const bool all_others = is_covered(all_platforms);
+  std::erase_if(named, [&](const std::string& platform) { return is_covered(platform) == all_others; });
+  if (all_others) return ManualListing{.except = named};
+  return named.empty() ? std::nullopt : std::optional{ManualListing{named}};
 }
 
 }  // namespace deflake::detectors

@@ -38,4 +38,14 @@ bool release_on_evidence(Quarantine& quarantine, const std::string& platform, co
 // Ends the part that a person listed, whose `until` has come. Platforms earned on evidence stay.
 std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark);
 
+// Makes the entry cover just `wanted`, or for nullopt closes it, with as few decisions as that takes. What it adds
+// is listed by hand, and what stays keeps its terms.
+std::vector<Decision> list_exactly(Quarantine& quarantine, const std::optional<ManualListing>& wanted,
+                                   const std::string& reason, const ReleaseMark& mark, TimePoint now);
+
+// What an entry should cover after a person changed a text about it from `before` to `after`. What the entry has
+// gained or lost since that text was written stays so.
+std::optional<ManualListing> after_edit(const Listing& listing, const std::optional<ManualListing>& before,
+                                        const std::optional<ManualListing>& after, bool may_gain, bool may_lose);
+
 }  // namespace deflake::detectors

@@ -23,18 +23,6 @@ FamilyName named(std::string_view stem, std::string_view values, std::string_vie
   return {std::string{stem}, {pieces.begin(), pieces.end()}};
 }
 
-void sort_by(std::vector<Ranked>& items, RankOrder order) {
-  const auto weight = [order](const Ranked& item) -> std::array<std::int64_t, 3> {
-    const auto& [failures, builds, lost] = item.harm;
-    if (order == RankOrder::time) return {lost, builds, failures};
-    if (order == RankOrder::failures) return {failures, builds, lost};
-    if (order == RankOrder::recent)
-      return {item.last_failure.value_or(TimePoint{}).time_since_epoch().count(), builds, lost};
-    return {builds, lost, failures};
-  };
-  std::ranges::stable_sort(items, std::greater{}, weight);
-}
-
 Ranked family_from(std::vector<Ranked> members) {
   const auto& first = members.front().test;
   Ranked family{.test = {.suite = first.suite, .name = family_of(first.name).stem, .file = first.file}};
@@ -53,7 +41,7 @@ Ranked family_from(std::vector<Ranked> members) {
 }  // namespace
 
 FamilyName family_of(std::string_view name) {
-  static const RE2 brackets{R"((?s)^([^\[]+)\[(.+)\]$)"};
+  static const RE2 brackets{R"((?s)^([\pL\pN_]+(?:\([^\[]*\))?)\[(.+)\]$)"};
   static const RE2 arguments{R"((?s)^([^\s(]+)\((.+)\)$)"};
   static const RE2 subtest{R"((?s)^(\w+)/(.+)$)"};
   static const RE2 device{R"(^(test\w*?)_((?:cpu|cuda|xpu|mps|xla|hpu|meta)(?:_(?:b?float|u?int|complex|bool)\w*)*)$)"};
@@ -71,9 +59,19 @@ bool mentions(const Test& test, std::string_view text) {
   return std::ranges::all_of(words, [&](std::string_view word) { return contains(whole, to_lower(word)); });
 }
 
-std::vector<Ranked> rank(std::vector<Ranked> tests, RankOrder order, bool fold) {
-  sort_by(tests, order);
-  if (!fold) return tests;
+void rank(std::vector<Ranked>& items, RankOrder order) {
+  const auto weight = [order](const Ranked& item) -> std::array<std::int64_t, 3> {
+    const auto& [failures, builds, lost] = item.harm;
+    if (order == RankOrder::time) return {lost, builds, failures};
+    if (order == RankOrder::failures) return {failures, builds, lost};
+    if (order == RankOrder::recent)
+      return {item.last_failure.value_or(TimePoint{}).time_since_epoch().count(), builds, lost};
+    return {builds, lost, failures};
+  };
+  std::ranges::stable_sort(items, std::greater{}, weight);
+}
+
+std::vector<Ranked> fold_families(std::vector<Ranked> tests) {
   std::vector<Ranked> items;
   std::map<std::pair<std::string, std::string>, std::vector<Ranked>> families;
   for (auto& ranked : tests) {
@@ -82,7 +80,6 @@ std::vector<Ranked> rank(std::vector<Ranked> tests, RankOrder order, bool fold) 
   }
   for (auto& [name, members] : families)
     items.push_back(members.size() == 1 ? std::move(members.front()) : family_from(std::move(members)));
-  sort_by(items, order);
   return items;
 }
 

@@ -21,8 +21,11 @@ FamilyName family_of(std::string_view name);
 // Whether each word of `text` is in the test's suite, name or file, in any case.
 bool mentions(const Test& test, std::string_view text);
 
-// Folds the parameter sets of one test into a family if asked, and puts the worst first.
-std::vector<Ranked> rank(std::vector<Ranked> tests, RankOrder order, bool fold);
+// Puts the worst first.
+void rank(std::vector<Ranked>& items, RankOrder order);
+
+// Folds the parameter sets of one test into a family, whose harm is their sum.
+std::vector<Ranked> fold_families(std::vector<Ranked> tests);
 
 // Says which parameter values fail. `relatives` are the known tests whose names begin like the family's.
 void describe_family(Ranked& family, std::span<const Test> relatives);

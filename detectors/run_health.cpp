@@ -68,6 +68,12 @@ bool failures_are_tolerated(std::span<const JudgedFailure> failures, std::int64_
 
 void conclude(RunAnswer& answer, const Settings& settings) {
   auto& run = answer.run;
+  if (run.unstable_issue) {
+    run.ok = true;
+    answer.warnings.push_back(
+        fmt::format("Issue {} calls this job unstable, so nothing in it blocks", *run.unstable_issue));
+    return;
+  }
   run.ok = answer.problems.empty() && failures_are_tolerated(answer.failures, run.unnamed_failures, settings);
   const auto cut_short = run.ok && !answer.failures.empty() ? short_run_problem(run, settings) : std::nullopt;
   if (!cut_short) return;

@@ -104,9 +104,7 @@ Judgement as_unfixed(const Case& facts, const Listing& listing, const Settings& 
                       flaky ? "flakes" : "fails")};
 }
 
-}  // namespace
-
-Judgement judge(const Case& facts, const Settings& settings) {
+Judgement find_cause(const Case& facts, const Settings& settings) {
   const auto& run = facts.run;
   const auto claimed = [&](const Listing& listing) { return listing.is_fixed_by(run.fixes); };
   if (const auto lifted = std::ranges::find_if(facts.listings, claimed); lifted != facts.listings.end()) {
@@ -128,6 +126,15 @@ Judgement judge(const Case& facts, const Settings& settings) {
   if (auto judgement = as_broken_trunk(facts, settings)) return *judgement;
   if (auto judgement = as_infrastructure(facts, settings)) return *judgement;
   return as_new(facts, unlike_flake);
+}
+
+}  // namespace
+
+Judgement judge(const Case& facts, const Settings& settings) {
+  auto judgement = find_cause(facts, settings);
+  if (judgement.excused || !facts.run.unstable_issue) return judgement;
+  return {Cause::unstable, true,
+          fmt::format("Issue {} calls its job unstable. {}", *facts.run.unstable_issue, judgement.reason)};
 }
 
 }  // namespace deflake::detectors

@@ -24,7 +24,7 @@ CREATE INDEX merges_by_successor ON merges (project, successor);
 
 -- The harm of each failure, and of each trusted run. docs/pages.md defines it.
 CREATE VIEW failure_harm AS
-SELECT f.project, f.run, f.test, f.platform, f.time, f.time / 86400000 AS day, f.excused, f.attempts, f.duration_ms,
+SELECT f.project, f.run, f.test, f.platform, f.time, f.time / 86400000 AS day, f.excused, f.cause, f.attempts, f.duration_ms,
   r.duration_ms AS run_ms,
   CASE WHEN f.incident IS NULL THEN 1 ELSE 0 END AS own,
   CASE WHEN (f.standing <> 'unsettled' OR f.cause = 'known_flake') AND f.incident IS NULL AND f.infrastructure = ''
@@ -39,7 +39,7 @@ SELECT r.project, r.id AS run, r.platform, r.time / 86400000 AS day, r.ok, r.pas
   (SELECT coalesce(min(flaky), 0) FROM failure_harm h WHERE h.project = r.project AND h.run = r.id AND blocked = 1
     AND r.problems = '[]' AND r.unnamed_failures = 0) AS flake_failed_it,
   (SELECT coalesce(max(excused), 0) FROM failure_harm h WHERE h.project = r.project AND h.run = r.id AND r.ok = 1
-    AND r.isolated = 0 AND (r.exit_code <> 0 OR lower(attempts) NOT LIKE '%p%')) AS saved
+    AND r.isolated = 0 AND cause <> 'unstable' AND (r.exit_code <> 0 OR lower(attempts) NOT LIKE '%p%')) AS saved
 FROM runs r WHERE r.trusted = 1;
 
 -- Those views, summed by day since 1970, so that a report costs the same however many runs a day has.

@@ -24,6 +24,7 @@ struct JobVerdict {
   std::vector<RunId> runs;
   std::vector<std::string> problems;
   std::vector<JudgedFailure> failures;
+  std::optional<std::int64_t> unstable_issue;
   Status status = Status::pending;
 };
 
@@ -31,6 +32,8 @@ struct JobVerdict {
 struct CommitVerdict {
   std::string commit;
   std::optional<std::int64_t> pr;
+  std::string head;     // The change's own commit, which is `commit` unless a merge of it was tested.
+  bool trusted = true;  // Else it rests on untrusted runs alone.
   std::vector<JobVerdict> jobs;
   std::vector<std::string> missing_jobs;
   Status status = Status::pending;

@@ -17,7 +17,7 @@ struct Side {
   std::string label;
   std::string commit;
   std::vector<RunId> runs;
-  std::int64_t problems = 0;
+  std::int64_t problems = 0;  // Those of its runs, and one for each missing shard.
 };
 
 // What became of a test on one side. The last that applies to any of its variants.

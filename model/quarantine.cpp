@@ -1,11 +1,13 @@
 #include "model/quarantine.hpp"
 
+#include "model/pytorch.hpp"
 #include "model/text.hpp"
 
 namespace deflake {
 
 bool ManualListing::covers(const std::string& platform) const {
-  return platforms.empty() ? !except.contains(platform) : platforms.contains(platform);
+  const auto& named = platforms.empty() ? except : platforms;
+  return (named.contains(platform) || named.contains(std::string{synonym_of(platform)})) != platforms.empty();
 }
 
 bool Listing::covers(const std::string& platform) const {
@@ -13,7 +15,16 @@ bool Listing::covers(const std::string& platform) const {
 }
 
 bool Listing::matches(const Test& other) const {
-  return match == Match::exact ? test.id == other.id : pattern().matches(other);
+  return match == Match::exact ? test.id == other.id : matches(other.suite, other.name, other.file);
+}
+
+bool Listing::matches(std::string_view suite, std::string_view name, std::string_view file) const {
+  if (match == Match::pytorch) return matches_as_pytorch(test, suite, name);
+  return matches_glob(test.suite, suite) && matches_glob(test.name, name) && matches_glob(test.file, file);
+}
+
+std::optional<ManualListing> Listing::scope() const {
+  return is_open() ? std::optional{ManualListing{platforms(), except_platforms()}} : std::nullopt;
 }
 
 Platforms Listing::platforms() const {

@@ -19,11 +19,11 @@ namespace deflake {
 
 using Platforms = std::set<std::string>;
 
-enum class Match { exact, pattern };
-constexpr auto names_of(Match /*unused*/) { return std::to_array<std::string_view>({"exact", "pattern"}); }
+enum class Match { exact, pattern, pytorch };
+constexpr auto names_of(Match /*unused*/) { return std::to_array<std::string_view>({"exact", "pattern", "pytorch"}); }
 
-enum class Origin { automatic, manual };
-constexpr auto names_of(Origin /*unused*/) { return std::to_array<std::string_view>({"auto", "manual"}); }
+enum class Origin { automatic, manual, imported };
+constexpr auto names_of(Origin /*unused*/) { return std::to_array<std::string_view>({"auto", "manual", "import"}); }
 
 // The part of a quarantine that a person asked for.
 struct ManualListing {
@@ -40,11 +40,12 @@ struct ManualListing {
 struct Listing {
   QuarantineId id = 0;
   Match match = Match::exact;
-  Test test;  // For a pattern the id is 0, and suite, name and file are globs.
+  Test test;  // The id is 0 unless the match is exact. In a pattern, suite, name and file are globs.
   Origin origin = Origin::automatic;
   std::optional<ManualListing> manual;
   Platforms earned;
   std::optional<std::int64_t> issue;
+  std::string issue_url;
   std::string reason;
   TimePoint since;
   // Filled in where a reader asks. They change by themselves, so they are no part of the list's versions.
@@ -58,9 +59,16 @@ struct Listing {
   bool is_open() const { return manual || !earned.empty(); }
   bool covers(const std::string& platform) const;
   bool matches(const Test& other) const;
+  bool matches(std::string_view suite, std::string_view name, std::string_view file) const;  // Unless it is exact.
   Platforms platforms() const;  // Empty means all, for an open listing.
   Platforms except_platforms() const;
+  std::optional<ManualListing> scope() const;  // Those two, or nullopt where it is closed.
 };
+
+// What stands for an entry's test in its watches. An imported one has no test, and takes its own id, negated.
+inline TestId watch_key(const Listing& listing) {
+  return listing.match == Match::exact ? listing.test.id : -listing.id;
+}
 
 // How far the project had come when a platform was released. Only what follows can reopen it.
 struct ReleaseMark {
@@ -88,6 +96,7 @@ struct Quarantine {
   std::map<std::string, Hold> held;
   Platforms ignored_on;        // Where `ignored` has been said since it was listed.
   bool from_settings = false;  // `always_disable` keeps it open.
+  std::string imported_as;     // What the last import said of it.
 };
 
 struct HeldQuarantine {

@@ -100,6 +100,7 @@ struct Run {
   std::int64_t usual_tests = 0;  // In earlier runs of its shard; 0 where that is unknown or does not apply.
   std::int64_t duration_ms = 0;  // The sum over its executions.
   std::string producer;
+  std::optional<std::int64_t> unstable_issue;  // It calls the job unstable, so that nothing in the run blocks.
   bool ok = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/pattern.hpp"
 #include "model/text.hpp"
 
 namespace deflake {
@@ -26,6 +27,22 @@ std::set<std::string> Settings::platforms_for(const std::set<std::string>& platf
   std::set<std::string> named;
   for (const auto& platform : platforms) named.insert(platform_for(platform));
   return named;
+}
+
+void Settings::place(Run& run) const {
+  for (const auto& rule : job_rules) {
+    const bool gives_platform = run.platform == "default" && !rule.platform.empty();
+    const bool gives_variant = run.variant.empty() && !rule.variant.empty();
+    if (run.job.empty() || !(gives_platform || gives_variant || rule.isolated)) continue;
+    const RE2 pattern{rule.job};
+    if (!finds(pattern, run.job)) continue;
+    std::string made;
+    if (gives_platform && RE2::Extract(run.job, pattern, rule.platform, &made))
+      run.platform = normalise_platform(made).value_or(run.platform);
+    if (gives_variant && RE2::Extract(run.job, pattern, rule.variant, &made)) run.variant = shorten(made, 500);
+    if (rule.isolated) run.isolated = run.partial = true;
+  }
+  run.platform = platform_for(run.platform);
 }
 
 bool Settings::protects(const Test& test) const {

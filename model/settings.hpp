@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/run.hpp"
 #include "model/test.hpp"
 
 namespace deflake {
@@ -25,10 +26,19 @@ struct StandingDisable {
   std::string reason;
 };
 
+// What a job's name says of its runs. In the platform and the variant, \1 is the pattern's first group.
+struct JobRule {
+  std::string job;  // RE2, searched for.
+  std::string platform;
+  std::string variant;
+  bool isolated = false;
+};
+
 // A project's rules. docs/settings.md lists them, and docs/decisions.md gives their reasons.
 struct Settings {
   std::vector<std::string> trunk_branches{"main", "master", "trunk"};  // Globs.
   std::map<std::string, std::string> platform_aliases;                 // From a glob to a platform.
+  std::vector<JobRule> job_rules;
   std::vector<TestPattern> never_disable;
   std::vector<StandingDisable> always_disable;
   std::vector<InfrastructurePattern> infrastructure_patterns;
@@ -69,6 +79,8 @@ struct Settings {
   bool is_trunk(const std::string& branch) const;  // As is no branch at all.
   std::string platform_for(const std::string& platform) const;
   std::set<std::string> platforms_for(const std::set<std::string>& platforms) const;
+  // Fills in what the run left to the job rules, and follows the platform's alias.
+  void place(Run& run) const;
   bool protects(const Test& test) const;
 };
 

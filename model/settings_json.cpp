@@ -25,6 +25,7 @@ void with_settings(AnySettings& s, Use use) {
   constexpr double many = 1e6;
   use("trunk_branches", s.trunk_branches, {});
   use("platform_aliases", s.platform_aliases, {});
+  use("job_rules", s.job_rules, {});
   use("never_disable", s.never_disable, {});
   use("always_disable", s.always_disable, {});
   use("infrastructure_patterns", s.infrastructure_patterns, {});
@@ -75,13 +76,28 @@ void read_item(ObjectReader& read, StandingDisable& entry) {
   entry = {read_pattern(read), read.platforms("platforms"), read.text("reason", max_text)};
 }
 
+void check_syntax(ObjectReader& read, std::string_view name, const RE2& compiled) {
+  if (!compiled.ok()) read.reject(name, fmt::format("a regular expression in RE2's syntax ({})", compiled.error()));
+}
+
+void read_item(ObjectReader& read, JobRule& rule) {
+  read.allow_only({"job", "platform", "variant", "isolated"});
+  rule = {read.text("job", max_text), read.text("platform", 100), read.text("variant", 100), read.flag("isolated")};
+  const RE2 compiled{rule.job, RE2::Quiet};
+  check_syntax(read, "job", compiled);
+  if (rule.job.empty()) read.reject("job", "a regular expression to find in a job's name");
+  for (const auto& [name, text] : {std::pair{"platform", rule.platform}, std::pair{"variant", rule.variant}}) {
+    if (std::string error; compiled.ok() && !compiled.CheckRewriteString(text, &error))
+      read.reject(name, R"(text in which \1 is a group of 'job')");
+  }
+}
+
 void read_item(ObjectReader& read, InfrastructurePattern& entry) {
   read.allow_only({"name", "pattern", "excuse"});
   entry = {read.text("name", 100), read.text("pattern", max_text), read.flag("excuse")};
   if (trim(entry.name).empty()) read.reject("name", "a few words for the error");
   const RE2 compiled{entry.pattern, RE2::Quiet};
-  if (!compiled.ok())
-    read.reject("pattern", fmt::format("a regular expression in RE2's syntax ({})", compiled.error()));
+  check_syntax(read, "pattern", compiled);
   if (RE2::PartialMatch("", compiled)) read.reject("pattern", "a regular expression that does not match everything");
 }
 
@@ -169,6 +185,10 @@ json json_of(const StandingDisable& entry) {
   auto object = json_of(entry.tests);
   object.update({{"platforms", entry.platforms}, {"reason", entry.reason}});
   return object;
+}
+
+json json_of(const JobRule& rule) {
+  return {{"job", rule.job}, {"platform", rule.platform}, {"variant", rule.variant}, {"isolated", rule.isolated}};
 }
 
 json json_of(const InfrastructurePattern& entry) {

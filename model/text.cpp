@@ -205,7 +205,7 @@ std::string with_commas(std::int64_t number) {
 }
 
 std::string markdown_code(std::string_view text) {
-  auto content = replace_all(text, "|", "\\|");
+  std::string content{text};
   std::ranges::replace_if(content, is_control, ' ');
   std::string fence = "`";
   while (contains(content, fence)) fence += '`';

@@ -79,7 +79,7 @@ std::string shell_word(std::string_view text);
 std::string percent_encode(std::string_view text);
 // "2,661".
 std::string with_commas(std::int64_t number);
-// Someone else's text as a Markdown code span, on one line, that also stays within a table's cell.
+// Someone else's text as a Markdown code span, on one line.
 std::string markdown_code(std::string_view text);
 
 // "1 run", "2 runs"; `many` is for irregular nouns.

@@ -14,10 +14,10 @@
 
 namespace deflake {
 
-enum class Cause { disabled, new_flake, flaky, known_flake, broken_trunk, infrastructure, new_failure };
+enum class Cause { disabled, new_flake, flaky, known_flake, broken_trunk, infrastructure, new_failure, unstable };
 constexpr auto names_of(Cause /*unused*/) {
   return std::to_array<std::string_view>(
-      {"disabled", "new_flake", "flaky", "known_flake", "broken_trunk", "infrastructure", "new"});
+      {"disabled", "new_flake", "flaky", "known_flake", "broken_trunk", "infrastructure", "new", "unstable"});
 }
 
 struct Judgement {

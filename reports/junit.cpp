@@ -5,6 +5,7 @@
 #include "model/pattern.hpp"
 #include "model/text.hpp"
 #include "reports/durations.hpp"
+#include "reports/junit_reviews.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -154,7 +155,7 @@ void add_test(const JunitCase& entry, Builder& out) {
       out.add(earlier);
     }
   }
-  out.add(attempt);
+  for (auto left = entry.further_passes; left >= 0 && !out.refused(); --left) out.add(attempt);
   out.report().explains_exit_code |= entry.failed() && !entry.retried_away;
 }
 
@@ -188,6 +189,7 @@ void read_junit(const XmlDocument& document, const Digest& digest, Builder& out)
     file.cases.clear();
     collector.visit(root, {}, 0);
     dialect.review(file);
+    review_pytorch_retries(file);
     if (file.cacheable) out.report().stamps = {digest};
     out.report().executions.reserve(file.cases.size());
     for (auto& entry : file.cases) {

@@ -24,6 +24,7 @@ struct JunitCase {
   // The last attempt. Its suite is the classname, and its source tells suite elements apart.
   Execution last;
   std::int32_t hidden_failures = 0;  // Earlier attempts that have no element.
+  std::int32_t further_passes = 0;   // Likewise, after the last.
   Role role = Role::test;
   bool has_retries = false;
   bool retried_away = false;  // It failed, but the runner did not hold that against the run.

@@ -27,4 +27,7 @@ void review_playwright(JunitFile& file);
 // junit_pytest.cpp
 void review_pytest(JunitFile& file);
 
+// For any dialect: PyTorch's own retries, which it writes as skips.
+void review_pytorch_retries(JunitFile& file);
+
 }  // namespace deflake::reports

@@ -1,6 +1,7 @@
 #include "reports/merge.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "model/pattern.hpp"
 #include "model/text.hpp"
@@ -36,6 +37,27 @@ std::uint32_t source_of_path(std::string_view path, const Dialect& dialect) {
   RE2::GlobalReplace(&kept, attempt, "");
   RE2::GlobalReplace(&kept, punctuation, "");
   return source_of(key + kept);
+}
+
+// PyTorch runs one class under several files, and names a report's folder, or the report, after the one that ran it.
+std::string_view invoking_file_of(std::string_view path) {
+  static const RE2 folder{R"((?:^|[/\\])python-(?:pytest|unittest)[/\\]([\w.-]{1,200})[/\\][^/\\]+$)"};
+  static const RE2 file{R"((?:^|[/\\])((?:\w+\.){0,9}test_\w{1,200})-[[:xdigit:]]{16}\.xml$)"};
+  const auto found = finds(folder, path) ? groups<1>(folder, path) : groups<1>(file, path);
+  return found ? found->front() : std::string_view{};
+}
+
+// Its reports have random names, but it starts a new process only after a failure: so a test's attempts in a file
+// where it never passed came first.
+std::set<TestKey> never_passed(const Report& report) {
+  std::set<TestKey> tests;
+  for (const auto& execution : report.executions) {
+    if (execution.outcome == Outcome::failed) tests.insert(key_of(execution));
+  }
+  for (const auto& execution : report.executions) {
+    if (execution.outcome == Outcome::passed) tests.erase(key_of(execution));
+  }
+  return tests;
 }
 
 // A runner that dies leaves its report empty, while an empty log is only quiet.
@@ -76,10 +98,14 @@ Result<void> Merger::add_report(const std::string& name, FileReport file) {
     if (auto added = add_parameter(parameter, value); !added) return added;
   }
   const auto source = report.is_retries ? any_source : source_of_path(name, *file.dialect);
+  const auto invoking_file = file.dialect->format == Format::junit ? merged_.text.keep(invoking_file_of(name)) : "";
+  const auto early = invoking_file.empty() ? std::set<TestKey>{} : never_passed(report);
   for (auto execution : report.executions) {
+    auto& executions = early.contains(key_of(execution)) ? first_attempts_ : merged_.executions;
+    if (execution.variant.empty()) execution.variant = invoking_file;
     execution.source = source;
     if (execution.stamp > 0) execution.stamp += static_cast<std::uint32_t>(merged_.stamps.size());
-    merged_.executions.push_back(execution);
+    executions.push_back(execution);
   }
   merged_.text.absorb(std::move(report.text));
   std::ranges::copy(report.stamps, std::back_inserter(merged_.stamps));
@@ -100,6 +126,7 @@ Result<Report> Merger::finish() {
   if (reports_ == 0) {
     return fail(Errc::unsupported, "it holds no test report{}", ignored_.empty() ? "" : ". " + ignored_.front());
   }
+  merged_.executions.insert(merged_.executions.begin(), first_attempts_.begin(), first_attempts_.end());
   separate_twins(merged_,
                  "They are in files whose paths look like different modules or configurations. Upload each with its "
                  "own 'variant', or name retries like attempt-2/report.xml");

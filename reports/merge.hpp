@@ -30,6 +30,7 @@ class Merger {
 
   const Limits& limits_;
   Report merged_;
+  std::vector<Execution> first_attempts_;  // They go before all the others.
   std::vector<Digest> digests_;
   std::size_t reports_ = 0;
   std::vector<std::string> ignored_;

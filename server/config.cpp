@@ -39,9 +39,10 @@ tl::unexpected<Error> mistake(const toml::node& node, std::string_view detail) {
 }
 
 // One setting at a time, so that a mistake has its own line.
-Result<Settings> apply_table(Settings settings, const toml::node& node) {
+Result<Settings> apply_table(Settings settings, const toml::node& node, bool of_project) {
   if (!node.is_table()) return mistake(node, "a table of settings is expected here");
   for (const auto& [key, value] : *node.as_table()) {
+    if (of_project && is_among(key.str(), {"tracker", "notify"})) continue;
     auto changed = apply_settings(std::move(settings), {{std::string{key.str()}, to_json(value)}});
     if (!changed) return mistake(value, changed.error().detail);
     settings = std::move(*changed);
@@ -81,7 +82,42 @@ Result<Options> read_options(const toml::table& table, const std::filesystem::pa
   return options;
 }
 
-Result<Config> read_tables(const toml::table& file, const std::filesystem::path& folder) {
+// A mistake is placed on the line of the first key that it names.
+template <class Parse>
+auto read_table(const toml::node& node, const std::filesystem::path& folder, Parse parse)
+    -> decltype(parse(json{}, {})) {
+  if (!node.is_table()) return mistake(node, "a table is expected here");
+  auto parsed = parse(to_json(node), [&](const std::string& path) { return read_text_file(folder / path); });
+  if (parsed) return parsed;
+  const auto& detail = parsed.error().detail;
+  const auto from = detail.find('\'') + 1;
+  const auto* const named = node.as_table()->get(detail.substr(from, detail.find('\'', from) - from));
+  return mistake(named == nullptr ? node : *named, detail);
+}
+
+Result<bot::ProjectConfig> read_channels(const toml::table& project, const std::filesystem::path& folder) {
+  bot::ProjectConfig config;
+  if (const auto* const node = project.get("tracker")) {
+    auto tracker = read_table(*node, folder, bot::parse_tracker);
+    if (!tracker) return fail(tracker.error());
+    config.tracker = std::move(*tracker);
+  }
+  const auto* const notify = project.get("notify");
+  if (notify == nullptr) return config;
+  if (!notify->is_array())
+    return mistake(*notify, "each destination begins with [[projects.NAME.notify]], in two brackets");
+  for (const auto& node : *notify->as_array()) {
+    auto destination = read_table(node, folder, bot::parse_destination);
+    if (!destination) return fail(destination.error());
+    if (std::ranges::count(config.destinations, destination->name, &bot::Destination::name) > 0)
+      return mistake(node,
+                     fmt::format("two destinations are named {}. Give each its own 'name'", quote(destination->name)));
+    config.destinations.push_back(std::move(*destination));
+  }
+  return config;
+}
+
+Result<Config> read_tables(const toml::table& file, const std::filesystem::path& folder, bool serving) {
   for (const auto& [key, value] : file) {
     if (is_among(key.str(), {"server", "defaults", "projects"}) && value.is_table()) continue;
     return mistake(
@@ -90,7 +126,7 @@ Result<Config> read_tables(const toml::table& file, const std::filesystem::path&
             "{} does not belong here. Options go under [server], and settings under [defaults] or [projects.NAME]",
             quote(key.str())));
   }
-  const auto defaults = file.contains("defaults") ? apply_table({}, *file.get("defaults")) : Settings{};
+  const auto defaults = file.contains("defaults") ? apply_table({}, *file.get("defaults"), false) : Settings{};
   if (!defaults) return fail(defaults.error());
   const toml::table none;
   const auto options = read_options(file.contains("server") ? *file["server"].as_table() : none, folder);
@@ -99,18 +135,21 @@ Result<Config> read_tables(const toml::table& file, const std::filesystem::path&
   for (const auto& [key, value] : file.contains("projects") ? *file["projects"].as_table() : none) {
     const std::string name{key.str()};
     if (const auto valid = service::check_project_name(name); !valid) return mistake(value, valid.error().detail);
-    auto settings = apply_table(*defaults, value);
+    auto settings = apply_table(*defaults, value, true);
     if (!settings) return fail(settings.error());
     config.settings[name] = std::move(*settings);
+    auto channels = serving ? read_channels(*value.as_table(), folder) : bot::ProjectConfig{};
+    if (!channels) return fail(channels.error());
+    config.bot[name] = std::move(*channels);
   }
   return config;
 }
 
-Result<Config> read_config(const std::string& path) {
+Result<Config> read_config(const std::string& path, bool serving) {
   const auto text = read_text_file(path);
   if (!text) return fail(Errc::not_found, "cannot read the config file {}", path);
   try {
-    auto config = read_tables(toml::parse(*text), std::filesystem::path{path}.parent_path());
+    auto config = read_tables(toml::parse(*text), std::filesystem::path{path}.parent_path(), serving);
     if (!config) return fail(Errc::invalid, "{}: {}", path, config.error().detail);
     return config;
   } catch (const toml::parse_error& error) {
@@ -128,9 +167,9 @@ Result<std::string> read_text_file(const std::string& path) {
   return reports::to_utf8(bytes.str());
 }
 
-Result<Config> load_config(const Parameters& given) {
+Result<Config> load_config(const Parameters& given, bool serving) {
   const auto path = given.find("config");
-  auto config = path == given.end() || path->second.empty() ? Config{} : read_config(path->second);
+  auto config = path == given.end() || path->second.empty() ? Config{} : read_config(path->second, serving);
   if (!config) return config;
   for (const auto& [name, value] : given) {
     const auto set = value.empty() ? Result<void>{} : set_option(config->options, name, value);

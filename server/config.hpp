@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "bot/config.hpp"
 #include "model/error.hpp"
 #include "model/parameters.hpp"
 #include "model/settings.hpp"
@@ -13,11 +14,13 @@ namespace deflake::server {
 struct Config {
   Options options;
   std::map<std::string, Settings> settings;  // By project; "" is for all the others.
+  bot::Config bot;
 };
 
 // The options that flags and variables give, over the config file that they name. A mistake in a flag is `malformed`;
 // one in the file is named with its line.
-Result<Config> load_config(const Parameters& given);
+// Without `serving`, trackers and destinations are passed over, and their secrets not read.
+Result<Config> load_config(const Parameters& given, bool serving);
 
 // As UTF-8, however it was saved.
 Result<std::string> read_text_file(const std::string& path);

@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "bot/bot.hpp"
 #include "model/text.hpp"
 #include "server/dispatcher.hpp"
 #include "server/http_server.hpp"
@@ -48,7 +49,7 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   if (!http) return fail(http.error());
   const auto database = storage::Database::open(options.database);
   if (!database) return fail(database.error());
-  const service::Service service{**database, options.limits, config.settings, *admin};
+  const service::Service service{**database, options.limits, config.settings, *admin, bot::channels_of(config.bot)};
   api::Site site{service, options.access};
   if (site.is_open() && !(*http)->is_loopback()) {
     return fail(Errc::invalid,
@@ -56,6 +57,9 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
                 "DEFLAKE_ADMIN_TOKEN to a long secret, or listen on 127.0.0.1",
                 options.listen);
   }
+  const bot::Bot bot{service, config.bot,
+                     options.access.public_url.empty() ? (*http)->address() : options.access.public_url};
+  site.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
   Dispatcher dispatcher{site, options};
   spdlog::info("serving {} at {}", options.database, (*http)->address());
   ready((*http)->address(), site.is_open());

@@ -16,8 +16,9 @@ using storage::Transaction;
 
 ClientList::Entry entry_for(Transaction& db, Listing listing, const std::optional<Run>& job) {
   ClientList::Entry entry;
-  if (listing.match == Match::pattern) {
-    entry.tests = storage::tests_matching(db, listing.pattern());
+  if (listing.match != Match::exact) {
+    entry.tests = listing.match == Match::pattern ? storage::tests_matching(db, listing.pattern())
+                                                  : storage::tests_matching_as_pytorch(db, listing.test);
     std::erase_if(entry.tests, [&](const Test& test) { return db.project.settings.protects(test); });
   } else {
     entry.tests = {storage::find_test(db, listing.test.id).value()};
@@ -28,8 +29,8 @@ ClientList::Entry entry_for(Transaction& db, Listing listing, const std::optiona
     const auto quarantine = storage::find_quarantine(db, listing.id).value();
     entry.flake = detectors::profile_of(flakes, quarantine, job->platform, {.trunk = true}, db.project);
     entry.flake.signatures = quarantine.signatures;
-    listing.progress = progress_of(db, listing);
   }
+  if (job) listing.progress = progress_of(db, listing);
   entry.listing = std::move(listing);
   return entry;
 }
@@ -47,7 +48,7 @@ Result<ClientList> client_list(const Service& service, const Call& call, const L
   list.settings = db.project.settings;
   auto named = job;
   if (named) {
-    named->platform = list.settings.platform_for(named->platform);
+    list.settings.place(*named);
     list.usual_tests = detectors::usual_tests(*named, storage::earlier_run_sizes(db, *named));
   }
   for (auto& listing : plain->items) list.entries.push_back(entry_for(db, std::move(listing), named));

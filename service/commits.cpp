@@ -5,6 +5,7 @@
 #include "detectors/commit_verdict.hpp"
 #include "model/text.hpp"
 #include "service/flake_search.hpp"
+#include "service/issues.hpp"
 #include "service/judging.hpp"
 #include "storage/runs.hpp"
 
@@ -12,6 +13,8 @@ namespace deflake::service {
 namespace {
 
 using storage::Transaction;
+
+const std::string& push_of(const Run& run) { return run.head.empty() ? run.commit : run.head; }
 
 // Anyone may send an untrusted run, so those count only where there is no other.
 void prefer_trusted(std::vector<Run>& runs) {
@@ -21,12 +24,14 @@ void prefer_trusted(std::vector<Run>& runs) {
 
 CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const std::vector<std::string>& expected_jobs) {
   std::vector<RunAnswer> answers;
-  for (const auto& run : runs) {
-    if (run.ok && run.counts.failed == 0) {
+  for (auto run : runs) {
+    const bool was_unstable = std::exchange(run.unstable_issue, unstable_issue_of(db, run.job)).has_value();
+    if (run.ok && run.counts.failed == 0 && !was_unstable) {
       answers.push_back({run});
       continue;
     }
     auto& answer = answers.emplace_back(storage::load_answer(db, run.id).value());
+    answer.run = run;
     std::vector<Failure> failures;
     for (auto& judged : answer.failures) {
       if (!judged.failure.evidence) settle_privately(db, run, judged.failure);
@@ -54,9 +59,14 @@ Result<CommitVerdict> judge_pull_request(const Service& service, const Call& cal
   return read_project<CommitVerdict>(service, call, [&](Transaction& db) -> Result<CommitVerdict> {
     auto runs = storage::runs_of_pull_request(db, number);
     if (runs.empty()) return fail(Errc::not_found, "No run has reported on pull request {}", number);
+    // An untrusted run can make no verdict better, but it can show that the trusted ones are of an older push.
+    const auto& last = *std::ranges::max_element(runs, {}, &Run::id);
+    const auto is_trusted = [](const Run& run) { return run.by.trusted; };
+    const bool has_moved_on = std::ranges::any_of(runs, is_trusted) && std::ranges::none_of(runs, [&](const Run& run) {
+                                return run.by.trusted && push_of(run) == push_of(last);
+                              });
     prefer_trusted(runs);
     // The newest push is that of the commit whose first run came last: an older one may be rerun at any time.
-    const auto push_of = [](const Run& run) { return run.head.empty() ? run.commit : run.head; };
     std::ranges::sort(runs, {}, [](const Run& run) { return std::pair{run.time, run.id}; });
     std::set<std::string> commits;
     std::string newest;
@@ -64,7 +74,9 @@ Result<CommitVerdict> judge_pull_request(const Service& service, const Call& cal
       if (commits.insert(run.commit).second) newest = push_of(run);
     }
     std::erase_if(runs, [&](const Run& run) { return push_of(run) != newest; });
-    return judge_runs(db, runs, expected_jobs);
+    auto verdict = judge_runs(db, runs, expected_jobs);
+    if (has_moved_on && verdict.status == Status::passed) verdict.status = Status::pending;
+    return verdict;
   });
 }
 

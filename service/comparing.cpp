@@ -100,11 +100,13 @@ std::int64_t add_runs(Transaction& db, detectors::Comparer& comparer, std::size_
   std::ranges::sort(runs, std::greater{});
   std::map<std::tuple<std::string, std::int64_t, std::string>, RunId> counted;
   std::int64_t problems = 0;
+  std::map<std::int64_t, std::set<std::int64_t>> shards;  // By their number.
   for (const auto id : runs) {
     auto answer = storage::load_answer(db, id).value();
     const auto is_newest = [&](const std::string& file) {
       return counted.try_emplace({answer.run.job, answer.run.shard, file}, id).first->second == id;
     };
+    shards[answer.run.shards].insert(answer.run.shard);
     for (const auto& part : storage::load_run_parts(db, id)) comparer.add(side, part);
     for (const auto& judged : answer.failures) comparer.add(side, judged.failure);
     auto unplaced = answer.run.unnamed_failures;
@@ -116,6 +118,7 @@ std::int64_t add_runs(Transaction& db, detectors::Comparer& comparer, std::size_
     if (unplaced > 0) comparer.add(side, FileTotals{"", {.failed = unplaced}});
     problems += std::ssize(answer.problems);
   }
+  for (const auto& [count, seen] : shards) problems += std::max<std::int64_t>(count - std::ssize(seen), 0);
   return problems;
 }
 
@@ -128,14 +131,12 @@ Result<Comparison> compare(const Service& service, const Call& call, const Compa
     if (sides->size() > most_sides)
       return fail(Errc::invalid, "That is {} columns, and {} is the most. Name fewer 'platforms' or 'runs'",
                   sides->size(), most_sides);
-    detectors::Comparer comparer{*sides};
+    detectors::Comparer comparer{sides->size()};
     for (std::size_t side = 0; side < sides->size(); ++side)
       (*sides)[side].problems = add_runs(db, comparer, side, (*sides)[side].runs);
     const auto [first, last] = comparer.tests();
     storage::for_each_test(db, first, last, [&](const Test& test) { comparer.count(test); });
-    auto comparison = comparer.finish(db.project.settings.failure_budget);
-    comparison.sides = std::move(*sides);
-    return comparison;
+    return comparer.finish(std::move(*sides), db.project.settings.failure_budget);
   });
 }
 

@@ -8,6 +8,8 @@
 #include "model/text.hpp"
 #include "reports/read.hpp"
 #include "service/flake_search.hpp"
+#include "service/imported.hpp"
+#include "service/issues.hpp"
 #include "service/judging.hpp"
 #include "service/listing.hpp"
 #include "service/trunk.hpp"
@@ -160,7 +162,8 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   RunAnswer answer{.run = std::move(prepared.run), .totals = report.totals, .warnings = report.warnings};
   auto& run = answer.run;
   run.id = ++db.project.last_run;
-  run.platform = settings.platform_for(run.platform);
+  settings.place(run);
+  run.unstable_issue = unstable_issue_of(db, run.job);
   place_on_branch(run, settings, answer.warnings);
   mark_replays(db, run, report, answer.warnings);
   const auto ids = storage::identify_tests(db, report.executions, run.by.trusted);
@@ -172,11 +175,13 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   if (run.by.trusted) {
     const auto last_decision = db.project.last_decision;
     const bool new_day = advance_time(db.project, run.time);
+    storage::note_report(db, run);
     note_presence(db, run, results.tests, new_day);
     report_ignored_listings(db, run, report, ids);
     if (run.change.trunk) follow_trunk(db, run, results);
     list_flaky_tests(db, run, found.gained);
     watch_flaky_tests(db, run, results, found.gained);
+    watch_imported(db, run, report, ids, results);
     if (db.project.last_decision > last_decision) answer.decisions = storage::decisions_of_run(db, run.id);
   }
 
@@ -187,10 +192,7 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   }
   detectors::conclude(answer, settings);
   storage::save_answer(db, answer);
-  if (run.by.trusted) {
-    storage::count_run(db, run.id, 1);
-    storage::note_report(db, run);
-  }
+  if (run.by.trusted) storage::count_run(db, run.id, 1);
   return answer;
 }
 

@@ -8,6 +8,7 @@
 #include "detectors/verdict.hpp"
 #include "storage/failures.hpp"
 #include "storage/incidents.hpp"
+#include "storage/merges.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/run_parts.hpp"
 #include "storage/runs.hpp"
@@ -28,8 +29,9 @@ class Investigator {
       : db_{db}, run_{run}, patterns_{storage::pattern_listings(db)}, base_{storage::find_commit(db, run.base)} {}
 
   Case investigate(const Test& test, const Failure& failure) {
-    const auto quarantine = storage::quarantine_of_test(db_, test.id).value_or(Quarantine{});
-    auto flakes = storage::recent_flakes(db_, test.id, "", TimePoint{});
+    const auto known_as = storage::successor_of(db_, test.id).value_or(test.id);
+    const auto quarantine = storage::quarantine_of_test(db_, known_as).value_or(Quarantine{});
+    auto flakes = storage::recent_flakes(db_, known_as, "", TimePoint{});
     for (auto& flake : flakes) {  // A branch and its pull request may be known to be one only by their commit.
       const bool own = flake.commit == run_.commit || flake.commit == run_.head;
       if (own && !run_.change.trunk && !flake.change.trunk) flake.change = run_.change;

@@ -8,6 +8,7 @@
 #include "service/service.hpp"
 #include "storage/decisions.hpp"
 #include "storage/failures.hpp"
+#include "storage/merges.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/tests.hpp"
 #include "storage/watches.hpp"
@@ -22,6 +23,18 @@ void lengthen_next_streak(Transaction& db, TestId test, const std::string& platf
   if (!watch) return;
   ++watch->reopenings;
   storage::save_watch(db, *watch);
+}
+
+// False where an entry in PyTorch's manner already has the test here. One that has it elsewhere shares its issue.
+bool needs_own_entry(Transaction& db, Listing& listing, const std::string& platform) {
+  for (const auto& other : storage::pattern_listings(db)) {
+    if (other.match != Match::pytorch || !other.matches(listing.test)) continue;
+    if (other.covers(platform)) return false;
+    if (listing.issue) continue;
+    listing.issue = other.issue;
+    listing.issue_url = other.issue_url;
+  }
+  return true;
 }
 
 }  // namespace
@@ -46,7 +59,8 @@ std::vector<Decision> enact(Transaction& db, Quarantine& quarantine, std::vector
 void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& tests) {
   const auto& project = db.project;
   const auto& settings = project.settings;
-  for (const auto id : tests) {
+  for (const auto flaky : tests) {
+    const auto id = storage::successor_of(db, flaky).value_or(flaky);
     auto quarantine = storage::quarantine_of_test(db, id).value_or(Quarantine{});
     const auto flakes = storage::recent_flakes(db, id, run.platform, detectors::window_start(project.time, settings));
     auto decision = detectors::consider_disabling({quarantine, run.platform, flakes, project.time}, settings);
@@ -56,7 +70,7 @@ void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& t
       continue;
     }
     quarantine.listing.test = storage::find_test(db, id).value();
-    if (settings.protects(quarantine.listing.test)) continue;
+    if (settings.protects(quarantine.listing.test) || !needs_own_entry(db, quarantine.listing, run.platform)) continue;
     const auto recent =
         storage::count_automatic_quarantines(db, project.time - std::chrono::minutes{settings.hold_minutes});
     if (auto held = detectors::hold_if_needed(quarantine, *decision, recent, project.time, settings)) {
@@ -82,8 +96,7 @@ void report_ignored_listings(Transaction& db, const Run& run, const Report& repo
   std::ranges::sort(ran_ids);
   for (const auto& listing : storage::current_listings(db)) {
     if (!listing.covers(run.platform) || listing.is_fixed_by(run.fixes)) continue;
-    const auto pattern = listing.pattern();
-    const auto matches = [&](const Execution* test) { return pattern.matches(test->suite, test->name, test->file); };
+    const auto matches = [&](const Execution* test) { return listing.matches(test->suite, test->name, test->file); };
     if (listing.match == Match::exact ? !has_test(ran_ids, listing.test.id) : std::ranges::none_of(ran, matches))
       continue;
     auto quarantine = storage::find_quarantine(db, listing.id).value();

@@ -9,9 +9,11 @@
 #include "model/text.hpp"
 #include "service/history.hpp"
 #include "service/listing.hpp"
+#include "storage/days.hpp"
 #include "storage/decisions.hpp"
 #include "storage/merges.hpp"
 #include "storage/quarantines.hpp"
+#include "storage/trunk.hpp"
 #include "storage/watches.hpp"
 
 namespace deflake::service {
@@ -54,7 +56,10 @@ Quarantine fold_into(Transaction& db, Quarantine from, Quarantine into, const Au
     into.listing.since = from.listing.since;
   }
   if (!into.listing.manual) into.listing.manual = from.listing.manual;
-  if (!into.listing.issue) into.listing.issue = from.listing.issue;
+  if (!into.listing.issue) {
+    into.listing.issue = from.listing.issue;
+    into.listing.issue_url = from.listing.issue_url;
+  }
   into.listing.earned.insert(from.listing.earned.begin(), from.listing.earned.end());
   into.signatures.insert(from.signatures.begin(), from.signatures.end());
   into.held.merge(std::exchange(from.held, {}));
@@ -77,6 +82,10 @@ Result<Decision> merge_test(const Service& service, const Call& call, TestId id,
     if (const auto allowed = check_can_merge(db, *old, *renamed); !allowed) return fail(allowed.error());
     storage::insert_merge(db, id, successor);
     pass_on_watches(db, id, successor);
+    // Trunk no longer runs the old name, so no pass would ever end these.
+    for (const auto& status : storage::list_platforms(db)) {
+      for (const auto& streak : storage::load_streaks(db, status.platform, id, id)) storage::delete_streak(db, streak);
+    }
 
     Decision decision{.action = Action::merge,
                       .reason = fmt::format("It was called {} in suite {}", quote(old->name), quote(old->suite)),

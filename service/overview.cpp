@@ -10,6 +10,7 @@
 #include "detectors/ranking.hpp"
 #include "service/owners.hpp"
 #include "storage/days.hpp"
+#include "storage/history.hpp"
 #include "storage/merges.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/runs.hpp"
@@ -61,6 +62,15 @@ void add_activity(Transaction& db, const std::string& platform, Overview& overvi
     if (recent) overview.days.at(day - overview.first_day) += activity;
   }
   overview.trend = detectors::trend_of(overview.total, overview.previous);
+}
+
+void count_builds_once(Transaction& db, Ranked& family, const std::string& platform, Day first_day) {
+  if (std::ranges::count_if(family.members, [](const Ranked& member) { return member.harm.builds_failed > 0; }) < 2)
+    return;
+  std::vector<TestId> tests;
+  for (const auto& member : family.members)
+    std::ranges::copy(storage::lineage_of(db, member.test.id), std::back_inserter(tests));
+  family.harm = storage::joint_harm(db, tests, platform, start_of(first_day));
 }
 
 // The tests that flaked in the period, are broken on trunk, or are listed or held by their own name.
@@ -146,7 +156,8 @@ Result<Overview> get_overview(const Service& service, const Call& call, const st
 Result<Ranking> get_ranking(const Service& service, const Call& call, const RankingQuery& query) {
   return read_project<Ranking>(service, call, [&](Transaction& db) {
     Ranking ranking{first_day_of(db.project, query.days), day_of(db.project.time)};
-    auto tests = Candidates{db, db.project.settings.platform_for(query.platform), ranking.first_day}.take();
+    const auto platform = db.project.settings.platform_for(query.platform);
+    auto tests = Candidates{db, platform, ranking.first_day}.take();
     for (const auto& ranked : tests) ranking.owners.insert(ranked.owners.begin(), ranked.owners.end());
     std::erase_if(tests, [&](const Ranked& ranked) {
       return (query.state && ranked.state != query.state) || !detectors::is_owned_by(ranked.owners, query.owner) ||
@@ -154,7 +165,10 @@ Result<Ranking> get_ranking(const Service& service, const Call& call, const Rank
     });
     ranking.tests = std::ssize(tests);
 
-    auto items = detectors::rank(std::move(tests), query.order, query.fold);
+    detectors::rank(tests, query.order);
+    auto items = query.fold ? detectors::fold_families(std::move(tests)) : std::move(tests);
+    for (auto& item : items) count_builds_once(db, item, platform, ranking.first_day);
+    detectors::rank(items, query.order);
     const auto begin = std::min(query.offset, std::ssize(items));
     const auto end = std::min(begin + query.limit, std::ssize(items));
     if (end < std::ssize(items)) ranking.next = std::to_string(end);

@@ -41,6 +41,7 @@ Result<OwnersFile> set_owners(const Service& service, const Call& call, OwnersFi
   if (!file.warnings.empty() && file.rules == 0)
     return fail(Errc::invalid, "This CODEOWNERS file has no rule. {}", file.warnings.front());
   return write_project<OwnersFile>(service, call, Missing::create, [&](storage::Transaction& db) {
+    if (file.rules == 0) file.warnings.emplace_back("This CODEOWNERS file is empty, so no test has an owner now");
     storage::save_owners_file(db, file);
     return file;
   });

@@ -9,6 +9,7 @@
 #include "service/upkeep.hpp"
 #include "service/watching.hpp"
 #include "storage/failures.hpp"
+#include "storage/merges.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/tests.hpp"
 
@@ -24,7 +25,10 @@ Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
   }
   DisableList list{query.at.value_or(newest),
                    query.at ? storage::listings_at(db, *query.at) : storage::current_listings(db)};
-  const auto platform = db.project.settings.platform_for(query.platform);
+  Run asker{.platform = query.platform.empty() ? "default" : query.platform, .job = query.job};
+  db.project.settings.place(asker);
+  const auto platform =
+      query.platform.empty() && (query.job.empty() || asker.platform == "default") ? "" : asker.platform;
   std::erase_if(list.items, [&](const Listing& item) {
     return (!platform.empty() && !item.covers(platform)) || item.is_fixed_by(query.fixes);
   });
@@ -32,9 +36,10 @@ Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
   auto owners = code_owners(db);
   for (auto& item : list.items) {
     item.progress = progress_of(db, item);
-    item.owners = item.match == Match::exact ? owners.of(storage::find_test(db, item.test.id).value())
-                  : item.test.file == "*"    ? Owners{}
-                                             : owners.of(item.test);
+    const auto tests = item.match == Match::exact     ? std::vector{storage::find_test(db, item.test.id).value()}
+                       : item.match == Match::pytorch ? storage::tests_matching_as_pytorch(db, item.test)
+                                                      : std::vector{item.test};
+    item.owners = tests.empty() || tests.front().file == "*" ? Owners{} : owners.of(tests.front());
   }
   std::erase_if(list.items, [&](const Listing& item) {
     return !detectors::is_owned_by(*item.owners, query.owner) || !detectors::mentions(item.test, query.text);
@@ -62,20 +67,8 @@ Test find_or_add_test(Transaction& db, const Test& wanted, std::vector<std::stri
   const bool known = storage::find_test(db, wanted.suite, wanted.name).has_value();
   if (!known) warnings.push_back(warn_of_unknown(db, wanted));
   const Execution execution{.suite = wanted.suite, .name = wanted.name};
-  return storage::find_test(db, storage::identify_tests(db, {&execution, 1}, true).front()).value();
-}
-
-Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request, std::vector<std::string>& warnings) {
-  const auto& wanted = request.test;
-  if (request.match == Match::pattern)
-    return storage::quarantine_of_pattern(db, {wanted.suite, wanted.name, wanted.file});
-  const auto test = find_or_add_test(db, wanted, warnings);
-  if (db.project.settings.protects(test)) {
-    return fail(Errc::conflict, "{} matches the project's setting 'never_disable'", quote(test.name));
-  }
-  auto quarantine = storage::quarantine_of_test(db, test.id).value_or(Quarantine{.listing = {.test = test}});
-  detectors::learn_signatures(quarantine, storage::recent_flakes(db, test.id, "", TimePoint{}));
-  return quarantine;
+  const auto id = storage::identify_tests(db, {&execution, 1}, true).front();
+  return storage::find_test(db, storage::successor_of(db, id).value_or(id)).value();
 }
 
 Result<void> check_can_enable(const Quarantine& quarantine, const std::string& platform) {
@@ -128,6 +121,19 @@ Result<DisableList> disable_list(const Service& service, const Call& call, const
     list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", error.what()));
     return list;
   }
+}
+
+Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request, std::vector<std::string>& warnings) {
+  const auto& wanted = request.test;
+  if (request.match == Match::pattern)
+    return storage::quarantine_of_pattern(db, {wanted.suite, wanted.name, wanted.file});
+  const auto test = find_or_add_test(db, wanted, warnings);
+  if (db.project.settings.protects(test)) {
+    return fail(Errc::conflict, "{} matches the project's setting 'never_disable'", quote(test.name));
+  }
+  auto quarantine = storage::quarantine_of_test(db, test.id).value_or(Quarantine{.listing = {.test = test}});
+  detectors::learn_signatures(quarantine, storage::recent_flakes(db, test.id, "", TimePoint{}));
+  return quarantine;
 }
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id) {

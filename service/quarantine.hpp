@@ -19,10 +19,15 @@ struct ListQuery {
   bool with_progress = false;       // And with owners, which these two need.
   std::string owner;
   std::string text;
+  std::string job;  // Gives the platform by the job rules, where none is named.
 };
 
 // An unknown project has an empty list, so that a job which asks before the first upload still runs.
 Result<DisableList> disable_list(const Service& service, const Call& call, const ListQuery& query);
+
+// The entry that a request is about, which is blank if there has been none. Only for a write transaction.
+Result<Quarantine> quarantine_for(storage::Transaction& db, const DisableRequest& request,
+                                  std::vector<std::string>& warnings);
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id);
 

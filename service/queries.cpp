@@ -6,6 +6,7 @@
 #include "model/text.hpp"
 #include "storage/decisions.hpp"
 #include "storage/incidents.hpp"
+#include "storage/merges.hpp"
 #include "storage/projects.hpp"
 #include "storage/quarantines.hpp"
 #include "storage/runs.hpp"
@@ -27,7 +28,7 @@ std::string flaky_cursor(const FlakyTest& item) {
 void mark_disabled(Transaction& db, std::vector<FlakyTest>& items) {
   const auto patterns = storage::pattern_listings(db);
   for (auto& item : items) {
-    const auto quarantine = storage::quarantine_of_test(db, item.test);
+    const auto quarantine = storage::quarantine_of_test(db, storage::successor_of(db, item.test).value_or(item.test));
     item.disabled = quarantine && quarantine->listing.covers(item.platform);
     for (const auto& pattern : patterns) {
       item.disabled |= pattern.covers(item.platform) && pattern.matches(storage::find_test(db, item.test).value());

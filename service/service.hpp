@@ -22,6 +22,9 @@ struct Service {
   std::map<std::string, Settings> settings;
   std::string admin_token_digest;  // Of the token that the server was started with, if any.
 
+  // Each project with the name of a tracker or destination that it has.
+  std::vector<std::pair<std::string, std::string>> channels;
+
   Settings configured_settings(const std::string& project) const;
 };
 

@@ -126,6 +126,12 @@ void watch_flaky_tests(Transaction& db, const Run& run, const detectors::Results
 
 std::vector<Progress> progress_of(Transaction& db, const Listing& listing) {
   std::vector<Progress> progress;
+  if (listing.origin == Origin::imported) {
+    for (const auto& watch : storage::watches_of_test(db, watch_key(listing))) {
+      if (listing.covers(watch.platform))
+        progress.push_back(detectors::progress_of(watch, db.project.time, db.project.settings));
+    }
+  }
   for (const auto& platform : listing.earned) {
     const auto watch = storage::find_watch(db, platform, listing.test.id);
     if (!watch || (listing.manual && listing.manual->covers(platform))) continue;

@@ -15,7 +15,7 @@ namespace deflake::service {
 void watch_flaky_tests(storage::Transaction& db, const Run& run, const detectors::Results& results,
                        const std::set<TestId>& gained);
 
-// For each platform that the listing earned on evidence.
+// For each platform that the listing earned on evidence, or where an imported one has been seen.
 std::vector<Progress> progress_of(storage::Transaction& db, const Listing& listing);
 
 }  // namespace deflake::service

@@ -118,7 +118,9 @@ std::vector<Appearance> find_appearances(Transaction& db, std::span<const TestId
                                          std::size_t timed) {
   Search search{db, tests, query.trunk_only};
   for (auto rows =
-           db.query("SELECT commit_id, run, part, ran, skipped FROM run_parts WHERE project = ?1 AND commit_id < ?2 "
+           db.query("SELECT commit_id, run, part, ran, skipped FROM run_parts p WHERE project = ?1 AND commit_id < ?2 "
+                    "AND (evidence = 1 OR EXISTS (SELECT 1 FROM runs r WHERE r.project = ?1 AND r.id = p.run AND "
+                    "r.trusted = 1)) "
                     "AND (?3 = '' OR platform = ?3) ORDER BY commit_id DESC LIMIT ?4",
                     query.before.value_or(INT64_MAX), query.platform, parts_to_search);
        rows.next();) {
@@ -129,6 +131,26 @@ std::vector<Appearance> find_appearances(Transaction& db, std::span<const TestId
     search.visit(row, newer < timed);
   }
   return std::move(search.found);
+}
+
+Harm joint_harm(Transaction& db, std::span<const TestId> tests, const std::string& platform, TimePoint since) {
+  Harm harm;
+  std::set<RunId> failed;
+  for (const auto test : tests) {
+    for (auto rows = db.query("SELECT run, blocked, duration_ms, run_ms FROM failure_harm WHERE project = ?1 AND test "
+                              "= ?2 AND time >= ?3 "
+                              "AND flaky = 1 AND (?4 = '' OR platform = ?4)",
+                              test, since, platform);
+         rows.next();) {
+      RunId run = 0;
+      bool blocked = false;
+      std::int64_t own_ms = 0;
+      std::int64_t run_ms = 0;
+      rows.read(run, blocked, own_ms, run_ms);
+      harm += blocked && failed.insert(run).second ? Harm{1, 1, own_ms + run_ms} : Harm{1, 0, own_ms};
+    }
+  }
+  return harm;
 }
 
 std::vector<Companion> companions_in(Transaction& db, std::span<const RunId> runs, std::span<const TestId> except) {

@@ -14,6 +14,9 @@ namespace deflake::storage {
 std::vector<Appearance> find_appearances(Transaction& db, std::span<const TestId> tests, const HistoryQuery& query,
                                          std::size_t timed);
 
+// What these tests did together since then: a build that several of them failed counts once. "" is every platform.
+Harm joint_harm(Transaction& db, std::span<const TestId> tests, const std::string& platform, TimePoint since);
+
 // The tests that failed in at least two and a third of `runs`, outside incidents: the most frequent few.
 std::vector<Companion> companions_in(Transaction& db, std::span<const RunId> runs, std::span<const TestId> except);
 

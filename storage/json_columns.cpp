@@ -74,6 +74,7 @@ static void to_json(json& out, const Listing& listing) {
   out["origin"] = name_of(listing.origin);
   put_optional(out, "manual", listing.manual);
   put_optional(out, "issue", listing.issue);
+  if (!listing.issue_url.empty()) out["issue_url"] = listing.issue_url;
 }
 
 static void from_json(const json& in, Listing& listing) {
@@ -86,6 +87,7 @@ static void from_json(const json& in, Listing& listing) {
   in.at("since").get_to(listing.since);
   get_optional(in, "manual", listing.manual);
   get_optional(in, "issue", listing.issue);
+  listing.issue_url = in.value("issue_url", "");
 }
 
 static void to_json(json& out, const Hold& hold) {
@@ -100,7 +102,7 @@ static void from_json(const json& in, Hold& hold) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Quarantine, listing, signatures, releases, rejections, held, ignored_on,
-                                                from_settings)
+                                                from_settings, imported_as)
 
 static void to_json(json& out, const Mismatch& mismatch) {
   out = {{"non_finite", mismatch.non_finite}};

@@ -19,6 +19,16 @@ std::vector<Listing> select_listings(Transaction& db, std::string_view where, co
   return listings;
 }
 
+Quarantine inexact_quarantine(Transaction& db, Listing blank) {
+  // Looking for the name's JSON first saves parsing every entry for each one of an import.
+  const auto name = to_json_column(std::vector{blank.test.name});
+  for (auto& quarantine :
+       select_quarantines(db, "test IS NULL AND replace(state, ?2, '') <> state", name.substr(1, name.size() - 2))) {
+    if (quarantine.listing.match == blank.match && quarantine.listing.pattern() == blank.pattern()) return quarantine;
+  }
+  return {.listing = std::move(blank)};
+}
+
 std::optional<TestId> exact_test(const Listing& listing) {
   return listing.match == Match::exact ? std::optional{listing.test.id} : std::nullopt;
 }
@@ -47,11 +57,16 @@ std::optional<Quarantine> quarantine_of_test(Transaction& db, TestId test) {
 }
 
 Quarantine quarantine_of_pattern(Transaction& db, const TestPattern& pattern) {
-  for (auto& quarantine : select_quarantines(db, "test IS NULL")) {
-    if (quarantine.listing.match == Match::pattern && quarantine.listing.pattern() == pattern) return quarantine;
-  }
-  return {.listing = {.match = Match::pattern,
-                      .test = {.suite = pattern.suite, .name = pattern.name, .file = pattern.file}}};
+  return inexact_quarantine(
+      db, {.match = Match::pattern, .test = {.suite = pattern.suite, .name = pattern.name, .file = pattern.file}});
+}
+
+Quarantine quarantine_of_pytorch_test(Transaction& db, const Test& test) {
+  return inexact_quarantine(db, {.match = Match::pytorch, .test = {.suite = test.suite, .name = test.name}});
+}
+
+std::vector<Quarantine> quarantines_with_issue(Transaction& db, std::int64_t number) {
+  return select_quarantines(db, "state LIKE ?2", fmt::format(R"(%"issue":{},%)", number));
 }
 
 std::vector<Quarantine> active_quarantines(Transaction& db) { return select_quarantines(db, "active = 1 ORDER BY id"); }

@@ -13,9 +13,12 @@ namespace deflake::storage {
 std::optional<Quarantine> find_quarantine(Transaction& db, QuarantineId id);
 std::optional<Quarantine> quarantine_of_test(Transaction& db, TestId test);
 
-// A blank one, with the id 0, if the pattern was never listed.
+// A blank one, with the id 0, if it was never listed.
 Quarantine quarantine_of_pattern(Transaction& db, const TestPattern& pattern);
+Quarantine quarantine_of_pytorch_test(Transaction& db, const Test& test);
 
+// Open or closed.
+std::vector<Quarantine> quarantines_with_issue(Transaction& db, std::int64_t number);
 // Those that are open or wait for a person.
 std::vector<Quarantine> active_quarantines(Transaction& db);
 
@@ -31,7 +34,7 @@ std::vector<Quarantine> quarantines_unseen_since(Transaction& db, std::int64_t d
 
 // In the order of their ids.
 std::vector<Listing> current_listings(Transaction& db);
-std::vector<Listing> pattern_listings(Transaction& db);
+std::vector<Listing> pattern_listings(Transaction& db);  // All that are not exact.
 std::vector<Listing> listings_at(Transaction& db, std::int64_t version);
 std::optional<Listing> listing_at(Transaction& db, QuarantineId id, std::int64_t version);
 

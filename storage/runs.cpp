@@ -12,7 +12,8 @@ constexpr std::string_view columns =
     "commit_id, platform, variant, trunk, branch, pr, head, base, job, ci_run, attempt, log_url, shard, shards, "
     "partial, fixes, merged_pr, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, "
     "received, "
-    "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok, duration_ms, producer";
+    "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok, duration_ms, producer, "
+    "unstable_issue";
 
 // Calls `use` with the fields that `columns` names.
 template <class AnyRun, class Use>
@@ -20,7 +21,8 @@ void with_fields(AnyRun& r, Use use) {
   use(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base, r.job, r.ci_run,
       r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.merged_pr, r.time, r.exit_code, r.repeat,
       r.isolated, r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
-      r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok, r.duration_ms, r.producer);
+      r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok, r.duration_ms, r.producer,
+      r.unstable_issue);
 }
 
 template <class... Args>
@@ -37,10 +39,22 @@ std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args
   return runs;
 }
 
-CommitId find_or_add_commit(Transaction& db, const std::string& sha) {
-  if (const auto known = find_commit(db, sha)) return *known;
-  db.execute("INSERT INTO commits VALUES (?1, ?2, ?3)", ++db.project.last_commit, sha);
-  return db.project.last_commit;
+// Ids give the order of commits, and no untrusted run may have a say in that: a commit that only those have named
+// takes a new id with its first trusted run.
+CommitId id_of_commit(Transaction& db, const Run& run) {
+  const auto known = find_commit(db, run.commit);
+  if (known && (!run.by.trusted ||
+                db.query("SELECT 1 FROM runs WHERE project = ?1 AND commit_id = ?2 AND trusted = 1", *known).next()))
+    return *known;
+  const auto id = ++db.project.last_commit;
+  if (!known) {
+    db.execute("INSERT INTO commits VALUES (?1, ?2, ?3)", id, run.commit);
+    return id;
+  }
+  db.execute("UPDATE commits SET id = ?3 WHERE project = ?1 AND id = ?2", *known, id);
+  for (const auto* table : {"runs", "run_parts", "failures"})
+    db.execute(fmt::format("UPDATE {} SET commit_id = ?3 WHERE project = ?1 AND commit_id = ?2", table), *known, id);
+  return id;
 }
 
 }  // namespace
@@ -76,6 +90,12 @@ std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
   return select_runs(db, "pr = ?2", number);
 }
 
+std::set<std::int64_t> pulls_after(Transaction& db, RunId run) {
+  const auto numbers = db.query("SELECT pr FROM runs WHERE project = ?1 AND id > ?2 AND coalesce(pr, 0) > 0", run)
+                           .column<std::int64_t>();
+  return {numbers.begin(), numbers.end()};
+}
+
 bool trunk_moved_on(Transaction& db, const Run& run) {
   // A rerun of an older commit is no news.
   return db
@@ -105,7 +125,7 @@ std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run) {
 }
 
 void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
-  run.commit_id = find_or_add_commit(db, run.commit);
+  run.commit_id = id_of_commit(db, run);
   with_fields(run, [&](const auto&... fields) {
     static const auto sql = fmt::format("INSERT INTO runs (project, id, run_key, digest, {}) VALUES ({})", columns,
                                         placeholders(4 + sizeof...(fields)));
@@ -147,8 +167,8 @@ std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageReq
 std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform) {
   return db
       .query(
-          "SELECT DISTINCT commit_id FROM runs WHERE project = ?1 AND platform = ?2 AND trunk = 1 ORDER BY commit_id "
-          "DESC LIMIT 30",
+          "SELECT DISTINCT commit_id FROM runs WHERE project = ?1 AND platform = ?2 AND trunk = 1 AND partial = 0 AND "
+          "isolated = 0 ORDER BY commit_id DESC LIMIT 30",
           platform)
       .column<CommitId>();
 }

@@ -34,6 +34,9 @@ std::optional<Run> find_run(Transaction& db, RunId id);
 std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
 
+// The pull requests of the runs that follow this one.
+std::set<std::int64_t> pulls_after(Transaction& db, RunId run);
+
 // Whether trunk has since run the same job and shard, whole, on another commit.
 bool trunk_moved_on(Transaction& db, const Run& run);
 
@@ -49,7 +52,7 @@ std::optional<RunAnswer> load_answer(Transaction& db, RunId id);
 
 // Newest first, and one more than the page's limit.
 std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageRequest& page);
-// The newest few, first.
+// The newest few with a run of all tests, first.
 std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform);
 
 }  // namespace deflake::storage

@@ -1,5 +1,6 @@
 #include "storage/tests.hpp"
 
+#include "model/pytorch.hpp"
 #include "model/text.hpp"
 #include "storage/caches.hpp"
 
@@ -117,13 +118,20 @@ std::vector<Test> tests_named(Transaction& db, const std::string& name) {
                       name);
 }
 
-std::vector<Test> tests_beginning(Transaction& db, const std::string& suite, const std::string& stem) {
+std::vector<Test> tests_beginning(Transaction& db, const std::optional<std::string>& suite, const std::string& stem) {
   constexpr std::string_view last_character = "\xF4\x8F\xBF\xBF";
-  auto tests = select_tests(db,
-                            "substr(name, 1, 48) BETWEEN substr(?2, 1, 48) AND substr(?2, 1, 48) || ?3 AND suite = ?4 "
-                            "AND vouched = 1 LIMIT 5000",
-                            stem, last_character, suite);
+  auto tests = select_tests(
+      db,
+      "substr(name, 1, 48) BETWEEN substr(?2, 1, 48) AND substr(?2, 1, 48) || ?3 AND suite = coalesce(?4, suite) "
+      "AND vouched = 1 LIMIT 5000",
+      stem, last_character, suite);
   std::erase_if(tests, [&](const Test& test) { return !test.name.starts_with(stem); });
+  return tests;
+}
+
+std::vector<Test> tests_matching_as_pytorch(Transaction& db, const Test& listed) {
+  auto tests = tests_beginning(db, std::nullopt, listed.name);
+  std::erase_if(tests, [&](const Test& test) { return !matches_as_pytorch(listed, test.suite, test.name); });
   return tests;
 }
 

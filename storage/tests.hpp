@@ -27,8 +27,9 @@ std::vector<Test> search_tests(Transaction& db, const std::string& text, const P
 
 std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern);
 
-// Those of a suite whose names begin with `stem`, among a bounded number of names that begin much like it.
-std::vector<Test> tests_beginning(Transaction& db, const std::string& suite, const std::string& stem);
+// Those of a suite, or of any, whose names begin with `stem`, among a bounded number of names that begin much like it.
+std::vector<Test> tests_beginning(Transaction& db, const std::optional<std::string>& suite, const std::string& stem);
+std::vector<Test> tests_matching_as_pytorch(Transaction& db, const Test& listed);
 void for_each_test(Transaction& db, TestId first, TestId last, const std::function<void(const Test&)>& use);
 // A few of the tests with this name, in any suite.
 std::vector<Test> tests_named(Transaction& db, const std::string& name);

@@ -33,9 +33,9 @@ std::vector<Watch> load_watches(Transaction& db, const std::string& platform, Te
 
 std::vector<Watch> watches_of_test(Transaction& db, TestId test) {
   std::vector<Watch> watches;
-  for (const auto& platform :
-       db.query("SELECT platform FROM watches WHERE project = ?1 AND test = ?2", test).column<std::string>())
-    watches.push_back(find_watch(db, platform, test).value());
+  for (const auto& platform : db.query("SELECT platform FROM platforms WHERE project = ?1").column<std::string>()) {
+    if (auto watch = find_watch(db, platform, test)) watches.push_back(std::move(*watch));
+  }
   return watches;
 }
 
@@ -46,7 +46,7 @@ void save_watch(Transaction& db, const Watch& watch) {
 
 void drop_idle_watches(Transaction& db, TimePoint time) {
   db.execute(
-      "DELETE FROM watches WHERE project = ?1 AND last_failure < ?2 "
+      "DELETE FROM watches WHERE project = ?1 AND last_failure < ?2 AND test > 0 "
       "AND NOT EXISTS (SELECT 1 FROM quarantines q WHERE q.project = ?1 AND q.test = watches.test)",
       time);
 }

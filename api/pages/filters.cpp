@@ -59,8 +59,11 @@ std::string apply_filter(std::string_view filter, const std::string& value, Time
   if (filter == "percent") return rounded(number(value) * 100) + "%";
   if (filter == "seconds") return describe_seconds(number(value));
   if (filter == "age") return span_until(value, now);
-  if (filter == "ago") return span_until(value, now) + " ago";
-  if (filter == "day") return describe_day(value);
+  if (filter == "ago" && now - parse_time(value).value_or(now) < std::chrono::days{60})
+    return span_until(value, now) + " ago";
+  if (filter == "day" || filter == "ago")
+    return describe_day(value) + (format_time(now).starts_with(value.substr(0, 4)) ? "" : ", " + value.substr(0, 4));
+  if (filter == "brief") return shorten(value, 40);
   if (filter == "when") return fmt::format("{} {} UTC", value.substr(0, 10), value.substr(11, 5));
   if (filter == "sha")
     return value.size() > 12 && is_hex_digit(value[8]) && is_valid_utf8(value.substr(0, 8)) ? value.substr(0, 8)

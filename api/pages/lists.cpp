@@ -55,4 +55,23 @@ Response show_incidents(const Context& context) {
   return view.show("incidents", "Incidents");
 }
 
+Response show_integrations(const Context& context) {
+  View view{context, "integrations"};
+  view.fetch("channels", get_channels, {});
+  auto jobs = Json::array();
+  for (const auto& [state, handler] :
+       {std::pair{"unstable", &get_unstable_jobs}, std::pair{"disabled", &get_disabled_jobs}}) {
+    view.fetch(state, handler, {});
+    for (const auto& item : view.data[state].items())
+      jobs.push_back({{"job", item.key()},
+                      {"state", state},
+                      {"author", item.value()[0]},
+                      {"number", item.value()[1]},
+                      {"url", item.value()[2]}});
+  }
+  view.data["jobs"] = jobs;
+  view.data["downloads"] = view.downloads("/channels", {});
+  return view.show("integrations", "Integrations");
+}
+
 }  // namespace deflake::api::pages

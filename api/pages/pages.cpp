@@ -37,6 +37,7 @@ std::vector<Route> routes() {
        read,
        {"platform", "action", "quarantine", "test", "cursor"}},
       {"GET", "/projects/{project}/incidents", show_incidents, read, {"cursor"}},
+      {"GET", "/projects/{project}/integrations", show_integrations, read},
       {"GET", "/projects/{project}/runs", show_runs, read, {"platform", "branch", "ok", "cursor"}},
       {"GET", "/projects/{project}/runs/{id}", show_run, read},
       {"GET", "/projects/{project}/commits/{commit}", show_commit, read, {"jobs"}},

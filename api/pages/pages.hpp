@@ -23,6 +23,7 @@ Response show_disabled(const Context& context);
 Response show_quarantine(const Context& context);
 Response show_decisions(const Context& context);
 Response show_incidents(const Context& context);
+Response show_integrations(const Context& context);
 
 // runs.cpp
 Response show_runs(const Context& context);

@@ -78,7 +78,7 @@ View::View(const Context& context, std::string_view section) : data(frame_for(co
   for (const auto* name : {"q", "days", "owner", "platform", "branch", "commit", "runs", "platforms", "trunk", "before",
                            "cursor", "successor", "quarantine"})
     data["given"][name] = nullptr;
-  for (const auto& [name, value] : context.query) data["given"][name] = value;
+  for (const auto& [name, value] : context.query) data["given"][name] = is_valid_utf8(value) ? value : "";
   data["done"] = data["given"].value("done", "");
 }
 

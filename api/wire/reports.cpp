@@ -145,6 +145,8 @@ Json cell_json(const Side& side, const FileCounts& counts) {
           {"summary", describe(counts)}};
 }
 
+std::string table_code(std::string_view text) { return markdown_code(replace_all(text, "|", "\\|")); }
+
 std::string markdown_row(const std::string& title, const std::vector<FileCounts>& cells) {
   auto line = "| " + title + " |";
   for (const auto& counts : cells) {
@@ -267,18 +269,18 @@ std::string to_markdown(const Comparison& comparison) {
   auto total = comparison.totals.begin();
   for (const auto& side : comparison.sides) {
     const auto over = total++->failed() - comparison.budget.value_or(0);
-    head += fmt::format(" {} |", markdown_code(side.label));
+    head += fmt::format(" {} |", table_code(side.label));
     rule += "---|";
     budget += over > 0            ? fmt::format(" {} over |", with_commas(over))
-              : side.problems > 0 ? " did not finish |"
+              : side.problems > 0 ? " incomplete |"
                                   : " within |";
   }
   auto text = fmt::format("{}\n\n{}\n{}\n", markdown_code(comparison.summary), head, rule);
   for (const auto& folder : comparison.folders)
-    text += markdown_row(markdown_code(folder.name + "/") + " in all", folder.cells);
+    text += markdown_row(table_code(folder.name + "/") + " in all", folder.cells);
   for (const auto& file : comparison.files) {
     if (std::ranges::any_of(file.cells, [](const FileCounts& counts) { return counts.failed() + counts.flaky > 0; }))
-      text += markdown_row(markdown_code(file.name), file.cells);
+      text += markdown_row(table_code(file.name), file.cells);
   }
   return text + markdown_row("**Total**", comparison.totals) + (comparison.budget ? budget + "\n" : "");
 }

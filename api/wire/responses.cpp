@@ -9,8 +9,10 @@
 #include "model/commit_verdict.hpp"
 #include "model/incident.hpp"
 #include "model/names.hpp"
+#include "model/outbox.hpp"
 #include "model/owners_file.hpp"
 #include "model/project_summary.hpp"
+#include "model/pytorch.hpp"
 #include "model/quarantine.hpp"
 #include "model/settings_json.hpp"
 #include "model/test_details.hpp"
@@ -77,6 +79,25 @@ class Writer {
         {"rules", file.rules}, {"root", or_null(file.root)}, {"warnings", file.warnings}, {"content", file.content}};
   }
 
+  Json operator()(const ImportResult& result) const {
+    return {{"changed", result.changed},
+            {"unchanged", result.unchanged},
+            {"version", result.version},
+            {"warnings", result.warnings}};
+  }
+
+  Json operator()(const ChannelStatus& status) const {
+    const auto& channel = status.channel;
+    return {{"name", channel.name},
+            {"failing", status.is_failing()},
+            {"waiting", status.waiting},
+            {"lag_seconds", status.lag.count() / 1000},
+            {"paused_until", channel.failures > 0 ? Json(format_time(channel.paused_until)) : Json{}},
+            {"last_success", or_null(channel.last_success)},
+            {"last_error", or_null(channel.last_error)},
+            {"last_error_time", or_null(channel.last_error_time)}};
+  }
+
   Json operator()(const Progress& progress) const {
     return {{"platform", progress.platform},
             {"passes", progress.passes},
@@ -110,17 +131,16 @@ class Writer {
             {"status", name_of(job.status)},
             {"shards", id_or_null(job.shards)},
             {"missing_shards", job.missing_shards},
+            {"unstable_issue", or_null(job.unstable_issue)},
             {"runs", job.runs},
             {"problems", job.problems},
             {"failures", (*this)(job.failures)}};
   }
 
   Json operator()(const CommitVerdict& verdict) const {
-    return {{"commit", verdict.commit},
-            {"pr", or_null(verdict.pr)},
-            {"status", name_of(verdict.status)},
-            {"ok", verdict.status == Status::passed},
-            {"missing_jobs", verdict.missing_jobs},
+    return {{"commit", verdict.commit},          {"pr", or_null(verdict.pr)},
+            {"status", name_of(verdict.status)}, {"ok", verdict.status == Status::passed},
+            {"trusted", verdict.trusted},        {"missing_jobs", verdict.missing_jobs},
             {"jobs", (*this)(verdict.jobs)}};
   }
 
@@ -173,6 +193,7 @@ class Writer {
                  {"except_platforms", listing.except_platforms()},
                  {"origin", name_of(listing.origin)},
                  {"issue", or_null(listing.issue)},
+                 {"issue_url", or_null(listing.issue_url)},
                  {"reason", listing.reason},
                  {"since", format_time(listing.since)},
                  {"until", or_null(listing.manual ? listing.manual->until : std::nullopt)},
@@ -272,6 +293,7 @@ class Writer {
             {"time", format_time(run.time)},
             {"by", run.by.name},
             {"trusted", run.by.trusted},
+            {"unstable_issue", or_null(run.unstable_issue)},
             {"counts", counts_json(run.counts)},
             {"duration", static_cast<double>(run.duration_ms) / 1000},
             {"verdict", {{"ok", run.ok}}}};
@@ -302,6 +324,8 @@ std::string to_json(const T& value, const Links& links) {
 
 template std::string to_json(const Decision&, const Links&);
 template std::string to_json(const OwnersFile&, const Links&);
+template std::string to_json(const ImportResult&, const Links&);
+template std::string to_json(const Page<ChannelStatus>&, const Links&);
 template std::string to_json(const Token&, const Links&);
 template std::string to_json(const NewToken&, const Links&);
 template std::string to_json(const Page<Token>&, const Links&);

@@ -48,7 +48,9 @@ std::optional<ClientList> fetch_list(Connection& connection, const Options& opti
   for (const auto* name : {"variant", "job", "shard"}) {
     if (run.contains(name)) job += fmt::format("{}={}\t", name, request.query[name] = run.at(name));
   }
-  const auto path = cache_folder(options) / fmt::format("list-{:016x}", digest_of(connection.project(), platform).low);
+  // Without a platform, the project's job rules may give each job another list.
+  const auto whose = platform == "default" && run.contains("job") ? platform + " " + run.at("job") : platform;
+  const auto path = cache_folder(options) / fmt::format("list-{:016x}", digest_of(connection.project(), whose).low);
   const auto reply = connection.send(request, share_of_time_for_the_list);
   if (auto list = reply.ok() ? wire::parse_client_list(reply.body, platform) : std::nullopt) {
     write_bytes(path, job + "\n" + reply.body);

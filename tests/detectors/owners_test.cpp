@@ -55,6 +55,7 @@ TEST_CASE("a family is the name without its parameters") {
       {"test_add_cuda_float16", "test_add|cuda|float16"},
       {"test_cuda_graphs", "test_cuda_graphs"},
       {"adds()", "adds()"},
+      {"e2e.[sig-auth] logs in [Suite:x]", "e2e.[sig-auth] logs in [Suite:x]"},
       {"reads a/b (twice)", "reads a/b (twice)"},
   }));
   auto [stem, values] = family_of(name);

@@ -205,3 +205,24 @@ def test_tls_and_a_renewed_certificate(start, tmp_path):
     key.write_bytes(old_key)
     refused = deflake("serve", "--tls-cert", certificate, "--tls-key", key, cwd=tmp_path)
     assert (refused.returncode, "not that certificate's key" in refused.stderr) == (1, True)
+
+
+def test_a_fork_changes_neither_the_order_of_trunk_nor_its_history(guarded):
+    project, fork = Project(guarded, "p"), Project(guarded.grant("upload_untrusted"), "p")
+    fork.run(attempts("test_a", "P"), commit="fff")
+    for letters in "PFFF":
+        project.run(attempts("test_a", letters))
+    project.run(attempts("test_a", "P"), commit="fff")
+    assert project.get("/overview")["broken"] == []
+    fork.run(
+        [{"suite": "Suite", "name": "test_a", "status": "passed", "variant": str(n)} for n in range(6001)], commit="eee"
+    )
+    assert [commit["commit"] for commit in project.get("/tests/1/history")["commits"]][-2:] == ["c000004", "fff"]
+    fork.call("GET", "/disabled", progress="true").expect(403)
+
+
+def test_a_newer_untrusted_push_keeps_a_pull_request_from_passing(guarded):
+    project, fork = Project(guarded, "p"), Project(guarded.grant("upload_untrusted"), "p")
+    project.run(attempts("test_a", "P"), pr=5, commit="aaa")
+    fork.run(attempts("test_a", "F"), pr=5, commit="bbb")
+    assert (project.get("/pulls/5")["status"], project.get("/commits/bbb")["trusted"]) == ("pending", False)

@@ -251,10 +251,42 @@ def test_many_are_enabled_together_or_not_at_all(project):
 
 
 def test_csv_has_every_page_and_its_cells_stay_text(project):
-    risky = ["=1+1", "+x", "-x", "@x", "1e5", "3/4", "007", "TRUE"]
+    risky = ["=1+1", "+x", "-x", "@x", "1e5", "3/4", "007", "TRUE", "Mar-1", "10:30 AM", "#N/A"]
     project.run([{"name": name, "status": "passed"} for name in [*risky, 'a,"b"\nc', *map("t{}".format, range(1000))]])
     rows = table(project, "/tests")
-    assert (len(rows), names(rows[:9])) == (1009, ["'" + name for name in risky] + ['a,"b"\nc'])
+    assert (len(rows), names(rows[:12])) == (1012, ["'" + name for name in risky] + ['a,"b"\nc'])
     project.run(attempts("test_a", "F"), commit="aaa", job="unit")
     assert [(row["job"], row["cause"]) for row in table(project, "/commits/aaa")] == [("unit", "new")]
     project.call("GET", "/tests", format="xml").expect(400)
+
+
+def test_a_family_fails_a_build_once(project):
+    for letters in "FP":
+        project.run(*(timed(attempts(f"test_a[{n}]", letters), 10) for n in range(3)), commit="aaa")
+    assert [harm(item) for item in project.items("/ranking")] == [(3, 1, 30 + 30)]
+
+
+def test_an_incomplete_column_is_not_within_the_budget(project):
+    project.configure(failure_budget=5)
+    for platform in "ab":
+        project.run(attempts("test_a", "F"), commit="aaa", platform=platform, shard="1/2" if platform == "a" else None)
+        project.run(attempts("test_b", "P"), commit="bbb", platform=platform, partial="true")
+    found = project.get("/compare")
+    assert [(column["total"]["failed"], column["within_budget"]) for column in found["columns"]] == [
+        (1, False),
+        (1, True),
+    ]
+    assert "But a is incomplete" in found["summary"]
+
+
+def test_an_old_name_is_judged_as_its_successor(project):
+    for _ in range(3):
+        project.run(attempts("test_old", "F"))
+    project.call("POST", "/disabled", {"suite": "Suite", "name": "test_old"}).expect(201)
+    project.run(attempts("test_new", "P"))
+    project.call("POST", "/tests/1/merge", {"into": 2}).expect(200)
+    assert project.get("/overview")["broken"] == []
+    assert causes(project.run(attempts("test_old", "F", "KeyError"), pr=1)) == {"test_old": "disabled"}
+    for number in range(2, 6):
+        project.run(attempts("test_old", "FP", "KeyError"), pr=number)
+    assert list(project.listed()) == ["test_new"]

@@ -1,0 +1,97 @@
+#include "bot/bot.hpp"
+
+#include <chrono>
+#include <map>
+#include <thread>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "bot/notifier.hpp"
+#include "bot/tracker.hpp"
+#include "model/text.hpp"
+
+namespace deflake::bot {
+namespace {
+
+constexpr Duration rest{200};
+
+// Workers that take turns on one thread.
+struct Lane {
+  explicit Lane(const std::stop_token& stop) : http{stop} {}
+
+  void run() {
+    try {
+      for (;;) {
+        bool busy = false;
+        for (const auto& worker : workers) busy |= step(*worker);
+        http.wait(busy ? Duration{} : rest);
+      }
+    } catch (const Stopped&) {
+      return;  // Whatever was under way is still in its queue.
+    }
+  }
+
+  bool step(Worker& worker) const {
+    try {
+      return worker.step();
+    } catch (const std::exception& error) {
+      spdlog::error("project {}: outgoing work has to wait: {}", worker.place.project, error.what());
+      http.wait(std::chrono::seconds{5});
+      return false;
+    }
+  }
+
+  Http http;
+  std::vector<std::unique_ptr<Worker>> workers;
+};
+
+}  // namespace
+
+struct Bot::State {
+  const Config& config;
+  std::stop_source stop;
+  std::map<std::string, Lane> lanes;
+  std::map<std::string, const Worker*> trackers;
+  std::vector<std::jthread> threads;
+};
+
+std::vector<std::pair<std::string, std::string>> channels_of(const Config& config) {
+  std::vector<std::pair<std::string, std::string>> channels;
+  for (const auto& [project, its] : config) {
+    if (its.tracker) channels.emplace_back(project, tracker_channel);
+    for (const auto& destination : its.destinations) channels.emplace_back(project, destination.name);
+  }
+  return channels;
+}
+
+Bot::Bot(const service::Service& service, const Config& config, const std::string& address)
+    : state_{new State{config}} {
+  const auto lane_for = [&](const std::string& key) -> Lane& {
+    return state_->lanes.try_emplace(key, state_->stop.get_token()).first->second;
+  };
+  for (const auto& [project, its] : config) {
+    const Workplace place{service, project, fmt::format("{}/projects/{}", address, project)};
+    if (its.tracker) {
+      auto& lane = lane_for("tracker " + its.tracker->api_url);
+      state_->trackers[project] = lane.workers.emplace_back(make_tracker(place, *its.tracker, lane.http)).get();
+    }
+    for (const auto& destination : its.destinations) {
+      auto& lane = lane_for(destination.url);
+      lane.workers.push_back(make_notifier(place, destination, lane.http));
+    }
+  }
+  for (auto& [key, lane] : state_->lanes) state_->threads.emplace_back(&Lane::run, &lane);
+}
+
+Bot::~Bot() { state_->stop.request_stop(); }
+
+Result<void> Bot::take_webhook(const service::Call& call, const std::string& signature, const std::string& body) const {
+  const auto tracker = state_->trackers.find(call.project);
+  if (tracker == state_->trackers.end() || state_->config.at(call.project).tracker->webhook_secret.empty())
+    return fail(Errc::not_found, "Project {} has no tracker with a webhook_secret", quote(call.project));
+  return bot::take_webhook(tracker->second->outbox, *state_->config.at(call.project).tracker, signature, body,
+                           call.now);
+}
+
+}  // namespace deflake::bot

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bot/config.hpp"
+#include "service/service.hpp"
+
+namespace deflake::bot {
+
+// Each project with the name of a channel that it has.
+std::vector<std::pair<std::string, std::string>> channels_of(const Config& config);
+
+// Follows the decision log to trackers and destinations for as long as it lives, on threads of its own: one for each
+// tracker's address, since a rate limit covers all its repositories, and one for each destination.
+class Bot {
+ public:
+  // `address` is how people reach the server. The other two must outlive it.
+  Bot(const service::Service& service, const Config& config, const std::string& address);
+  ~Bot();
+
+  Result<void> take_webhook(const service::Call& call, const std::string& signature, const std::string& body) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace deflake::bot

@@ -1,0 +1,172 @@
+#include "bot/config.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "bot/github_app.hpp"
+#include "model/decision.hpp"
+#include "model/object_reader.hpp"
+#include "model/pattern.hpp"
+#include "model/text.hpp"
+
+namespace deflake::bot {
+namespace {
+
+using nlohmann::json;
+
+// NAME itself, the file NAME_file or the variable NAME_env. No message shows it.
+std::string read_secret(ObjectReader& read, const std::string& name, const ReadFile& read_file) {
+  const auto* const given = read.find(name);
+  const auto path = read.text(name + "_file", 4096);
+  const auto variable = read.text(name + "_env", 200);
+  if (given != nullptr && !given->is_string()) read.refuse(fmt::format("'{}' must be text", name));
+  auto secret = given != nullptr && given->is_string() ? given->get<std::string>() : "";
+  if (!path.empty()) {
+    secret = read_file(path).value_or("");
+    if (trim(secret).empty()) read.reject(name + "_file", "a file that can be read and is not empty");
+  } else if (!variable.empty()) {
+    const auto* const value = std::getenv(variable.c_str());
+    secret = value == nullptr ? "" : value;
+    if (trim(secret).empty()) read.reject(name + "_env", "the name of a variable that is set");
+  }
+  return std::string{trim(secret)};
+}
+
+std::vector<std::string> read_words(ObjectReader& read, std::string_view name, std::vector<std::string> words) {
+  const auto* const given = read.find(name);
+  if (given == nullptr) return words;
+  words.clear();
+  for (const auto& word : *given) {
+    words.push_back(word.is_string() ? word.get<std::string>() : "");
+    if (words.back().empty() || given->is_object()) read.reject(name, "a list of names");
+  }
+  return words;
+}
+
+void read_span(ObjectReader& read, std::string_view name, std::chrono::milliseconds& span) {
+  const auto* const given = read.find(name);
+  if (given == nullptr) return;
+  if (!given->is_number() || *given < 0 || *given > 86'400)
+    return read.reject(name, "a number of seconds, up to a day");
+  span = std::chrono::milliseconds{std::llround(given->get<double>() * 1000)};
+}
+
+bool is_web_address(const std::string& url) {
+  static const RE2 web{R"(^https?://[^\s\pC/]+(?:/[^\s\pC]*)?$)"};
+  return finds(web, url);
+}
+
+std::string read_address(ObjectReader& read, std::string_view name, std::string otherwise) {
+  auto url = read.text(name, 2000);
+  if (url.empty()) url = std::move(otherwise);
+  while (url.ends_with('/')) url.pop_back();
+  if (!is_web_address(url) || contains(url, "@"))
+    read.reject(name, "an http(s) address, such as https://git.example.com");
+  return url;
+}
+
+std::string api_of(const std::string& url, bool is_gitea) {
+  if (is_gitea) return url + "/api/v1";
+  return url == "https://github.com" || url.ends_with(".ghe.com") ? replace_all(url, "://", "://api.")
+                                                                  : url + "/api/v3";
+}
+
+void read_credentials(ObjectReader& read, const ReadFile& read_file, TrackerConfig& config) {
+  config.token = read_secret(read, "token", read_file);
+  config.app_key = read_secret(read, "app_key", read_file);
+  config.webhook_secret = read_secret(read, "webhook_secret", read_file);
+  const auto* const app = read.find("app_id");
+  if (app != nullptr) config.app_id = app->is_string() ? app->get<std::string>() : app->dump();
+  if (std::ranges::any_of(config.token, is_control)) read.refuse("'token' must be one line");
+  if (config.token.empty() == config.app_id.empty() || (config.is_gitea && config.token.empty()))
+    read.refuse("A tracker needs one of token, token_file and token_env; or on GitHub, app_id and app_key_file");
+  if (!config.app_id.empty() && !app_token(config.app_id, config.app_key, {}))
+    read.refuse("'app_key_file' must hold the App's private key, in PEM");
+}
+
+}  // namespace
+
+Result<TrackerConfig> parse_tracker(const json& table, const ReadFile& read_file) {
+  static const RE2 repository{R"(^[\w.-]+/[\w.-]+$)"};
+  ObjectReader read{table};
+  read.allow_only({"kind",
+                   "url",
+                   "api_url",
+                   "repository",
+                   "token",
+                   "token_file",
+                   "token_env",
+                   "app_id",
+                   "app_key_file",
+                   "app_key_env",
+                   "webhook_secret",
+                   "webhook_secret_file",
+                   "webhook_secret_env",
+                   "labels",
+                   "platform_labels",
+                   "trusted_users",
+                   "open_issues",
+                   "comment_on_pulls",
+                   "poll_seconds",
+                   "batch_seconds",
+                   "write_gap_seconds"});
+  const auto kind = read.text("kind", 100);
+  if (!is_among(kind, {"github", "gitea"})) read.reject("kind", "github or gitea");
+  TrackerConfig config{.is_gitea = kind == "gitea", .repository = read.text("repository", 200)};
+  if (!finds(repository, config.repository)) read.reject("repository", "OWNER/NAME");
+  const auto url = read_address(read, "url", config.is_gitea ? "" : "https://github.com");
+  config.api_url = read_address(read, "api_url", api_of(url, config.is_gitea));
+  config.issues_url = fmt::format("{}/{}/issues/", url, config.repository);
+  read_credentials(read, read_file, config);
+
+  config.labels = read_words(read, "labels", config.labels);
+  for (const auto& user : read_words(read, "trusted_users", {})) config.trusted_users.insert(to_lower(user));
+  if (const auto* const labels = read.find("platform_labels")) {
+    for (const auto& item : labels->items()) {
+      if (labels->is_object() && item.value().is_string()) config.platform_labels[to_lower(item.key())] = item.value();
+    }
+    if (config.platform_labels.size() != labels->size())
+      read.reject("platform_labels", R"(a table such as { rocm = "module: rocm" })");
+  }
+  config.opens_issues = read.find("open_issues") == nullptr || read.flag("open_issues");
+  config.comments_on_pulls = read.find("comment_on_pulls") == nullptr || read.flag("comment_on_pulls");
+  if (config.is_gitea) config.write_gap = {};
+  read_span(read, "poll_seconds", config.poll);
+  read_span(read, "batch_seconds", config.batch);
+  read_span(read, "write_gap_seconds", config.write_gap);
+  if (config.poll.count() < 100) read.reject("poll_seconds", "0.1 or more");
+  if (read.error()) return fail(*read.error());
+  return config;
+}
+
+Result<Destination> parse_destination(const json& table, const ReadFile& read_file) {
+  static const RE2 plain{R"(^[\w.-]{1,60}$)"};
+  ObjectReader read{table};
+  read.allow_only(
+      {"name", "kind", "url", "url_file", "url_env", "secret", "secret_file", "secret_env", "events", "batch_seconds"});
+  const auto kind = read.text("kind", 100);
+  if (!is_among(kind, {"webhook", "slack"})) read.reject("kind", "webhook or slack");
+  Destination destination{read.find("name") == nullptr ? kind : read.text("name", 100), kind == "slack",
+                          read_secret(read, "url", read_file), read_secret(read, "secret", read_file)};
+  if (!finds(plain, destination.name) || destination.name == tracker_channel)
+    read.reject("name", "a word of letters, digits, '-', '_' and '.', other than tracker");
+  if (!is_web_address(destination.url)) read.refuse("'url' must be an http(s) address; or give url_file or url_env");
+  if (!destination.is_slack && destination.secret.empty())
+    read.refuse("A webhook is signed, so it needs one of secret, secret_file and secret_env");
+  for (const auto& event : read_words(read, "events", {"disable", "reopen", "broken", "held", "silent"})) {
+    if (event != "silent" && !from_name<Action>(event))
+      read.reject("events", fmt::format("a list from {} and silent", join(names_of(Action{}), ", ")));
+    destination.events.insert(event);
+  }
+  read_span(read, "batch_seconds", destination.batch);
+  if (read.error()) return fail(*read.error());
+  return destination;
+}
+
+}  // namespace deflake::bot

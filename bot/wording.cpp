@@ -1,0 +1,211 @@
+#include "bot/wording.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/names.hpp"
+#include "model/pattern.hpp"
+#include "model/text.hpp"
+
+namespace deflake::bot {
+namespace {
+
+constexpr std::string_view mark_opening = "<!-- deflake:";
+constexpr std::size_t most_examples = 5;
+constexpr std::size_t most_listed = 15;
+
+std::string_view marks_of(std::string_view text) {
+  text = trim(text);
+  const auto last = text.substr(text.rfind('\n') + 1);
+  return last.starts_with(mark_opening) ? last.substr(mark_opening.size()) : "";
+}
+
+std::string code(std::string_view text) { return markdown_code(shorten(text, 200)); }
+
+std::string code_block(std::string_view text, std::size_t limit) {
+  auto content = replace_all(replace_all(keep_ends(trim(text), limit), "\r\n", "\n"), "\r", "\n");
+  std::string fence = "```";
+  while (contains(content, fence)) fence += fence;
+  return fmt::format("{0}\n{1}\n{0}\n\n", fence, content);
+}
+
+std::string link(std::string_view text, const std::string& url) {
+  static const RE2 web{R"((?i)^https?://[!-~]{1,600}$)"};
+  auto safe = url;
+  for (const char c : std::string_view{"()<>\\`\"@"}) safe = replace_all(safe, {&c, 1}, percent_encode({&c, 1}));
+  return finds(web, url) ? fmt::format("[{}]({})", text, safe) : "";
+}
+
+std::string title_of(const Test& test) { return code(join_present({test.suite, test.name}, "::")); }
+std::string page_of(const Test& test, const std::string& pages) { return fmt::format("{}/tests/{}", pages, test.id); }
+
+std::string examples_of(const TestHistory& history, const std::string& pages) {
+  std::vector<const Occurrence*> flakes;
+  for (const auto& group : history.groups) {
+    for (const auto& seen : group.examples) flakes.push_back(&seen);
+  }
+  std::ranges::sort(flakes, std::greater{}, [](const Occurrence* seen) { return std::pair{seen->flaky, seen->time}; });
+  std::string lines;
+  for (const auto* seen : std::span{flakes}.first(std::min(flakes.size(), most_examples))) {
+    const auto log = link("its log", seen->log_url);
+    lines +=
+        fmt::format("- {} on {} at {}, {}{}\n",
+                    link(fmt::format("Run {}", seen->failure.run), fmt::format("{}/runs/{}", pages, seen->failure.run)),
+                    code(seen->platform), code(shorten(seen->commit, 40)), format_time(seen->time).substr(0, 10),
+                    log.empty() ? "" : ": " + log);
+  }
+  return lines.empty() ? "" : "Recent examples:\n\n" + lines + "\n";
+}
+
+std::string details_of(const Dossier& dossier, const std::string& pages) {
+  const auto& [listing, owners, history] = dossier;
+  auto text = examples_of(history, pages);
+  text +=
+      "> **CI stays green while this is disabled**, even when it fails, so look in the logs and not at the checks.\n\n";
+  const auto flakiest = std::ranges::max_element(history.groups, {}, &FailureGroup::flaky);
+  if (flakiest != history.groups.end() && flakiest->sample) {
+    const auto& [message, trace] = *flakiest->sample;
+    const auto sample = contains(trace, message) ? trace : join_present({message, trace}, "\n\n");
+    if (!trim(sample).empty()) text += "A sample error:\n\n" + code_block(sample, 6000);
+  }
+  if (history.numeric) text += prose(history.numeric->advice) + "\n\n";
+  if (!listing.test.file.empty()) text += fmt::format("File: {}\n\n", code(listing.test.file));
+  if (!history.reproduce.empty() && history.reproduce.size() <= 4000)
+    text += "To reproduce it:\n\n" + code_block(history.reproduce, 4000);
+  return text;
+}
+
+// Only these are mentioned: they come from the repository's own CODEOWNERS.
+std::string cc_line(std::span<const Dossier> tests) {
+  static const RE2 handle{R"(^@[\w.-]+(?:/[\w.-]+)?$)"};
+  Owners all;
+  for (const auto& dossier : tests) {
+    for (const auto& owner : dossier.owners) {
+      if (finds(handle, owner) && all.size() < 20) all.insert(owner);
+    }
+  }
+  return all.empty() ? "" : "\n\ncc " + join(all, " ");
+}
+
+std::string_view heading_of(Action action) {
+  switch (action) {
+    case Action::widen:
+      return "Now also disabled";
+    case Action::enable:
+      return "Enabled";
+    case Action::reopen:
+      return "Disabled again";
+    case Action::broken:
+      return "Broken on trunk, which is no flake,";
+    case Action::ignored:
+      return "Run despite the list";
+    case Action::merge:
+      return "Renamed";
+    default:
+      return "Disabled";
+  }
+}
+
+struct Section {
+  std::string_view heading;
+  std::vector<Cause> causes;
+};
+
+std::string section_of(const CommitVerdict& verdict, const Section& section, const std::string& pages) {
+  std::string lines;
+  std::size_t count = 0;
+  for (const auto& job : verdict.jobs) {
+    for (const auto& [test, failure, judgement] : job.failures) {
+      if (std::ranges::count(section.causes, judgement.cause) == 0 || ++count > most_listed) continue;
+      const auto error = std::string_view{failure.message}.substr(0, failure.message.find('\n'));
+      lines +=
+          fmt::format("- {} on {}, {}{}{}\n", title_of(test), code(join_present({job.platform, failure.variant}, " ")),
+                      link(fmt::format("run {}", failure.run), fmt::format("{}/runs/{}", pages, failure.run)),
+                      judgement.excused || judgement.cause == Cause::new_failure ? "" : " (not excused)",
+                      error.empty() ? "" : ": " + code(shorten(error, 120)));
+    }
+  }
+  if (count > most_listed) lines += fmt::format("- and {} more\n", count - most_listed);
+  return count == 0 ? "" : fmt::format("**{} ({})**\n\n{}\n", section.heading, count, lines);
+}
+
+}  // namespace
+
+std::string with_marks(const std::string& text, const std::vector<std::string>& marks) {
+  return fmt::format("{}\n\n{} {} -->", trim(text), mark_opening, join(marks, " "));
+}
+
+bool has_mark(std::string_view text, std::string_view mark) {
+  return std::ranges::count(split(marks_of(text), " "), mark) > 0;
+}
+bool has_any_mark(std::string_view text) { return !marks_of(text).empty(); }
+
+std::string prose(std::string_view sentence) {
+  static const RE2 plain{R"(^\pL[\pL\pN ,.:;%()'?=_-]*$)"};
+  static const RE2 misread{R"((?i)\bgh-\d|\b_|_\b|www\.|^platform|disable the following)"};
+  const auto text = shorten(sentence, 700);
+  if (!finds(plain, text) || finds(misread, text)) return markdown_code(text);
+  return text.ends_with('.') || text.ends_with('?') ? text : text + ".";
+}
+
+std::string issue_body(std::span<const Dossier> tests, const std::string& pages) {
+  std::string text;
+  for (const auto& [listing, owners, history] : tests.first(std::min(tests.size(), most_listed))) {
+    const auto evidence = join_present(
+        {prose(listing.reason), listing.test.id == 0 ? "" : link("See its history.", page_of(listing.test, pages))},
+        " ");
+    text += tests.size() == 1 ? evidence + "\n" : fmt::format("- {}: {}\n", title_of(listing.test), evidence);
+  }
+  if (tests.size() > most_listed) text += fmt::format("- and {} more\n", tests.size() - most_listed);
+  if (tests.size() > 1) text += "\nThe rest is about the first of them.\n";
+  text += "\n" + details_of(tests.front(), pages);
+  text +=
+      "A pull request that says it fixes this issue is judged as if nothing here were disabled. With write access, "
+      "edit the "
+      "platforms above to change where, or close this issue to enable.";
+  if (tests.front().listing.origin == Origin::automatic) text += " It closes by itself after enough passes.";
+  return text + cc_line(tests);
+}
+
+std::string decision_comment(const Decision& decision, const TestHistory& history, bool names_test,
+                             const std::string& pages) {
+  return fmt::format("**{}{}**{}: {}{}\n\n{}", heading_of(decision.action),
+                     decision.platform.empty() ? "" : " on " + code(decision.platform),
+                     names_test ? ", " + title_of(decision.test) : "", prose(decision.reason),
+                     decision.run ? "" : fmt::format(" By {}.", code(decision.by.name)), examples_of(history, pages));
+}
+
+bool has_news(const CommitVerdict& verdict) {
+  return std::ranges::any_of(verdict.jobs,
+                             [](const JobVerdict& job) { return !job.failures.empty() || !job.problems.empty(); });
+}
+
+std::string pull_comment(const CommitVerdict& verdict, const std::string& pages) {
+  using enum Cause;
+  const auto* const status = verdict.status == Status::passed   ? "✅ Nothing blocks this change"
+                             : verdict.status == Status::failed ? "❌ Some failures are not excused"
+                                                                : "⏳ Results are still to come";
+  auto text = fmt::format("### {}\n\nFrom {} at {}{}. {}\n\n", status, count_of(std::ssize(verdict.jobs), "job"),
+                          code(shorten(verdict.commit, 40)), verdict.trusted ? "" : ", as an untrusted upload reported",
+                          link("See the whole verdict.", fmt::format("{}/pulls/{}", pages, verdict.pr.value_or(0))));
+  text += section_of(verdict, {"New failures", {new_failure, new_flake}}, pages);
+  std::size_t problems = 0;
+  for (const auto& job : verdict.jobs) {
+    for (const auto& problem : job.problems) {
+      if (++problems <= most_listed)
+        text += fmt::format("{}- {}\n", problems == 1 ? "**Problems outside any test**\n\n" : "", code(problem));
+    }
+  }
+  if (problems > 0) text += "\n";
+  for (const auto& section :
+       {Section{"Flaky", {flaky, known_flake}}, Section{"Disabled, or in an unstable job", {disabled, unstable}},
+        Section{"Broken on trunk", {broken_trunk}}, Section{"Infrastructure", {infrastructure}}}) {
+    text += section_of(verdict, section, pages);
+  }
+  return text;
+}
+
+}  // namespace deflake::bot

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/commit_verdict.hpp"
+#include "model/history.hpp"
+#include "model/quarantine.hpp"
+
+namespace deflake::bot {
+
+// What the bot writes for people, in Markdown. Other people's text goes only inside code, where it can neither
+// mention anyone nor refer to an issue.
+
+// A last line that no one sees, by which the bot knows its own writing again.
+std::string with_marks(const std::string& text, const std::vector<std::string>& marks);
+bool has_mark(std::string_view text, std::string_view mark);
+bool has_any_mark(std::string_view text);
+
+// A sentence that may quote such text.
+std::string prose(std::string_view sentence);
+
+// A listed test with what is known of it. Without an id, it has no history.
+struct Dossier {
+  Listing listing;
+  Owners owners;
+  TestHistory history;
+};
+
+// `pages` is the address of the project's pages, here and below.
+std::string issue_body(std::span<const Dossier> tests, const std::string& pages);
+
+// `history` gives the examples for a decision that lists the test.
+std::string decision_comment(const Decision& decision, const TestHistory& history, bool names_test,
+                             const std::string& pages);
+
+bool has_news(const CommitVerdict& verdict);
+std::string pull_comment(const CommitVerdict& verdict, const std::string& pages);
+
+}  // namespace deflake::bot

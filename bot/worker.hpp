@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bot/http.hpp"
+#include "service/outbox.hpp"
+
+namespace deflake::bot {
+
+// Where a channel works.
+struct Workplace {
+  const service::Service& service;
+  std::string project;
+  std::string pages;  // The address of the project's pages.
+
+  service::Call call(const std::string& by = service::rules.name) const { return {project, {by, true}, wall_clock()}; }
+};
+
+// Works through one channel's queue. It turns news into tasks, does them in order, and waits ever longer after
+// trouble. A task leaves the queue only once it is done, so it may be done twice and must allow for that.
+class Worker {
+ public:
+  Worker(Workplace workplace, std::string name, bool from_the_start);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  virtual ~Worker() = default;
+
+  // Does a little, and returns whether there may be more to do at once.
+  bool step();
+
+  const Workplace place;
+  const service::Outbox outbox;
+
+ private:
+  // Adds tasks for the news, and moves `channel` past as much of it as that covers.
+  virtual void plan(Channel& channel, OutboxChange& change, TimePoint now) = 0;
+  // Work that is in no queue. Returns whether there was any.
+  virtual bool look_around(TimePoint /*now*/) { return false; }
+  // The first of them, with those that can be done along with it.
+  virtual std::vector<Task> choose(const std::vector<Task>& due) { return {due.front()}; }
+  virtual void perform(const std::vector<Task>& tasks) = 0;
+  // Else a task that fails again and again lets others go first.
+  virtual bool keeps_order() const { return false; }
+
+  bool work(std::vector<Task>& tasks, TimePoint now);
+  void note_trouble(const Trouble& trouble, Channel channel, const std::vector<Task>& tasks) const;
+};
+
+}  // namespace deflake::bot

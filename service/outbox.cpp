@@ -1,0 +1,93 @@
+#include "service/outbox.hpp"
+
+#include "storage/days.hpp"
+#include "storage/decisions.hpp"
+#include "storage/outbox.hpp"
+#include "storage/projects.hpp"
+#include "storage/quarantines.hpp"
+#include "storage/runs.hpp"
+
+namespace deflake::service {
+
+using storage::Access;
+using storage::Transaction;
+
+constexpr std::int64_t decisions_at_once = 500;
+
+template <class Work>
+auto Outbox::within(Access access, Work work) const {
+  Transaction db{service_.database, access};
+  if (!open_existing(db, service_, {project_})) throw storage::StorageError{"the project is gone"};
+  return work(db);
+}
+
+Outbox::Outbox(const Service& service, std::string project, std::string name, bool from_the_start, TimePoint now)
+    : service_{service}, project_{std::move(project)}, name_{std::move(name)} {
+  write_project<bool>(service_, {project_, rules, now}, Missing::create, [&](Transaction& db) {
+    auto channel = storage::find_channel(db, name_).value_or(
+        Channel{name_, from_the_start ? 0 : db.project.last_decision, db.project.last_run});
+    storage::change_outbox(db, name_, {channel});
+    return true;
+  }).value();
+}
+
+Outbox::News Outbox::news(const Channel& channel, bool with_pulls) const {
+  return within(Access::read, [&](Transaction& db) {
+    return News{storage::list_decisions(db, {}, {channel.last_decision, decisions_at_once - 1}),
+                with_pulls ? storage::pulls_after(db, channel.last_run) : std::set<std::int64_t>{},
+                db.project.last_run};
+  });
+}
+
+std::vector<PlatformStatus> Outbox::silent_platforms(TimePoint now) const {
+  return within(Access::read, [&](Transaction& db) {
+    auto platforms = storage::list_platforms(db);
+    std::erase_if(platforms,
+                  [&](const PlatformStatus& status) { return !status.is_silent_at(now, db.project.settings); });
+    return platforms;
+  });
+}
+
+std::vector<std::pair<Decision, Quarantine>> Outbox::decisions(const std::vector<DecisionId>& ids) const {
+  std::vector<std::pair<Decision, Quarantine>> found;
+  if (ids.empty()) return found;
+  within(Access::read, [&](Transaction& db) {
+    for (const auto id : ids) {
+      auto& [decision, quarantine] =
+          found.emplace_back(storage::list_decisions(db, {}, {id - 1, 0}).at(0), Quarantine{});
+      quarantine = storage::find_quarantine(db, decision.quarantine.value()).value();
+    }
+  });
+  return found;
+}
+
+Channel Outbox::channel() const {
+  return within(Access::read, [&](Transaction& db) { return storage::find_channel(db, name_).value(); });
+}
+
+std::vector<Task> Outbox::due(TimePoint now) const {
+  return within(Access::read, [&](Transaction& db) { return storage::due_tasks(db, name_, now); });
+}
+
+std::string Outbox::note(const std::string& name) const {
+  return within(Access::read, [&](Transaction& db) { return storage::find_note(db, name_, name); });
+}
+
+void Outbox::change(const OutboxChange& change) const {
+  within(Access::write, [&](Transaction& db) {
+    storage::change_outbox(db, name_, change);
+    db.commit();
+  });
+}
+
+Result<std::vector<ChannelStatus>> list_channels(const Service& service, const Call& call) {
+  return read_project<std::vector<ChannelStatus>>(service, call, [&](Transaction& db) {
+    std::vector<ChannelStatus> channels;
+    for (const auto& [project, name] : service.channels) {
+      if (project == call.project) channels.push_back(storage::status_of_channel(db, name, call.now));
+    }
+    return channels;
+  });
+}
+
+}  // namespace deflake::service

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/decision.hpp"
+#include "model/outbox.hpp"
+#include "model/overview.hpp"
+#include "service/service.hpp"
+
+namespace deflake::service {
+
+// One channel's durable queue and memory, and what it follows. Making one creates the project.
+class Outbox {
+ public:
+  // A new channel begins at the start of the decision log if `from_the_start`, and else at its end.
+  Outbox(const Service& service, std::string project, std::string name, bool from_the_start, TimePoint now);
+
+  struct News {
+    std::vector<Decision> decisions;  // The oldest few that the channel has not followed.
+    std::set<std::int64_t> pulls;     // Those that have had runs, up to `last_run`.
+    RunId last_run = 0;
+  };
+  News news(const Channel& channel, bool with_pulls) const;
+  // By the wall clock.
+  std::vector<PlatformStatus> silent_platforms(TimePoint now) const;
+  // These must be about quarantines, which come with them as they are now.
+  std::vector<std::pair<Decision, Quarantine>> decisions(const std::vector<DecisionId>& ids) const;
+
+  Channel channel() const;
+  std::vector<Task> due(TimePoint now) const;
+  std::string note(const std::string& name) const;
+  void change(const OutboxChange& change) const;
+
+ private:
+  template <class Work>
+  auto within(storage::Access access, Work work) const;
+
+  const Service& service_;
+  std::string project_;
+  std::string name_;
+};
+
+// Of those that the config file names.
+Result<std::vector<ChannelStatus>> list_channels(const Service& service, const Call& call);
+
+}  // namespace deflake::service

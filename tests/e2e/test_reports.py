@@ -148,7 +148,7 @@ def test_totals_are_kept_with_the_run(project):
     answer = project.send((SAMPLES / "totals.txt").read_bytes()).expect(201)
     assert answer["verdict"]["problems"] == ["The report counts 21 failures that it does not name"]
     totals = project.get(f"/runs/{answer['id']}")["totals"]
-    assert totals[0] == {"file": "test_jit", "counts": {"passed": 2507, "failed": 19, "skipped": 135}}
+    assert totals[0] == {"file": "test_jit", "counts": {"passed": 2507, "failed": 19, "skipped": 135}, "errors": 7}
     assert project.items("/tests") == []
 
 

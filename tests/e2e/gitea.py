@@ -61,9 +61,8 @@ class Gitea:
         run("migrate")
         self.tokens = {}
         for name in ("bot", "ada", "eve"):
-            run(
-                f"admin user create --username {name} --email {name}@example.com --random-password --must-change-password=false"
-            )
+            password = "--random-password --must-change-password=false"
+            run(f"admin user create --username {name} --email {name}@example.com {password}")
             (self.tokens[name],) = run(f"admin user generate-access-token --username {name} --scopes all --raw")
         self.process = subprocess.Popen([*command, "web"], stdout=subprocess.DEVNULL, **options)
         eventually(lambda: accepts(port) or self.process.poll())

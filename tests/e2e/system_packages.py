@@ -15,7 +15,7 @@ PACKAGES = Path(BINARY).parent / "packages"
 MAIN_JOB = r"""
 set -eu
 export DEFLAKE_PROJECT=shop DEFLAKE_BRANCH=main no_proxy='*'
-report() { printf '{"results": [{"name": "%s", "status": "failed", "message": "slow"}, {"name": "%s", "status": "passed"}]}' "$@"; }
+report() { printf '[{"name": "%s", "status": "failed", "message": "slow"}, {"name": "%s", "status": "passed"}]' "$@"; }
 job() { deflake run --commit "$1" --report r.json -- sh -c 'echo "$0" >r.json; exit 1' "$(report "$2" "$3")"; }
 job aaa test_flaky test_flaky
 job bbb test_flaky test_flaky
@@ -76,20 +76,19 @@ def test_the_client_and_the_package_on_a_bare_debian(guarded, tmp_path):
     # apt's own settings say how this machine reaches its mirror.
     shutil.copytree("/etc/apt/apt.conf.d", root / "etc/apt/apt.conf.d", dirs_exist_ok=True)
     shutil.copy("/etc/hosts", root / "etc")
-    inside(
-        root,
-        "apt-get update; apt-get install -y --no-install-recommends ./deflake_*.deb; test -f /usr/share/man/man1/deflake.1",
-    )
+    inside(root, "apt-get update; apt-get install -y --no-install-recommends ./deflake_*.deb")
+    assert (root / "usr/share/man/man1/deflake.1").exists()
     unit = root / "lib/systemd/system/deflake.service"
     assert run("systemd-analyze", "verify", "--man=no", f"--root={root}", "--recursive-errors=no", unit) == ""
     run("systemd-analyze", "security", "--offline=true", "--threshold=15", unit)
+    command = re.search("ExecStart=(.*)", unit.read_text())[1]
     serve = f"""
         mkfifo ready
-        setpriv --reuid deflake --regid deflake --init-groups {re.search("ExecStart=(.*)", unit.read_text())[1]} >ready &
+        setpriv --reuid deflake --regid deflake --init-groups {command} >ready &
         read -r greeting <ready
         export DEFLAKE_SERVER=${{greeting##* }} no_proxy='*'
-        DEFLAKE_TOKEN=$(DEFLAKE_TOKEN=$(cat /etc/deflake/admin-token) deflake token create ci --project shop --role upload)
-        export DEFLAKE_TOKEN"""
+        export DEFLAKE_TOKEN=$(cat /etc/deflake/admin-token)
+        DEFLAKE_TOKEN=$(deflake token create ci --project shop --role upload)"""
     leave = """
         deflake backup --config /etc/deflake/deflake.toml copy.db
         kill $! && wait $!
@@ -118,7 +117,8 @@ def test_a_fresh_clone_builds_and_installs(guarded, tmp_path, server_too):
         "DEFLAKE_SERVER": guarded.url,
         "DEFLAKE_TOKEN": ADMIN,
     }
-    serve = "mkfifo ready; deflake serve --listen 127.0.0.1:0 >ready 2>log & trap 'kill $!' EXIT; read -r line <ready; DEFLAKE_SERVER=${line##* }"
+    serve = """mkfifo ready; deflake serve --listen 127.0.0.1:0 >ready 2>log & trap 'kill $!' EXIT
+        read -r line <ready; DEFLAKE_SERVER=${line##* }"""
     run("sh", "-ec", (serve if server_too == "ON" else "") + MAIN_JOB, cwd=job, env=variables)
     page = run("man", "--warnings", "-l", prefix / "share/man/man1/deflake.1")
     assert "quarantine" in page and "warning" not in page

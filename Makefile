@@ -10,7 +10,7 @@ RUNNERS ?= $(BUILD)/runners
 PYTEST = DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
   /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: build run demo test test-runners test-system test-torch faults packages fuzz configure clean
+.PHONY: build run demo test test-runners test-system test-torch faults bench packages fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -44,6 +44,12 @@ test-torch: build
 faults: build
 	@scripts/install-packages test
 	DEFLAKE_KILLS=$(KILLS) $(PYTEST) -s tests/e2e/test_faults.py tests/e2e/heavy_uploads.py
+
+bench:
+	@scripts/install-packages build test
+	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS) --target deflake bench
+	$(BUILD)/tests/bench/bench $(BUILD)/deflake $(BUILD)/bench-data $(ARGS)
 
 packages: build
 	@scripts/install-packages package

@@ -18,6 +18,13 @@ bool names_tag(const std::string& if_none_match, const std::string& tag) {
   });
 }
 
+Response versioned(const Request& request, std::int64_t version, const std::string& text) {
+  const auto tag = fmt::format("\"{}\"", version);
+  auto response = names_tag(request.header("if-none-match"), tag) ? Response{304} : Response{200, text};
+  response.headers = {{"ETag", tag}, {"Cache-Control", "no-cache"}};
+  return response;
+}
+
 }  // namespace
 
 Response get_disabled(const Context& context) {
@@ -31,13 +38,21 @@ Response get_disabled(const Context& context) {
       !service::is_public(context.service, context.call.project))
     return problem(403, "'progress', 'owner' and 'q' need the role read");
   if (!is_among(format, {"", "json"})) return get_formatted_list(context, query, format);
+  if (query.with_progress)
+    return context.respond(service::disable_list(context.service, context.call, query));  // It has no version.
+
+  const bool is_plain = !query.at && query.fixes.empty() && query.job.empty();
+  const auto settled =
+      is_plain ? service::settled_version(context.service, context.call, query.platform) : std::nullopt;
+  const auto key = settled ? fmt::format("{} {}", context.links().project, settled->platform) : "";
+  if (const auto text = settled ? context.site.lists.find(key, settled->version) : nullptr)
+    return versioned(context.request, settled->version, *text);
+
   const auto list = service::disable_list(context.service, context.call, query);
   if (!list) return problem(list.error());
-  if (query.with_progress) return context.respond(list);  // Progress has no version.
-  const auto tag = fmt::format("\"{}\"", list->version);
-  auto response = names_tag(context.request.header("if-none-match"), tag) ? Response{304} : context.respond(list);
-  response.headers = {{"ETag", tag}, {"Cache-Control", "no-cache"}};
-  return response;
+  const auto text = wire::to_json(*list, context.links());
+  if (settled && list->warnings.empty()) context.site.lists.keep(key, list->version, text);
+  return versioned(context.request, list->version, text);
 }
 
 Response get_quarantine(const Context& context) {

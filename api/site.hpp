@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "api/list_cache.hpp"
 #include "api/metrics.hpp"
 #include "api/rate_limiter.hpp"
 #include "model/access.hpp"
@@ -37,6 +38,7 @@ class Site {
   const AccessOptions access;
   RateLimiter untrusted_uploads;
   Metrics metrics;
+  ListCache lists;
   // Takes a tracker's webhook, with its signature and body. The server sets it before any request.
   std::function<Result<void>(const service::Call&, const std::string&, const std::string&)> take_webhook;
 

@@ -74,9 +74,15 @@ Json Forge::label_ids(const std::set<std::string>& labels) {
 }
 
 Issue Forge::create(const std::string& title, const std::string& body, const std::set<std::string>& labels) {
-  return issue_from(
-      rest_.write("POST", "/issues",
-                  {{"title", title}, {"body", body}, {"labels", config.is_gitea ? label_ids(labels) : Json(labels)}}));
+  const Json fields{{"title", title}, {"body", body}, {"labels", config.is_gitea ? label_ids(labels) : Json(labels)}};
+  try {
+    return issue_from(rest_.write("POST", "/issues", fields));
+  } catch (Trouble& trouble) {
+    // The tracker may still be at work on it, and it must have time to show before it is looked for.
+    trouble.not_before =
+        std::max(trouble.not_before, wall_clock() + std::min<Duration>(config.poll, std::chrono::minutes{1}));
+    throw;
+  }
 }
 
 Issue Forge::update(const Issue& was, const Issue& wanted) {

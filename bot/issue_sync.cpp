@@ -51,6 +51,11 @@ struct IssueSync::Round {
 
 std::string issue_note(std::int64_t number) { return fmt::format("issue/{}", number); }
 
+std::pair<std::string, std::string> editor_note(const Issue& issue, const std::string& editor) {
+  return {fmt::format("editor/{}", issue.number),
+          fmt::format("{:016x} {}", digest_of(issue.title, issue.body).low, editor)};
+}
+
 std::string fingerprint_of(const Issue& issue) {
   return fmt::format("{:016x}{}", digest_of(issue.title, issue.body).low, issue.open ? "o" : "c");
 }
@@ -76,6 +81,7 @@ IssueMemory IssueSync::recall(std::int64_t number) const {
           state_from(json.at("proposed")),
           parse_time(json.at("opened").get<std::string>()),
           json.at("replied"),
+          json.at("owed"),
           json.at("said")};
 }
 
@@ -85,6 +91,7 @@ void IssueSync::remember(std::int64_t number, const IssueMemory& memory) const {
                   {"proposed", json_of(memory.proposed)},
                   {"opened", memory.opened ? format_time(*memory.opened) : ""},
                   {"replied", memory.replied},
+                  {"owed", memory.owed},
                   {"said", memory.said}};
   worker_.outbox.change({.notes = {{issue_note(number), json.dump(-1, ' ', false, Json::error_handler_t::replace)}}});
 }
@@ -96,11 +103,6 @@ service::IssueLink IssueSync::link_to(std::int64_t number) const {
 void IssueSync::apply(Round& round, const IssueState& before, const IssueState& after, const std::string& by) {
   const auto& place = worker_.place;
   const auto link = link_to(round.issue.number);
-  if (!before.claim.job.empty() || !after.claim.job.empty()) {
-    const JobIssue job{link.number, after.claim.job_state, after.claim.job, round.issue.author, link.url};
-    service::set_job_issue(place.service, place.call(by), link.number,
-                           after.open && !job.job.empty() ? std::optional{job} : std::nullopt);
-  }
   // Closing also enables what the list has gained and the issue does not show yet.
   auto names =
       after.open ? Claim{}.tests : claim_of(service::listings_of_issue(place.service, place.call(), link)).tests;
@@ -135,7 +137,7 @@ void IssueSync::take_in(Round& round) {
   std::string by;
   const auto allows = [&](const std::string& user) {
     if (forge_.may_write(user)) return by = user, true;
-    remarks.push_back(
+    round.remarks.push_back(
         fmt::format("{} has no write access here, so that changes nothing on the disable list", quote(user)));
     return false;
   };
@@ -151,6 +153,7 @@ void IssueSync::take_in(Round& round) {
   }
   if (is_new && there.claim == Claim{}) return;
   if (there.open != agreed.open && (is_new || allows(forge_.who_set_state(issue)))) after.open = there.open;
+  if (!agreed.claim.job.empty() || !after.claim.job.empty()) list_job(issue, after);
   if (after != agreed) apply(round, agreed, after, by);
   if (is_new && remarks.empty()) remarks.emplace_back("This has taken effect. Close the issue to undo it");
   memory.agreed = after;
@@ -158,8 +161,7 @@ void IssueSync::take_in(Round& round) {
 
 void IssueSync::reply(Round& round) {
   std::string text;
-  if (round.remarks.size() > 20) round.remarks.resize(20);
-  for (const auto& remark : round.remarks) text += prose(remark) + "\n\n";
+  for (const auto& remark : std::exchange(round.memory.owed, {})) text += prose(remark) + "\n\n";
   const auto mark = text.empty() ? "" : fmt::format("reply/{:016x}", digest_of(text).low);
   if (std::exchange(round.memory.replied, mark) == mark || text.empty()) return;
   const auto comments = forge_.own_comments(round.issue.number);
@@ -195,27 +197,59 @@ void IssueSync::bring_in_line(Round& round) {
   memory.agreed = std::move(wanted);
 }
 
-bool IssueSync::sync(std::int64_t number, const std::string& editor) {
+// Where entries name an issue that is seen for the first time, no difference is anyone's edit: the list stands, and
+// the issue can only add to it.
+std::optional<IssueState> IssueSync::first_agreement(const Round& round) const {
+  const auto& place = worker_.place;
+  const auto link = link_to(round.issue.number);
+  if (!service::has_entries(place.service, place.call(), link)) return std::nullopt;
+  IssueState state{round.issue.open, round.reading.claim.value_or(Claim{})};
+  const auto listed = claim_of(service::listings_of_issue(place.service, place.call(), link)).tests;
+  if (listed.empty() || !state.open) return state;
+  std::erase_if(state.claim.tests, [&](const auto& line) {
+    const auto entry = listed.find(line.first);
+    const auto is_listed = [&](const std::string& platform) { return entry->second.covers(platform); };
+    return entry == listed.end() ||
+           (line.second.platforms.empty() ? !entry->second.platforms.empty()
+                                          : !std::ranges::all_of(line.second.platforms, is_listed));
+  });
+  return state;
+}
+
+void IssueSync::list_job(const Issue& issue, const IssueState& state) const {
+  const JobIssue job{issue.number, state.claim.job_state, state.claim.job, issue.author, link_to(issue.number).url};
+  service::set_job_issue(worker_.place.service, worker_.place.call(), issue.number,
+                         state.open && !job.job.empty() ? std::optional{job} : std::nullopt);
+}
+
+bool IssueSync::sync(std::int64_t number) {
   const auto& place = worker_.place;
   auto issue = forge_.issue(number);
   if (!issue) {
-    service::set_job_issue(place.service, place.call(), number, std::nullopt);
+    list_job({number}, {});
+    auto memory = recall(number);
+    memory.seen.clear();  // Should it come back, the next sweep looks at it.
+    if (memory.agreed) remember(number, memory);
     return false;
   }
   auto reading = read_issue(issue->title, issue->body, service::known_platforms(place.service, place.call()));
-  Round round{std::move(*issue), editor, recall(number), std::move(reading)};
+  const auto [note, text] = editor_note(*issue, "");
+  const auto noted = worker_.outbox.note(note);
+  Round round{std::move(*issue), noted.starts_with(text) ? noted.substr(text.size()) : "", recall(number),
+              std::move(reading)};
   auto& agreed = round.memory.agreed;
   if (!agreed && !is_our_title(round.issue.title))
     return true;  // An entry may point to any bug, which is not ours to close.
-  if (!agreed) {
-    const auto entries = service::listings_of_issue(place.service, place.call(), link_to(number));
-    if (!entries.empty()) agreed = {true, claim_of(entries)};
-    if (entries.empty() && service::has_entries(place.service, place.call(), link_to(number)))
-      agreed = {round.issue.open, round.reading.claim.value_or(Claim{})};
-  }
+  if (!agreed) agreed = first_agreement(round);
   // One of our own that is not linked yet waits for the task that opened it.
   if (agreed || (round.issue.open && !(has_any_mark(round.issue.body) && forge_.is_own(round.issue)))) {
     take_in(round);
+    // The list has changed, whatever now becomes of the reply.
+    auto& owed = round.memory.owed;
+    std::ranges::copy_if(round.remarks, std::back_inserter(owed), [&](const std::string& remark) {
+      return owed.size() < 20 && std::ranges::count(owed, remark) == 0;
+    });
+    remember(number, round.memory);
     reply(round);
     if (agreed) bring_in_line(round);
   }

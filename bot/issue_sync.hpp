@@ -27,11 +27,14 @@ struct IssueMemory {
   std::optional<IssueState> proposed;  // A change of ours that may have been made.
   std::optional<TimePoint> opened;     // Where the bot opened it.
   std::string replied;                 // The mark of the last reply.
+  std::vector<std::string> owed;       // Remarks that are still to be made.
   std::set<std::string> said;          // What is said only once.
 };
 
 // The name of the note that holds it.
 std::string issue_note(std::int64_t number);
+// A note that says who gave the issue just this text. It speaks for no other text.
+std::pair<std::string, std::string> editor_note(const Issue& issue, const std::string& editor);
 std::string fingerprint_of(const Issue& issue);
 Claim claim_of(const std::vector<Listing>& entries);
 
@@ -41,8 +44,8 @@ class IssueSync {
  public:
   IssueSync(const Worker& worker, Forge& forge) : worker_{worker}, forge_{forge} {}
 
-  // Returns false where the issue is gone. `editor` last edited its text, if a webhook said.
-  bool sync(std::int64_t number, const std::string& editor = "");
+  // Returns false where the issue is gone.
+  bool sync(std::int64_t number);
 
   IssueMemory recall(std::int64_t number) const;
   void remember(std::int64_t number, const IssueMemory& memory) const;
@@ -51,6 +54,8 @@ class IssueSync {
  private:
   struct Round;
 
+  std::optional<IssueState> first_agreement(const Round& round) const;
+  void list_job(const Issue& issue, const IssueState& state) const;
   void take_in(Round& round);
   void apply(Round& round, const IssueState& before, const IssueState& after, const std::string& by);
   void reply(Round& round);

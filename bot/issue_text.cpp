@@ -28,7 +28,14 @@ struct Layout {
 };
 
 Layout layout_of(std::string_view body) {
-  static const RE2 platforms{R"((?i)^[\s*_#>-]*platform(?:s|\(s\))?[\s*_]*[:=][\s*_]*(.*?)[\s*_]*$)"};
+  static const RE2 platforms{R"((?i)^\s*platforms:\s*(.*?)\s*$)"};
+  // Where there is no such line, one like it must not be passed over, as that would mean all.
+  static const RE2 nearly{R"((?i)^[\s*_#-]*platform(?:s|\(s\))?[\s*_]*[:=][\s*_]*(.*?)[\s*_]*$)"};
+  static const RE2 list_follows{R"(^\s*([-*+] [^\r\n]*))"};
+  std::vector<std::string_view> near_misses;
+  const auto value_of = [&](std::string_view value) {
+    return value.empty() ? groups<1>(list_follows, body).value_or(std::array{value}).front() : value;
+  };
   static const RE2 fence{R"(^ {0,3}(`{3,}|~{3,})([^`]*)$)"};
   Layout layout;
   std::string_view opened;
@@ -46,11 +53,14 @@ Layout layout_of(std::string_view body) {
       if (announced) block = body.data();
     } else if (const auto found = groups<1>(platforms, line)) {
       layout.platform_lines.push_back(line);
-      layout.platforms.push_back(found->front());
+      layout.platforms.push_back(value_of(found->front()));
+    } else if (const auto near = groups<1>(nearly, line)) {
+      near_misses.push_back(value_of(near->front()));
     } else {
       announced |= contains(to_lower(line), "disable the following tests");
     }
   }
+  if (layout.platforms.empty()) layout.platforms = std::move(near_misses);
   return layout;
 }
 
@@ -144,9 +154,10 @@ std::string replaced(const std::string& body, std::string_view part, std::string
 }
 
 std::string without_platform_lines(const std::string& body) {
-  const auto lines = layout_of(body).platform_lines;
+  auto lines = layout_of(body).platform_lines;
+  std::ranges::reverse(lines);
   auto rest = body;
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) rest.erase(line->data() - body.data(), line->size());
+  for (const auto line : lines) rest.erase(line.data() - body.data(), line.size());
   return rest.substr(std::min(rest.find_first_not_of("\r\n"), rest.size()));
 }
 

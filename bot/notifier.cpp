@@ -72,7 +72,7 @@ Json slack_message(const Json& events, const Workplace& place) {
 class Notifier final : public Worker {
  public:
   Notifier(Workplace workplace, const Destination& destination, Http& http)
-      : Worker{std::move(workplace), destination.name, false}, destination_{destination}, http_{http} {}
+      : Worker{std::move(workplace), destination.name, "", false}, destination_{destination}, http_{http} {}
 
  private:
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {

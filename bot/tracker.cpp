@@ -23,12 +23,15 @@ using std::chrono::minutes;
 
 // Runs that are of no pull request need no record of having been seen, until there are many.
 constexpr RunId runs_to_skip = 1000;
+constexpr std::int64_t polls_between_job_checks = 15;
 constexpr std::string_view pull_mark = "pull";
 
 class Tracker final : public Worker {
  public:
   Tracker(Workplace workplace, const TrackerConfig& config, Http& http)
-      : Worker{std::move(workplace), tracker_channel, true}, config_{config}, forge_{config, http} {}
+      : Worker{std::move(workplace), tracker_channel, to_lower(config.issues_url), true},
+        config_{config},
+        forge_{config, http} {}
 
  private:
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {
@@ -60,6 +63,7 @@ class Tracker final : public Worker {
       if ((memory.agreed || is_our_title(issue.title)) && memory.seen != fingerprint_of(issue))
         change.added.push_back({TaskKind::issue, issue.number, "", now, now + config_.batch});
     };
+    if (polls_++ % polls_between_job_checks == 0) check_jobs(change, now);
     const bool sweeps = now >= next_sweep_;
     auto listed = sweeps ? forge_.issues(std::nullopt, "", note_issue) : Rest::Listed{};
     if (since) {
@@ -77,6 +81,17 @@ class Tracker final : public Worker {
     return true;
   }
 
+  // No list shows that an issue was deleted, and one about a job must not outlive that.
+  void check_jobs(OutboxChange& change, TimePoint now) const {
+    for (const auto state : {JobState::unstable, JobState::disabled}) {
+      for (const auto& job : service::list_job_issues(place.service, place.call(), state)) {
+        if (job.url != issues_.link_to(job.number).url)
+          service::set_job_issue(place.service, place.call(), job.number, std::nullopt);
+        change.added.push_back({TaskKind::issue, job.number, "", now});
+      }
+    }
+  }
+
   std::vector<Task> choose(const std::vector<Task>& due) override {
     if (due.front().kind != TaskKind::decision) return {due.front()};
     auto tasks = due;
@@ -87,7 +102,7 @@ class Tracker final : public Worker {
   void perform(const std::vector<Task>& tasks) override {
     const auto& task = tasks.front();
     if (task.kind == TaskKind::decision) decisions_.perform(tasks);
-    if (task.kind == TaskKind::issue) issues_.sync(task.subject, task.payload);
+    if (task.kind == TaskKind::issue) issues_.sync(task.subject);
     if (task.kind == TaskKind::pull) comment_on_pull(task.subject);
   }
 
@@ -120,6 +135,7 @@ class Tracker final : public Worker {
   TimePoint next_poll_;
   TimePoint next_sweep_;
   std::string etag_;
+  std::int64_t polls_ = 0;
 };
 
 }  // namespace
@@ -146,8 +162,12 @@ Result<void> take_webhook(const service::Outbox& outbox, const TrackerConfig& co
     return {};
   }
   const auto number = at("/issue/number").get<std::int64_t>();
-  if (is_our_title(text("/issue/title")) || !outbox.note(issue_note(number)).empty())
-    outbox.change({.added = {{TaskKind::issue, number, action == "edited" ? text("/sender/login") : "", now}}});
+  if (is_our_title(text("/issue/title")) || !outbox.note(issue_note(number)).empty()) {
+    OutboxChange change{.added = {{TaskKind::issue, number, "", now}}};
+    if (action == "edited")
+      change.notes.insert(editor_note({number, text("/issue/title"), text("/issue/body")}, text("/sender/login")));
+    outbox.change(change);
+  }
   return {};
 }
 

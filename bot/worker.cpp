@@ -23,9 +23,9 @@ seconds backoff(std::int64_t failures, seconds most) {
 
 }  // namespace
 
-Worker::Worker(Workplace workplace, std::string name, bool from_the_start)
-    : place{std::move(workplace)},
-      outbox{place.service, place.project, std::move(name), from_the_start, wall_clock()} {}
+Worker::Worker(Workplace workplace, std::string name, std::string realm, bool from_the_start)
+    : place{std::move(workplace)}, outbox{place.service,    place.project,  std::move(name),
+                                          std::move(realm), from_the_start, wall_clock()} {}
 
 bool Worker::work(std::vector<Task>& tasks, TimePoint now) {
   if (look_around(now)) return true;

@@ -25,13 +25,10 @@ struct Options {
   Words command;  // What follows "--".
   std::string runner;
   std::int64_t retries = 0;
-  bool skip_disabled = false;
-  bool gate = false;
   double budget_minutes = 30;
 
   std::int64_t count = 100;
   std::int64_t jobs = 1;
-  bool compare = false;
   std::optional<std::int64_t> max_failures;
 
   std::string test;
@@ -39,16 +36,19 @@ struct Options {
   std::string file;
   std::string successor;
   std::string root;
-  bool pattern = false;
   Words platforms;
   std::string reason;
   std::string until;
   std::optional<std::int64_t> issue;
   std::string token_name;
   std::string role;
-  bool all_projects = false;
   std::int64_t token_id = 0;
 
+  bool skip_disabled = false;
+  bool gate = false;
+  bool compare = false;
+  bool pattern = false;
+  bool all_projects = false;
   bool json = false;
 };
 

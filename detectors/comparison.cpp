@@ -26,7 +26,7 @@ void add_cells(std::vector<FileCounts>& sum, const std::vector<FileCounts>& cell
   for (std::size_t side = 0; side < cells.size(); ++side) sum[side] += cells[side];
 }
 
-std::vector<ComparedFile> by_difference(std::map<std::string, ComparedFile> named) {
+std::vector<ComparedFile> by_difference(std::map<std::string, ComparedFile>&& named) {
   std::vector<ComparedFile> rows;
   rows.reserve(named.size());
   for (auto& [name, row] : named) rows.push_back(std::move(row));

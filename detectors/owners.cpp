@@ -96,6 +96,7 @@ CodeOwners::CodeOwners(std::string_view text, std::string_view root) : root_{roo
   std::string section;
   Owners defaults;
   for (std::size_t number = 1; !text.empty(); ++number) add_line(trim(take_line(text)), number, section, defaults);
+  std::ranges::reverse(rules_);
 }
 
 void CodeOwners::add_line(std::string_view line, std::size_t number, std::string& section, Owners& defaults) {
@@ -128,11 +129,11 @@ Owners CodeOwners::of_path(const std::string& path) const {
   }
   Owners owners;
   std::set<std::string_view> settled;
-  for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule) {
+  for (const auto& rule : rules_) {
     bool matches = false;
     for (std::size_t skipped = 0; skipped < (absolute ? segments.size() : 1) && !matches; ++skipped)
-      matches = matches_path(rule->segments, std::span{segments}.subspan(skipped));
-    if (matches && settled.insert(rule->section).second) owners.insert(rule->owners.begin(), rule->owners.end());
+      matches = matches_path(rule.segments, std::span{segments}.subspan(skipped));
+    if (matches && settled.insert(rule.section).second) owners.insert(rule.owners.begin(), rule.owners.end());
   }
   return owners;
 }

@@ -35,7 +35,7 @@ class CodeOwners {
   Owners of_path(const std::string& path) const;
 
   std::string root_;
-  std::vector<Rule> rules_;
+  std::vector<Rule> rules_;  // The last first.
   std::vector<std::string> warnings_;
   std::map<std::string, Owners> known_;
 };

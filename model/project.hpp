@@ -22,6 +22,9 @@ struct Project {
   std::int64_t days = 0;  // How many have had runs.
   std::int64_t list_version = 0;
 
+  RunId expired_run = 0;  // The runs up to this one have lost their detail.
+  TimePoint kept_since;   // All of those ran before this.
+
   // The last ids given out. They are taken inside the project's write transaction.
   RunId last_run = 0;
   TestId last_test = 0;

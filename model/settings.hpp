@@ -55,6 +55,8 @@ struct Settings {
   std::int64_t hold_minutes = 60;
   std::int64_t absent_days = 30;
   std::int64_t silence_hours = 48;
+  std::optional<std::int64_t> retention_days = 90;
+  std::int64_t totals_days = 730;
 
   std::int64_t incident_tests = 20;
   double incident_factor = 5;

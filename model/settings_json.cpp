@@ -41,6 +41,8 @@ void with_settings(AnySettings& s, Use use) {
   use("hold_minutes", s.hold_minutes, {1, many});
   use("absent_days", s.absent_days, {2, many});
   use("silence_hours", s.silence_hours, {1, many});
+  use("retention_days", s.retention_days, {1, many});
+  use("totals_days", s.totals_days, {1, many});
   use("incident_tests", s.incident_tests, {2, 1e9});
   use("incident_factor", s.incident_factor, {1, many});
   use("incident_hours", s.incident_hours, {0, many});

@@ -23,10 +23,29 @@ std::optional<double> parse_localised(std::string_view text) {
   return parse_number(plain);
 }
 
+// "12.345", as nearly all are written, which a general parser takes several times as long over.
+std::optional<double> parse_short_decimal(std::string_view text) {
+  if (text.size() > 12 || !is_digit(text.front())) return std::nullopt;
+  std::int64_t digits = 0;
+  std::int64_t scale = 0;
+  for (const char c : text) {
+    if (c == '.' && scale == 0) {
+      scale = 1;
+    } else if (is_digit(c)) {
+      digits = digits * 10 + (c - '0');
+      scale *= 10;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return static_cast<double>(digits) / static_cast<double>(std::max<std::int64_t>(scale, 1));
+}
+
 }  // namespace
 
 std::optional<double> parse_seconds(std::string_view text) {
   if (text.empty() || text.size() > 64) return std::nullopt;
+  if (const auto plain = parse_short_decimal(text)) return plain;
   if (const auto plain = parse_number(text)) return plain;
   text = trim(text);
   double unit = 1;

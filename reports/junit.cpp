@@ -69,6 +69,7 @@ class Collector {
     if (element == "testsuite") {
       path = file_.text.keep(shorten(join_present({path, trim(attribute(node, "name"))}, path_separator), 1000));
       place = ++suites_;
+      if (file_.cases.empty()) file_.cases.reserve(std::min(node.attribute("tests").as_uint(), 50'000U));
     } else if (element != "testsuites") {
       return;
     }
@@ -191,7 +192,7 @@ void read_junit(const XmlDocument& document, const Digest& digest, Builder& out)
     dialect.review(file);
     review_pytorch_retries(file);
     if (file.cacheable) out.report().stamps = {digest};
-    out.report().executions.reserve(file.cases.size());
+    out.report().executions.reserve(file.cases.size() + file.cases.size() / 64);  // With room for some retries.
     for (auto& entry : file.cases) {
       entry.last.stamp = file.cacheable ? 1 : 0;
       add_case(entry, out);

@@ -79,18 +79,35 @@ std::string_view without_phase(std::string_view message) {
 }
 
 // junit_family=xunit1 adds the file, which says where in the dotted classname the classes begin.
-std::string node_id_of(const Execution& test) {
-  auto classes = test.suite;
-  if (test.file.empty() || !consume(classes, dotted_module(test.file))) return {};
-  return fmt::format("{}{}::{}", test.file, replace_all(classes, ".", "::"), test.name);
-}
+class NodeIds {
+ public:
+  // Empty without a file that fits. It lasts until the next call.
+  std::string_view of(const Execution& test) {
+    if (test.file != file_ || test.suite != suite_) {
+      file_ = test.file;
+      suite_ = test.suite;
+      auto classes = suite_;
+      const bool fits = !file_.empty() && consume(classes, dotted_module(file_));
+      id_ = fits ? fmt::format("{}{}::", file_, replace_all(classes, ".", "::")) : "";
+      prefix_ = id_.size();
+    }
+    id_.resize(prefix_);
+    return prefix_ == 0 ? id_ : id_.append(test.name);
+  }
 
-void identify(JunitCase& entry, JunitFile& file) {
+ private:
+  std::string_view file_;
+  std::string_view suite_;
+  std::string id_;
+  std::size_t prefix_ = 0;
+};
+
+void identify(JunitCase& entry, NodeIds& node_ids, JunitFile& file) {
   auto& last = entry.last;
   last.message = without_phase(last.message);
   const bool has_properties = !entry.node.first_child().empty();
   last.selector = has_properties ? entry.property("nodeid") : std::string_view{};
-  if (last.selector.empty()) last.selector = file.text.keep(node_id_of(last));
+  if (last.selector.empty()) last.selector = file.text.keep(node_ids.of(last));
   if (last.file.empty()) last.file = last.selector.substr(0, last.selector.find("::"));
 
   const auto step = has_properties ? parse_integer(entry.property("repeat_step")) : std::nullopt;
@@ -117,7 +134,8 @@ void review_pytest(JunitFile& file) {
     }
   }
   review_all_repeats(file);
-  for (auto& entry : file.cases) identify(entry, file);
+  NodeIds node_ids;
+  for (auto& entry : file.cases) identify(entry, node_ids, file);
 }
 
 }  // namespace deflake::reports

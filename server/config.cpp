@@ -62,6 +62,7 @@ std::string as_flag_value(const json& value) {
 Result<Options> read_options(const toml::table& table, const std::filesystem::path& folder) {
   const auto known = option_list();
   std::vector<std::string_view> names;
+  names.reserve(known.size());
   for (const auto& option : known) names.push_back(option.name);
   Options options;
   for (const auto& [key, value] : table) {

@@ -28,7 +28,7 @@ struct Dispatcher::State {
   SpoolSpace spool_space;
   MemoryBudget budget;
   boost::asio::thread_pool readers{threads_per_pool()};
-  boost::asio::thread_pool writers{threads_per_pool()};
+  boost::asio::thread_pool writers{2 * threads_per_pool()};  // They mostly wait for a commit, which they can share.
   boost::asio::thread_pool large_writers{threads_per_pool() / 2};
 };
 

@@ -27,6 +27,9 @@ void prepare_process() {
 #ifdef __GLIBC__
   // What a thread frees serves only its own arena, so with many the process would keep many uploads' worth.
   mallopt(M_ARENA_MAX, 2);
+  // An upload takes and frees a few megabytes. Fresh pages from the kernel for each would cost a third of its time.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
 }
 

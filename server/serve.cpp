@@ -7,6 +7,7 @@
 #include "bot/bot.hpp"
 #include "model/text.hpp"
 #include "server/dispatcher.hpp"
+#include "server/housekeeper.hpp"
 #include "server/http_server.hpp"
 #include "server/log.hpp"
 #include "server/process.hpp"
@@ -24,7 +25,7 @@ Result<std::string> admin_token_digest(const Options& options) {
   std::string token{trim(variable == nullptr ? "" : variable)};
   if (!options.admin_token_file.empty()) {
     const auto text = read_text_file(options.admin_token_file);
-    if (!text) return text;
+    if (!text) return fail(text.error());
     token = trim(*text);
     if (token.empty()) return fail(Errc::invalid, "--admin-token-file {} is empty", options.admin_token_file);
   }
@@ -60,6 +61,7 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   const bot::Bot bot{service, config.bot,
                      options.access.public_url.empty() ? (*http)->address() : options.access.public_url};
   site.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
+  const Housekeeper housekeeper{service};
   Dispatcher dispatcher{site, options};
   spdlog::info("serving {} at {}", options.database, (*http)->address());
   ready((*http)->address(), site.is_open());

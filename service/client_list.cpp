@@ -19,7 +19,10 @@ ClientList::Entry entry_for(Transaction& db, Listing listing, const std::optiona
   if (listing.match != Match::exact) {
     entry.tests = listing.match == Match::pattern ? storage::tests_matching(db, listing.pattern())
                                                   : storage::tests_matching_as_pytorch(db, listing.test);
-    std::erase_if(entry.tests, [&](const Test& test) { return db.project.settings.protects(test); });
+    const auto is_protected = [&](const Test& test) { return db.project.settings.protects(test); };
+    // PyTorch would match the protected ones again by itself, so it gets the others one by one.
+    if ((std::erase_if(entry.tests, is_protected) > 0 || is_protected(listing.test)) && !job)
+      listing.match = Match::pattern;
   } else {
     entry.tests = {storage::find_test(db, listing.test.id).value()};
   }

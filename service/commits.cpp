@@ -14,6 +14,8 @@ namespace {
 
 using storage::Transaction;
 
+const char* or_expired(const Transaction& db) { return db.project.expired_run > 0 ? ", or its runs have expired" : ""; }
+
 const std::string& push_of(const Run& run) { return run.head.empty() ? run.commit : run.head; }
 
 // Anyone may send an untrusted run, so those count only where there is no other.
@@ -48,7 +50,8 @@ Result<CommitVerdict> judge_commit(const Service& service, const Call& call, con
                                    const std::vector<std::string>& expected_jobs) {
   return read_project<CommitVerdict>(service, call, [&](Transaction& db) -> Result<CommitVerdict> {
     auto runs = storage::runs_of_commit(db, sha);
-    if (runs.empty()) return fail(Errc::not_found, "No run has reported on the commit {}", quote(sha));
+    if (runs.empty())
+      return fail(Errc::not_found, "No run has reported on the commit {}{}", quote(sha), or_expired(db));
     prefer_trusted(runs);
     return judge_runs(db, runs, expected_jobs);
   });
@@ -58,7 +61,7 @@ Result<CommitVerdict> judge_pull_request(const Service& service, const Call& cal
                                          const std::vector<std::string>& expected_jobs) {
   return read_project<CommitVerdict>(service, call, [&](Transaction& db) -> Result<CommitVerdict> {
     auto runs = storage::runs_of_pull_request(db, number);
-    if (runs.empty()) return fail(Errc::not_found, "No run has reported on pull request {}", number);
+    if (runs.empty()) return fail(Errc::not_found, "No run has reported on pull request {}{}", number, or_expired(db));
     // An untrusted run can make no verdict better, but it can show that the trusted ones are of an older push.
     const auto& last = *std::ranges::max_element(runs, {}, &Run::id);
     const auto is_trusted = [](const Run& run) { return run.by.trusted; };

@@ -29,6 +29,7 @@ Result<Sides> sides_of_runs(Transaction& db, const std::vector<std::vector<RunId
   for (const auto& ids : lists) {
     for (const auto id : ids) {
       const auto run = storage::find_run(db, id);
+      if (id <= db.project.expired_run) return fail(Errc::not_found, "Run {} has expired", id);
       if (!run) return fail(Errc::not_found, "There is no run {} in project {}", id, quote(db.project.name));
       if (id != ids.front()) continue;
       const auto more = ids.size() > 1 ? fmt::format(" and {} more", ids.size() - 1) : "";

@@ -16,6 +16,9 @@ namespace {
 using storage::Transaction;
 using Failures = std::vector<std::pair<Failure, Sighting>>;
 
+// Once a test has both passed and failed on a commit, only so many of its newest runs there are compared.
+constexpr std::int64_t window = 64;
+
 // `executions` show every attempt as a pass, so a run's failure takes the place of its entry there.
 std::vector<Sighting> merge(std::vector<Sighting> executions, const Failures& failures) {
   std::set<RunId> failed;
@@ -25,15 +28,17 @@ std::vector<Sighting> merge(std::vector<Sighting> executions, const Failures& fa
   return executions;
 }
 
+void add_to(Tally& tally, const Sighting& sighting) {
+  const auto failures = failures_in(sighting.attempts);
+  tally.passes += passes_in(sighting.attempts);
+  tally.failures += failures;
+  if (sighting.incident) tally.incident_failures += failures;
+  if (failures > 0) tally.last_failure = std::max(tally.last_failure, sighting.time);
+}
+
 Tally tally_of(TestId test, const std::vector<Sighting>& sightings) {
   Tally tally{.test = test};
-  for (const auto& sighting : sightings) {
-    const auto failures = failures_in(sighting.attempts);
-    tally.passes += passes_in(sighting.attempts);
-    tally.failures += failures;
-    if (sighting.incident) tally.incident_failures += failures;
-    if (failures > 0) tally.last_failure = std::max(tally.last_failure, sighting.time);
-  }
+  for (const auto& sighting : sightings) add_to(tally, sighting);
   return tally;
 }
 
@@ -56,48 +61,73 @@ class Search {
   void add(const RunPart& part) { parts_.push_back(&part); }
 
   void finish() {
-    std::set<TestId> open;
-    for (const auto& [test, failure] : failed_) open.insert(test);
-    for (const auto* part : parts_) {
-      for (auto& [test, tally] : storage::load_tallies(db_, scope_, part->ran)) {
-        if (open.contains(test)) continue;
-        if (can_change_findings(tally)) {
-          open.insert(test);
-        } else {
-          tally.passes += executions_of(part->repeats, test);
-          save(tally);
-        }
-      }
+    std::map<TestId, Tally> tallies;
+    for (const auto* part : parts_) tallies.merge(storage::load_tallies(db_, scope_, part->ran));
+    TestSet first;   // Those that have now failed, or passed after failing, for the first time.
+    TestSet recent;  // Those whose recent failures this run may bear on.
+    for (const auto& [test, failure] : failed_) {
+      if (!tallies.contains(test)) tallies.merge(storage::load_tallies(db_, scope_, {test}));
+      if (!tallies.contains(test)) first.push_back(test);
     }
-    auto executions = storage::find_executions(db_, scope_, {open.begin(), open.end()});
-    for (const auto test : open) examine(test, std::move(executions[test]));
+    for (auto& [test, tally] : tallies) {
+      const bool had_passed = tally.passes > 0;
+      // One more pass after known flakes changes only a count. A late one may split a streak.
+      const bool can_matter = failed_.contains(test) || !tally.settled || run_.time <= tally.last_failure;
+      add_to(tally, own_sighting(test));
+      if (tally.passes > 0 && can_matter) (had_passed ? recent : first).push_back(test);
+    }
+    std::ranges::sort(first);
+    auto executions = storage::find_executions(db_, scope_, first);
+    for (const auto test : first) examine(test, std::move(executions[test]), false, tallies);
+    executions = storage::find_executions(db_, scope_, recent, window);
+    for (const auto test : recent) examine(test, std::move(executions[test]), true, tallies);
+
+    for (const auto& [test, tally] : tallies) save(tally);
     for (const auto run : recounted_) storage::count_run(db_, run, 1);
   }
 
  private:
-  // One more pass after known flakes changes only a count. A late one may split a streak.
-  bool can_change_findings(const Tally& tally) const { return !tally.settled || run_.time <= tally.last_failure; }
+  Sighting own_sighting(TestId test) const {
+    Sighting seen{run_.id, run_.time};
+    if (const auto failure = failed_.find(test); failure != failed_.end()) {
+      seen.attempts = failure->second->attempts;
+      seen.incident = failure->second->is_machines_fault();
+      return seen;
+    }
+    for (const auto* part : parts_)
+      seen.attempts.append(has_test(part->ran, test) ? executions_of(part->repeats, test) : 0, 'P');
+    return seen;
+  }
 
-  void examine(TestId test, std::vector<Sighting> executions) {
-    auto failures = storage::failures_in_scope(db_, scope_, test);
+  // Within a window, the older half only gives the newer its context, and what was found for it stays.
+  void examine(TestId test, std::vector<Sighting> executions, bool windowed, std::map<TestId, Tally>& tallies) {
+    RunId from = 0;
+    RunId open_from = 0;
+    if (windowed && std::ssize(executions) >= window) {
+      std::ranges::sort(executions, std::greater{}, &Sighting::run);
+      executions.resize(window);
+      from = executions.back().run;
+      open_from = executions[window / 2].run;
+    }
+    auto failures = storage::failures_in_scope(db_, scope_, test, from);
     const auto sightings = merge(std::move(executions), failures);
     const auto findings = detectors::find_flakes(sightings);
-    auto tally = tally_of(test, sightings);
+    auto& tally = tallies.try_emplace(test, tally_of(test, sightings)).first->second;
     tally.settled = true;
     for (auto& [failure, sighting] : failures) {
       const auto& finding = findings.at(failure.run);
-      if (finding.flakes > failure.flakes) found_.gained.insert(test);
-      if (finding.standing == Standing::doubtful) found_.doubtful.insert(test);
       // A parallel leg that has yet to report could still cast doubt on a failure that did not pass by itself.
       const bool exposed = !sighting.ci_run.empty() && passes_in(sighting.attempts) == 0;
+      if (failure.run < open_from) continue;
       tally.settled &= finding.standing == Standing::flaky && finding.passed_in_suite && !exposed;
-      const bool flips = (failure.standing == Standing::unsettled) != (finding.standing == Standing::unsettled);
-      if (flips && failure.run != run_.id && recounted_.insert(failure.run).second)
+      if (finding.standing == Standing::unsettled) continue;  // As it began; or its pass lies beyond the window.
+      if (finding.flakes > failure.flakes) found_.gained.insert(test);
+      if (finding.standing == Standing::doubtful) found_.doubtful.insert(test);
+      if (failure.standing == Standing::unsettled && failure.run != run_.id && recounted_.insert(failure.run).second)
         storage::count_run(db_, failure.run, -1);
       if (apply(finding, failure)) storage::save_standing(db_, failure);
       if (failure.run == run_.id) apply(finding, *failed_.at(test));
     }
-    save(tally);
   }
 
   void save(const Tally& tally) {

@@ -30,6 +30,10 @@ namespace {
 
 using storage::Transaction;
 
+// Such an upload takes about as long to store as a commit does, so it may share one.
+constexpr std::size_t quick_results = 2000;
+constexpr std::size_t quick_failures = 20;
+
 // An upload that has been read and found sound, which needs no database.
 struct Prepared {
   Report report;
@@ -73,6 +77,9 @@ Result<RunAnswer> answer_again(Transaction& db, const storage::EarlierDelivery& 
                 "Send a new key for each execution",
                 earlier.run);
   }
+  if (earlier.expired)
+    return fail(Errc::invalid, "This upload repeats run {}, which has since expired. It was not counted again",
+                earlier.run);
   auto answer = storage::load_answer(db, earlier.run).value();
   answer.repeated = true;
   answer.warnings.push_back(fmt::format(
@@ -202,10 +209,14 @@ Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload
   const bool keyed = !upload.idempotency_key.empty();
   auto prepared = prepare(call, std::move(upload));
   if (!prepared) return fail(prepared.error());
-  return write_project<RunAnswer>(service, call, Missing::create, [&](Transaction& db) -> Result<RunAnswer> {
+  const auto store = [&](Transaction& db) -> Result<RunAnswer> {
     if (const auto earlier = storage::find_delivery(db, prepared->delivery)) return answer_again(db, *earlier, keyed);
     return record(db, *prepared);
-  });
+  };
+  const bool is_quick =
+      prepared->report.executions.size() <= quick_results && prepared->diagnoses.size() <= quick_failures;
+  return write_project<RunAnswer>(service, call, Missing::create, store,
+                                  is_quick ? storage::Access::write_together : storage::Access::write);
 }
 
 Result<RunAnswer> preview(const Service& service, const Call& call, Upload upload) {

@@ -27,7 +27,7 @@ bool belongs_to(const Listing& listing, const IssueLink& issue) {
 }
 
 std::vector<Listing> listings_of(Transaction& db, const IssueLink& issue) {
-  auto listings = storage::current_listings(db);
+  auto listings = *storage::current_listings(db);
   std::erase_if(listings,
                 [&](const Listing& listing) { return listing.match == Match::pattern || !belongs_to(listing, issue); });
   return listings;
@@ -38,13 +38,16 @@ Result<Quarantine> quarantine_named(Transaction& db, Test wanted, std::vector<st
   static const RE2 python{R"(^[\w.]+$)"};
   const auto in_main = std::string{main_module} + wanted.suite;
   const auto as_pytorch = Test{.suite = contains(wanted.suite, ".") ? wanted.suite : in_main, .name = wanted.name};
+  const auto matching = storage::tests_matching_as_pytorch(db, as_pytorch);
+  const auto is_protected = [&](const Test& test) { return db.project.settings.protects(test); };
+  if (!matching.empty() && std::ranges::all_of(matching, is_protected))
+    return fail(Errc::conflict, "{} matches the project's setting 'never_disable'", quote(wanted.name));
   if (auto earlier = storage::quarantine_of_pytorch_test(db, as_pytorch); earlier.listing.id != 0) return earlier;
   if (storage::find_test(db, in_main, wanted.name)) wanted.suite = in_main;
   if (storage::find_test(db, wanted.suite, wanted.name) || !wanted.name.starts_with("test_") ||
       !finds(python, wanted.suite))
     return quarantine_for(db, {.test = wanted}, remarks);
-  if (storage::tests_matching_as_pytorch(db, as_pytorch).empty())
-    remarks.push_back(fmt::format("No run has had a test that matches {} yet", quote(wanted.name)));
+  if (matching.empty()) remarks.push_back(fmt::format("No run has had a test that matches {} yet", quote(wanted.name)));
   return storage::quarantine_of_pytorch_test(db, as_pytorch);
 }
 
@@ -157,7 +160,8 @@ std::map<std::string, std::string> known_platforms(const Service& service, const
                                for (const auto& [alias, platform] : settings.platform_aliases)
                                  words[alias] = platform, add(platform);
                                for (const auto& status : storage::list_platforms(db)) add(status.platform);
-                               for (const auto& listing : storage::current_listings(db)) {
+                               for (const auto listings = storage::current_listings(db);
+                                    const auto& listing : *listings) {
                                  std::ranges::for_each(listing.platforms(), add);
                                  std::ranges::for_each(listing.except_platforms(), add);
                                }

@@ -31,7 +31,12 @@ class Investigator {
   Case investigate(const Test& test, const Failure& failure) {
     const auto known_as = storage::successor_of(db_, test.id).value_or(test.id);
     const auto quarantine = storage::quarantine_of_test(db_, known_as).value_or(Quarantine{});
-    auto flakes = storage::recent_flakes(db_, known_as, "", TimePoint{});
+    const bool is_flaky = failure.standing == Standing::flaky;
+    const bool new_to_trunk =
+        is_flaky && !run_.change.trunk && storage::trunk_has_test(db_, run_.platform, test.id) == false;
+    // Most failures are plain flakes, which their past has no bearing on.
+    const bool is_plain = is_flaky && (run_.change.trunk || (failure.passed_in_suite && !new_to_trunk));
+    auto flakes = is_plain ? std::vector<PastFailure>{} : storage::recent_flakes(db_, known_as, "", TimePoint{});
     for (auto& flake : flakes) {  // A branch and its pull request may be known to be one only by their commit.
       const bool own = flake.commit == run_.commit || flake.commit == run_.head;
       if (own && !run_.change.trunk && !flake.change.trunk) flake.change = run_.change;
@@ -41,10 +46,8 @@ class Investigator {
                .listings = listings_of(test, quarantine),
                .never_disable = db_.project.settings.protects(test),
                .flake = detectors::profile_of(flakes, quarantine, run_.platform, run_.change, db_.project)};
-    if (failure.standing == Standing::flaky) {
-      facts.new_to_trunk = !run_.change.trunk && storage::trunk_has_test(db_, run_.platform, test.id) == false;
-      return facts;
-    }
+    facts.new_to_trunk = new_to_trunk;
+    if (is_flaky) return facts;
     const auto streak = streak_of(failure);
     if (!facts.flake.signatures.empty()) add_other_failures(facts, streak);
     facts.on_trunk = trunk_failure(failure, streak);
@@ -109,7 +112,7 @@ class Investigator {
             there.standing != Standing::flaky && is_real && storage::find_run(db_, there.run)->change.trunk;
         return holds ? std::optional{TrunkFailure{run_.base, there}} : std::nullopt;
       }
-      if (!storage::find_executions(db_, scope, {failure.test}).empty()) return std::nullopt;
+      if (!storage::find_executions(db_, scope, {failure.test}, 1).empty()) return std::nullopt;
     }
     if (!streak || (run_.change.trunk && run_.commit_id <= streak->first_steady_commit)) return std::nullopt;
     // Only a pass ends a streak, so it outlives a test that trunk has removed or now skips.

@@ -94,7 +94,7 @@ void report_ignored_listings(Transaction& db, const Run& run, const Report& repo
     ran_ids.push_back(ids[index]);
   }
   std::ranges::sort(ran_ids);
-  for (const auto& listing : storage::current_listings(db)) {
+  for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
     if (!listing.covers(run.platform) || listing.is_fixed_by(run.fixes)) continue;
     const auto matches = [&](const Execution* test) { return listing.matches(test->suite, test->name, test->file); };
     if (listing.match == Match::exact ? !has_test(ran_ids, listing.test.id) : std::ranges::none_of(ran, matches))

@@ -21,8 +21,9 @@ auto Outbox::within(Access access, Work work) const {
   return work(db);
 }
 
-Outbox::Outbox(const Service& service, std::string project, std::string name, bool from_the_start, TimePoint now)
-    : service_{service}, project_{std::move(project)}, name_{std::move(name)} {
+Outbox::Outbox(const Service& service, std::string project, std::string name, std::string realm, bool from_the_start,
+               TimePoint now)
+    : service_{service}, project_{std::move(project)}, name_{std::move(name)}, realm_{std::move(realm)} {
   write_project<bool>(service_, {project_, rules, now}, Missing::create, [&](Transaction& db) {
     auto channel = storage::find_channel(db, name_).value_or(
         Channel{name_, from_the_start ? 0 : db.project.last_decision, db.project.last_run});
@@ -70,10 +71,11 @@ std::vector<Task> Outbox::due(TimePoint now) const {
 }
 
 std::string Outbox::note(const std::string& name) const {
-  return within(Access::read, [&](Transaction& db) { return storage::find_note(db, name_, name); });
+  return within(Access::read, [&](Transaction& db) { return storage::find_note(db, name_, realm_ + name); });
 }
 
-void Outbox::change(const OutboxChange& change) const {
+void Outbox::change(OutboxChange change) const {
+  for (auto& [name, content] : std::exchange(change.notes, {})) change.notes[realm_ + name] = std::move(content);
   within(Access::write, [&](Transaction& db) {
     storage::change_outbox(db, name_, change);
     db.commit();

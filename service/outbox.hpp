@@ -17,8 +17,10 @@ namespace deflake::service {
 // One channel's durable queue and memory, and what it follows. Making one creates the project.
 class Outbox {
  public:
-  // A new channel begins at the start of the decision log if `from_the_start`, and else at its end.
-  Outbox(const Service& service, std::string project, std::string name, bool from_the_start, TimePoint now);
+  // A new channel begins at the start of the decision log if `from_the_start`, and else at its end. Notes belong
+  // to a `realm`, so that those about one repository's issues say nothing about another's.
+  Outbox(const Service& service, std::string project, std::string name, std::string realm, bool from_the_start,
+         TimePoint now);
 
   struct News {
     std::vector<Decision> decisions;  // The oldest few that the channel has not followed.
@@ -34,7 +36,7 @@ class Outbox {
   Channel channel() const;
   std::vector<Task> due(TimePoint now) const;
   std::string note(const std::string& name) const;
-  void change(const OutboxChange& change) const;
+  void change(OutboxChange change) const;
 
  private:
   template <class Work>
@@ -43,6 +45,7 @@ class Outbox {
   const Service& service_;
   std::string project_;
   std::string name_;
+  std::string realm_;
 };
 
 // Of those that the config file names.

@@ -24,7 +24,7 @@ Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
     return fail(Errc::not_found, "'at' is {}, but the list's newest version is {}", *query.at, newest);
   }
   DisableList list{query.at.value_or(newest),
-                   query.at ? storage::listings_at(db, *query.at) : storage::current_listings(db)};
+                   query.at ? storage::listings_at(db, *query.at) : *storage::current_listings(db)};
   Run asker{.platform = query.platform.empty() ? "default" : query.platform, .job = query.job};
   db.project.settings.place(asker);
   const auto platform =
@@ -134,6 +134,12 @@ Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request
   auto quarantine = storage::quarantine_of_test(db, test.id).value_or(Quarantine{.listing = {.test = test}});
   detectors::learn_signatures(quarantine, storage::recent_flakes(db, test.id, "", TimePoint{}));
   return quarantine;
+}
+
+std::optional<ListVersion> settled_version(const Service& service, const Call& call, const std::string& platform) {
+  Transaction db{service.database, storage::Access::read};
+  if (!open_existing(db, service, call) || list_needs_upkeep(db, call.now)) return std::nullopt;
+  return ListVersion{db.project.list_version, db.project.settings.platform_for(platform)};
 }
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id) {

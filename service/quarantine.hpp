@@ -25,6 +25,13 @@ struct ListQuery {
 // An unknown project has an empty list, so that a job which asks before the first upload still runs.
 Result<DisableList> disable_list(const Service& service, const Call& call, const ListQuery& query);
 
+// The list's version, with the platform that a name stands for. Nullopt where only disable_list can tell.
+struct ListVersion {
+  std::int64_t version = 0;
+  std::string platform;
+};
+std::optional<ListVersion> settled_version(const Service& service, const Call& call, const std::string& platform);
+
 // The entry that a request is about, which is blank if there has been none. Only for a write transaction.
 Result<Quarantine> quarantine_for(storage::Transaction& db, const DisableRequest& request,
                                   std::vector<std::string>& warnings);

@@ -92,6 +92,7 @@ Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery q
 Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id) {
   return read_project<RunAnswer>(service, call, [&](Transaction& db) -> Result<RunAnswer> {
     auto answer = storage::load_answer(db, id);
+    if (!answer && id > 0 && id <= db.project.expired_run) return fail(Errc::not_found, "Run {} has expired", id);
     if (!answer) return fail(Errc::not_found, "There is no run {} in project {}", id, quote(call.project));
     return std::move(*answer);
   });

@@ -57,8 +57,9 @@ Result<T> read_project(const Service& service, const Call& call, Read read) {
 
 // Commits unless `write` returns an error.
 template <class T, class Write>
-Result<T> write_project(const Service& service, const Call& call, Missing missing, Write write) {
-  storage::Transaction db{service.database, storage::Access::write};
+Result<T> write_project(const Service& service, const Call& call, Missing missing, Write write,
+                        storage::Access access = storage::Access::write) {
+  storage::Transaction db{service.database, access};
   if (auto opened = open_to_write(db, service, call, missing); !opened) return fail(opened.error());
   Result<T> result = write(db);
   if (result) db.commit();

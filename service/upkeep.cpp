@@ -43,7 +43,7 @@ void close(Transaction& db, Quarantine& quarantine, std::string reason, Evidence
 // Many runners leave a skipped test out of their reports. What a person disabled must not come back for that.
 TestSet skipped_by_hand(Transaction& db, const Run& run) {
   TestSet tests;
-  for (const auto& listing : storage::current_listings(db)) {
+  for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
     if (listing.manual && listing.manual->covers(run.platform)) tests.push_back(listing.test.id);
   }
   std::ranges::sort(tests);

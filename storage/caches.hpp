@@ -9,6 +9,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "model/digest.hpp"
+#include "model/quarantine.hpp"
 #include "model/test.hpp"
 
 namespace deflake::storage {
@@ -35,6 +36,10 @@ struct Caches {
   std::mutex sets_mutex;
   std::map<std::pair<ProjectId, TestSetId>, std::shared_ptr<const TestSet>> sets;
   std::size_t set_members = 0;
+
+  // Each project's list in the newest version that has been read.
+  std::mutex lists_mutex;
+  std::map<ProjectId, std::pair<std::int64_t, std::shared_ptr<const std::vector<Listing>>>> lists;
 };
 
 }  // namespace deflake::storage

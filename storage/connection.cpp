@@ -93,9 +93,10 @@ void Connection::run_script(const std::string& sql) {
   translating_errors([&] { state_->database.exec(sql); });
 }
 
+bool Connection::in_transaction() const noexcept { return sqlite3_get_autocommit(state_->database.getHandle()) == 0; }
+
 void Connection::roll_back() noexcept {
-  // A full disk may already have ended the transaction.
-  if (sqlite3_get_autocommit(state_->database.getHandle()) == 0) state_->database.tryExec("ROLLBACK");
+  if (in_transaction()) state_->database.tryExec("ROLLBACK");
 }
 
 }  // namespace deflake::storage

@@ -147,7 +147,8 @@ std::optional<T> first_of(std::vector<T> rows) {
   return std::move(rows.front());
 }
 
-enum class Access { read, write };
+// write_together is for short transactions. Those that wait in line share one commit, and so one sync of the disk.
+enum class Access { read, write, write_together };
 
 // One SQLite connection, for one thread at a time. Everything here throws StorageError.
 class Connection {
@@ -159,6 +160,7 @@ class Connection {
   Rows query(std::string_view sql, std::span<const Value> values = {});
   void execute(std::string_view sql, std::span<const Value> values = {});
   void run_script(const std::string& sql);
+  bool in_transaction() const noexcept;  // A full disk may end one by itself.
   void roll_back() noexcept;
 
  private:

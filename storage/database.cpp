@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <future>
 #include <system_error>
 
 #include <fcntl.h>
@@ -29,6 +30,16 @@ class Database::FileLock {
 
  private:
   int file_;
+};
+
+struct Database::Group {
+  static constexpr std::size_t largest = 64;
+
+  std::size_t members = 0;
+  std::vector<std::function<void()>> after_commit;
+  std::promise<void> outcome;
+  std::string failure;  // Empty where the commit is on disk.
+  std::shared_future<void> finished = outcome.get_future().share();
 };
 
 Database::Database(std::string path) : path_{std::move(path)}, caches_{std::make_unique<Caches>()} {}
@@ -68,7 +79,9 @@ Result<void> Database::prepare() {
   if (writer_->query("PRAGMA journal_mode = WAL").scalar<std::string>() != "wal") {
     return fail(Errc::unsupported, "its file system cannot hold SQLite's write-ahead log; use a local disk");
   }
-  writer_->run_script("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768");
+  writer_->run_script(
+      "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768;"
+      "PRAGMA wal_autocheckpoint = 4000");
   if (const auto version = schema_version(*writer_, std::ssize(migrations)).value_or(0);
       version > 0 && version < std::ssize(migrations)) {
     if (auto saved = back_up(path_, fmt::format("{}.schema-{}.backup", path_, version)); !saved) return saved;
@@ -100,25 +113,75 @@ void Database::return_reader(std::unique_ptr<Connection> reader) {
   readers_.push_back(std::move(reader));
 }
 
-Transaction::Transaction(Database& database, Access access) : database_{database} {
-  if (access == Access::write) {
-    writing_ = std::unique_lock{database.writer_mutex_};
-  } else {
-    reader_ = database.take_reader();
+void Database::finish_group() noexcept {
+  const auto group = std::exchange(group_, nullptr);
+  try {
+    if (!writer_->in_transaction()) throw StorageError{"a write that shared this one's commit failed"};
+    writer_->execute("COMMIT");
+    for (const auto& work : group->after_commit) work();
+  } catch (const std::exception& error) {
+    writer_->roll_back();
+    group->failure = error.what();
   }
-  connection().execute(reader_ ? "BEGIN" : "BEGIN IMMEDIATE");
+  group->outcome.set_value();
+}
+
+Transaction::Transaction(Database& database, Access access)
+    : database_{database}, together_{access == Access::write_together} {
+  if (access != Access::read) {
+    begin_writing();
+    return;
+  }
+  reader_ = database.take_reader();
+  reader_->execute("BEGIN");
+}
+
+// Whoever holds the lock answers for the open group: it leaves it open only for one who is waiting to join.
+void Transaction::begin_writing() {
+  if (together_) ++database_.waiting_to_join_;
+  writing_ = std::unique_lock{database_.writer_mutex_};
+  if (together_) --database_.waiting_to_join_;
+  if (database_.group_ && !together_) database_.finish_group();
+  try {
+    connection().execute(database_.group_ ? "SAVEPOINT member" : "BEGIN IMMEDIATE");
+  } catch (const StorageError&) {
+    if (database_.group_) database_.finish_group();
+    throw;
+  }
+}
+
+void Transaction::stop_writing() noexcept {
+  const auto& group = database_.group_;
+  const bool stays_open = together_ && database_.waiting_to_join_ > 0 && connection().in_transaction();
+  if (group && !(stays_open && group->members < Database::Group::largest)) database_.finish_group();
+  writing_.unlock();
 }
 
 Transaction::~Transaction() {
-  connection().roll_back();
-  if (reader_) database_.return_reader(std::move(reader_));
+  if (reader_) {
+    reader_->roll_back();
+    database_.return_reader(std::move(reader_));
+  } else if (writing_) {
+    try {
+      database_.group_ ? connection().run_script("ROLLBACK TO member; RELEASE member") : connection().roll_back();
+    } catch (const StorageError&) {
+      connection().roll_back();  // Which fails the whole group.
+    }
+    stop_writing();
+  }
 }
 
 void Transaction::commit() {
   save_project(*this);
-  connection().execute("COMMIT");
-  for (const auto& work : after_commit_) work();
-  after_commit_.clear();
+  auto group = database_.group_;
+  if (group) connection().execute("RELEASE member");
+  if (!group) group = database_.group_ = std::make_shared<Database::Group>();
+  ++group->members;
+  std::ranges::move(after_commit_, std::back_inserter(group->after_commit));
+  const auto finished = group->finished;
+  stop_writing();
+  finished.wait();
+  if (!group->failure.empty()) throw StorageError{group->failure};
 }
 
 void Transaction::after_commit(std::function<void()> work) {

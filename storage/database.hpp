@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -36,17 +37,21 @@ class Database {
  private:
   friend class Transaction;
   class FileLock;
+  struct Group;
 
   explicit Database(std::string path);
   Result<void> prepare();
   std::unique_ptr<Connection> take_reader();
   void return_reader(std::unique_ptr<Connection> reader);
+  void finish_group() noexcept;
 
   std::string path_;
   std::unique_ptr<FileLock> lock_;
   std::unique_ptr<Caches> caches_;
   std::mutex writer_mutex_;
   std::unique_ptr<Connection> writer_;
+  std::atomic<int> waiting_to_join_ = 0;
+  std::shared_ptr<Group> group_;  // The transactions that are done but for their shared commit, if any.
   std::mutex readers_mutex_;
   std::vector<std::unique_ptr<Connection>> readers_;  // Last, so that the writer closes after them and checkpoints.
 };
@@ -59,7 +64,7 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
 
-  // Saves `project`, and returns when everything is on disk.
+  // Saves `project`, and returns when everything is on disk. Nothing may use the transaction after that.
   void commit();
 
   // For filling caches. In a read transaction all that is visible is committed, so `work` runs at once.
@@ -83,8 +88,12 @@ class Transaction {
   Project project;
 
  private:
+  void begin_writing();
+  void stop_writing() noexcept;
+
   Database& database_;
   std::unique_lock<std::mutex> writing_;
+  bool together_ = false;
   std::unique_ptr<Connection> reader_;
   std::vector<std::function<void()>> after_commit_;
 };

@@ -80,14 +80,17 @@ std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run) {
   return failures;
 }
 
-std::vector<std::pair<Failure, Sighting>> failures_in_scope(Transaction& db, const Scope& scope, TestId test) {
+std::vector<std::pair<Failure, Sighting>> failures_in_scope(Transaction& db, const Scope& scope, TestId test,
+                                                            RunId from) {
   static const auto sql = fmt::format(
       "SELECT {}, r.time, r.attempt, r.job, r.ci_run FROM failures f CROSS JOIN runs r "
       "WHERE f.project = ?1 AND f.commit_id = ?2 AND f.platform = ?3 AND f.variant = ?4 AND f.test = ?5 "
-      "AND f.evidence = 1 AND r.project = ?1 AND r.id = f.run ORDER BY f.run",
+      "AND f.run >= ?6 AND f.evidence = 1 AND r.project = ?1 AND r.id = f.run ORDER BY f.run",
       columns);
   std::vector<std::pair<Failure, Sighting>> failures;
-  for (auto rows = db.query(sql, scope.commit, scope.platform, scope.variant, test); rows.next();) {
+  for (auto rows =
+           db.query(sql, scope.commit, scope.platform, scope.variant, test, std::max(from, db.project.expired_run + 1));
+       rows.next();) {
     auto& [failure, sighting] = failures.emplace_back();
     read_failure(rows, failure);
     sighting = {.run = failure.run, .attempts = failure.attempts, .incident = failure.is_machines_fault()};

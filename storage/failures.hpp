@@ -20,8 +20,9 @@ void save_standing(Transaction& db, const Failure& failure);
 void save_judgement(Transaction& db, const JudgedFailure& judged);
 std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run);
 
-// The failures of a test in one scope that are evidence, each with its run.
-std::vector<std::pair<Failure, Sighting>> failures_in_scope(Transaction& db, const Scope& scope, TestId test);
+// The failures of a test in one scope that are evidence, each with its run, from a run on. None has expired.
+std::vector<std::pair<Failure, Sighting>> failures_in_scope(Transaction& db, const Scope& scope, TestId test,
+                                                            RunId from = 0);
 
 std::optional<Failure> find_failure(Transaction& db, RunId run, TestId test, const std::string& variant);
 

@@ -26,10 +26,7 @@ void add_task(Transaction& db, const std::string& channel, const Task& task) {
                                    channel, task.kind, task.subject)
                                  .scalar<std::int64_t>()
                            : std::nullopt;
-  if (waiting) {
-    return db.execute("UPDATE tasks SET payload = ?4 WHERE project = ?1 AND channel = ?2 AND id = ?3 AND ?4 <> ''",
-                      channel, *waiting, task.payload);
-  }
+  if (waiting) return;
   db.execute(
       "INSERT INTO tasks SELECT ?1, ?2, coalesce(max(id), 0) + 1, ?3, ?4, ?5, ?6, 0, ?7 FROM tasks WHERE project = ?1 "
       "AND channel = ?2",

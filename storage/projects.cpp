@@ -5,12 +5,14 @@ namespace deflake::storage {
 bool open_project(Transaction& db, const std::string& name) {
   auto rows = db.connection().query(
       "SELECT id, name, time, list_version, last_run, last_test, last_test_set, last_commit, last_quarantine, "
-      "last_decision, last_incident, days, list_settings, settings FROM projects WHERE name = ?1",
+      "last_decision, last_incident, days, list_settings, settings, expired_run, kept_since FROM projects WHERE name = "
+      "?1",
       values_of(name));
   if (!rows.next()) return false;
   auto& p = db.project;
   rows.read(p.id, p.name, p.time, p.list_version, p.last_run, p.last_test, p.last_test_set, p.last_commit,
-            p.last_quarantine, p.last_decision, p.last_incident, p.days, p.list_settings, p.overrides);
+            p.last_quarantine, p.last_decision, p.last_incident, p.days, p.list_settings, p.overrides, p.expired_run,
+            p.kept_since);
   return true;
 }
 
@@ -26,9 +28,9 @@ void save_project(Transaction& db) {
   db.execute(
       "UPDATE projects SET time = ?2, list_version = ?3, last_run = ?4, last_test = ?5, last_test_set = ?6, "
       "last_commit = ?7, last_quarantine = ?8, last_decision = ?9, last_incident = ?10, days = ?11, "
-      "list_settings = ?12 WHERE id = ?1",
+      "list_settings = ?12, expired_run = ?13, kept_since = ?14 WHERE id = ?1",
       p.time, p.list_version, p.last_run, p.last_test, p.last_test_set, p.last_commit, p.last_quarantine,
-      p.last_decision, p.last_incident, p.days, p.list_settings);
+      p.last_decision, p.last_incident, p.days, p.list_settings, p.expired_run, p.kept_since);
 }
 
 void save_overrides(Transaction& db) {
@@ -47,6 +49,10 @@ std::vector<ProjectSummary> list_projects(Transaction& db) {
     rows.read(p.name, p.runs, p.last_run, p.disabled, p.held);
   }
   return projects;
+}
+
+std::vector<std::string> project_names(Transaction& db) {
+  return db.connection().query("SELECT name FROM projects ORDER BY id").column<std::string>();
 }
 
 }  // namespace deflake::storage

@@ -17,4 +17,6 @@ void save_overrides(Transaction& db);
 
 std::vector<ProjectSummary> list_projects(Transaction& db);
 
+std::vector<std::string> project_names(Transaction& db);
+
 }  // namespace deflake::storage

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "storage/caches.hpp"
+
 namespace deflake::storage {
 namespace {
 
@@ -102,7 +104,18 @@ std::vector<Quarantine> quarantines_unseen_since(Transaction& db, std::int64_t d
   return select_quarantines(db, "active = 1 AND seen_day < ?2 AND test IS NOT NULL ORDER BY id", day);
 }
 
-std::vector<Listing> current_listings(Transaction& db) { return select_listings(db, "removed IS NULL"); }
+std::shared_ptr<const std::vector<Listing>> current_listings(Transaction& db) {
+  auto& caches = db.caches();
+  const auto version = db.project.list_version;
+  if (const std::scoped_lock lock{caches.lists_mutex}; caches.lists[db.project.id].first == version && version > 0)
+    return caches.lists[db.project.id].second;
+  auto listings = std::make_shared<const std::vector<Listing>>(select_listings(db, "removed IS NULL"));
+  db.after_commit([&caches, project = db.project.id, version, listings] {
+    const std::scoped_lock lock{caches.lists_mutex};
+    if (auto& known = caches.lists[project]; known.first < version) known = {version, listings};
+  });
+  return listings;
+}
 
 std::vector<Listing> pattern_listings(Transaction& db) {
   return select_listings(db, "removed IS NULL AND test IS NULL");

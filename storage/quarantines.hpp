@@ -33,7 +33,7 @@ void mark_seen_today(Transaction& db, const TestSet& tests);
 std::vector<Quarantine> quarantines_unseen_since(Transaction& db, std::int64_t day);
 
 // In the order of their ids.
-std::vector<Listing> current_listings(Transaction& db);
+std::shared_ptr<const std::vector<Listing>> current_listings(Transaction& db);
 std::vector<Listing> pattern_listings(Transaction& db);  // All that are not exact.
 std::vector<Listing> listings_at(Transaction& db, std::int64_t version);
 std::optional<Listing> listing_at(Transaction& db, QuarantineId id, std::int64_t version);

@@ -18,13 +18,13 @@ std::vector<TestSetId> sets_in(Transaction& db, const Scope& scope) {
   return sets;
 }
 
-void add_executions(Transaction& db, const Scope& scope, TestSetId set, const TestSet& tests,
+void add_executions(Transaction& db, const Scope& scope, TestSetId set, const TestSet& tests, std::int64_t newest,
                     std::map<TestId, std::vector<Sighting>>& found) {
   for (auto rows = db.query("SELECT r.id, r.time, r.attempt, r.job, r.ci_run, p.isolated, p.repeats "
                             "FROM run_parts p CROSS JOIN runs r WHERE p.project = ?1 AND p.commit_id = ?2 "
                             "AND p.platform = ?3 AND p.variant = ?4 AND p.ran = ?5 AND p.evidence = 1 "
-                            "AND r.project = ?1 AND r.id = p.run",
-                            scope.commit, scope.platform, scope.variant, set);
+                            "AND r.project = ?1 AND r.id = p.run ORDER BY p.run DESC LIMIT ?6",
+                            scope.commit, scope.platform, scope.variant, set, newest);
        rows.next();) {
     Sighting sighting;
     bool isolated = false;
@@ -70,12 +70,13 @@ std::vector<RunPart> load_run_parts(Transaction& db, RunId run) {
   return parts;
 }
 
-std::map<TestId, std::vector<Sighting>> find_executions(Transaction& db, const Scope& scope, const TestSet& tests) {
+std::map<TestId, std::vector<Sighting>> find_executions(Transaction& db, const Scope& scope, const TestSet& tests,
+                                                        std::int64_t newest) {
   std::map<TestId, std::vector<Sighting>> found;
   if (tests.empty()) return found;
   for (const auto set : sets_in(db, scope)) {
     const auto present = intersect(tests, *load_test_set(db, set));
-    if (!present.empty()) add_executions(db, scope, set, present, found);
+    if (!present.empty()) add_executions(db, scope, set, present, newest, found);
   }
   return found;
 }

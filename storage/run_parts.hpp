@@ -15,7 +15,8 @@ void insert_run_parts(Transaction& db, const Run& run, std::span<const RunPart> 
 std::vector<RunPart> load_run_parts(Transaction& db, RunId run);
 
 // For each of `tests`, the runs that executed it in `scope` and are evidence, in no order.
-// Failures are not looked up: every execution is given as a pass.
-std::map<TestId, std::vector<Sighting>> find_executions(Transaction& db, const Scope& scope, const TestSet& tests);
+// Failures are not looked up: every execution is given as a pass. It takes the `newest` so many of each set of tests.
+std::map<TestId, std::vector<Sighting>> find_executions(Transaction& db, const Scope& scope, const TestSet& tests,
+                                                        std::int64_t newest = INT64_MAX);
 
 }  // namespace deflake::storage

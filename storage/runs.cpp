@@ -39,6 +39,15 @@ std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args
   return runs;
 }
 
+// A commit whose runs lie across the horizon may have lost just the one that failed, so it goes whole.
+std::vector<Run> unless_expired(const Project& project, std::vector<Run> runs) {
+  if (project.expired_run == 0) return runs;
+  const auto is_recent = [&](const Run& run) { return run.time >= project.kept_since + std::chrono::days{1}; };
+  const bool goes = std::ranges::none_of(runs, is_recent);
+  std::erase_if(runs, [&](const Run& run) { return goes || run.id <= project.expired_run; });
+  return runs;
+}
+
 // Ids give the order of commits, and no untrusted run may have a say in that: a commit that only those have named
 // takes a new id with its first trusted run.
 CommitId id_of_commit(Transaction& db, const Run& run) {
@@ -60,11 +69,14 @@ CommitId id_of_commit(Transaction& db, const Run& run) {
 }  // namespace
 
 std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery) {
-  auto rows =
-      db.query("SELECT id, digest = ?3 FROM runs WHERE project = ?1 AND run_key = ?2", delivery.key, delivery.content);
+  auto rows = db.query(
+      "SELECT id, digest = ?3 FROM runs WHERE project = ?1 AND run_key = ?2 UNION ALL "
+      "SELECT run, 1 FROM expired_keys WHERE project = ?1 AND run_key = ?2",
+      delivery.key, delivery.content);
   if (!rows.next()) return std::nullopt;
   EarlierDelivery earlier;
   rows.read(earlier.run, earlier.same_content);
+  earlier.expired = earlier.run <= db.project.expired_run;
   return earlier;
 }
 
@@ -83,11 +95,11 @@ std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha) {
   for (auto& run : select_runs(db, "head = ?2 AND head <> ''", sha)) {
     if (run.commit != sha) runs.push_back(std::move(run));
   }
-  return runs;
+  return unless_expired(db.project, std::move(runs));
 }
 
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
-  return select_runs(db, "pr = ?2", number);
+  return unless_expired(db.project, select_runs(db, "pr = ?2", number));
 }
 
 std::set<std::int64_t> pulls_after(Transaction& db, RunId run) {
@@ -154,6 +166,8 @@ std::optional<RunAnswer> load_answer(Transaction& db, RunId id) {
     rows.read(answer.problems, answer.warnings, flaky, answer.totals);
   }
   for (const auto test : unpack_test_set(flaky.bytes)) answer.flaky.push_back(find_test(db, test).value());
+  if (id <= db.project.expired_run)
+    answer.warnings.emplace_back("This run has expired: of its failures, only the flakes are kept");
   return answer;
 }
 

@@ -20,6 +20,7 @@ struct Delivery {
 struct EarlierDelivery {
   RunId run = 0;
   bool same_content = false;
+  bool expired = false;
 };
 
 std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery);
@@ -30,7 +31,7 @@ std::string sha_of(Transaction& db, CommitId commit);
 
 std::optional<Run> find_run(Transaction& db, RunId id);
 
-// Those that tested this commit, or a merge of it as a pull request's head.
+// Those that tested this commit, or a merge of it as a pull request's head. Neither gives what has expired.
 std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
 

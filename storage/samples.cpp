@@ -10,8 +10,8 @@ constexpr std::int64_t samples_kept = 3;
 }  // namespace
 
 void store_signature(Transaction& db, const Signature& signature) {
-  db.execute("INSERT INTO signatures VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING", signature.id, signature.version,
-             signature.text);
+  db.execute("INSERT INTO signatures VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING", signature.id,
+             signature.version, signature.text, db.project.last_run);
 }
 
 void store_sample(Transaction& db, const Failure& failure, std::string_view message, std::string_view trace) {

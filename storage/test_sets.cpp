@@ -11,10 +11,13 @@ std::optional<TestSetId> store_test_set(Transaction& db, const TestSet& tests) {
   const auto digest = digest_of(gaps);
   const auto known =
       db.query("SELECT id FROM test_sets WHERE project = ?1 AND digest = ?2", digest).scalar<TestSetId>();
-  if (known) return known;
-  db.execute("INSERT INTO test_sets VALUES (?1, ?2, ?3, ?4, ?5, ?6)", ++db.project.last_test_set, digest, tests.front(),
-             tests.back(), Blob{pack_text(gaps)});
-  return db.project.last_test_set;
+  const auto id = known ? *known : ++db.project.last_test_set;
+  if (!known)
+    db.execute("INSERT INTO test_sets VALUES (?1, ?2, ?3, ?4, ?5, ?6)", id, digest, tests.front(), tests.back(),
+               Blob{pack_text(gaps)});
+  db.execute("INSERT INTO set_uses VALUES (?1, ?2, ?3) ON CONFLICT (project, test_set) DO UPDATE SET run = ?3", id,
+             db.project.last_run);
+  return id;
 }
 
 std::shared_ptr<const TestSet> load_test_set(Transaction& db, TestSetId id) {

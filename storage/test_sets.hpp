@@ -8,7 +8,7 @@
 
 namespace deflake::storage {
 
-// The id of the set with these members, adding it if it is new; nullopt for the empty set.
+// The id of the set with these members, adding it if it is new, as used by the newest run; nullopt for the empty set.
 std::optional<TestSetId> store_test_set(Transaction& db, const TestSet& tests);
 
 std::shared_ptr<const TestSet> load_test_set(Transaction& db, TestSetId id);

@@ -51,6 +51,19 @@ KnownTest relocate(Transaction& db, KnownTest known, const Execution& execution)
   return {known.id, known.has_file || !execution.file.empty(), known.has_selector || !execution.selector.empty(), true};
 }
 
+// Nearly every lookup misses the processor's cache. With nothing between them, many wait for memory at once.
+constexpr std::size_t lookups_at_once = 256;
+
+void look_up(const TestDictionary& cached, std::span<const Execution> executions, std::span<Digest> digests,
+             std::span<KnownTest> found) {
+  const auto count = std::min(executions.size(), digests.size());
+  for (std::size_t at = 0; at < count; ++at) digests[at] = digest_of(executions[at].suite, executions[at].name);
+  for (std::size_t at = 0; at < count; ++at) {
+    const auto entry = cached.find(digests[at]);
+    found[at] = entry == cached.end() ? KnownTest{} : entry->second;
+  }
+}
+
 void publish(Caches& caches, ProjectId project, const TestDictionary& fresh) {
   if (caches.tests + fresh.size() > Caches::max_tests) {
     caches.dictionaries.clear();
@@ -67,12 +80,14 @@ std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> e
   const auto fresh = std::make_shared<TestDictionary>();
   std::vector<TestId> ids;
   ids.reserve(executions.size());
+  std::array<Digest, lookups_at_once> digests;
+  std::array<KnownTest, lookups_at_once> found;
   for (const auto& execution : executions) {
-    const auto digest = digest_of(execution.suite, execution.name);
-    KnownTest known;
-    if (const auto found = cached.find(digest); found != cached.end()) {
-      known = found->second;
-    } else {
+    const auto place = ids.size() % lookups_at_once;
+    if (place == 0) look_up(cached, executions.subspan(ids.size()), digests, found);
+    const auto& digest = digests[place];
+    auto known = found[place];
+    if (known.id == 0) {
       auto& slot = (*fresh)[digest];
       if (slot.id == 0) slot = find_or_add(db, digest, execution, trusted);
       known = slot;

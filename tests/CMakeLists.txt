@@ -1,5 +1,6 @@
 find_package(Catch2 REQUIRED)
 
+add_subdirectory(bench)
 add_subdirectory(fuzz)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)

@@ -120,7 +120,6 @@ Response show_comparison(const Context& context) {
     form.data.update({{"comparison", nullptr}, {"trouble", Json::parse(refusal.body)["detail"]}});
     return form.show("compare", "Compare", refusal.status);
   }
-  view.fetch("markdown", get_comparison, view.query({"runs", "platforms", "commit"}, {{"format", "markdown"}}));
   auto& files = data["comparison"]["files"];
   const auto all = files.size();
   files.erase(std::find_if_not(files.begin(), files.end(), has_trouble), files.end());

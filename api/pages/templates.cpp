@@ -28,6 +28,18 @@ Data data_of(const wire::Json& json) {
   return data;
 }
 
+// The library would parse a partial again for each use, so they are put in place beforehand.
+std::string with_partials(std::string_view name, std::string_view page) {
+  auto rest = trim(page_file(fmt::format("{}.html", name == "content" ? page : name)).value());
+  std::string text;
+  for (auto at = rest.find("{{>"); at != rest.npos; at = rest.find("{{>")) {
+    const auto end = rest.find("}}", at);
+    text.append(rest.substr(0, at)).append(with_partials(rest.substr(at + 3, end - at - 3), page));
+    rest.remove_prefix(end + 2);
+  }
+  return text.append(rest);
+}
+
 class Scope final : public kainjow::mustache::basic_context<std::string> {
  public:
   Scope(const Data& root, std::string_view page, TimePoint now) : stack_{&root}, page_{page}, now_{now} {}
@@ -50,11 +62,7 @@ class Scope final : public kainjow::mustache::basic_context<std::string> {
     return value;
   }
 
-  const Data* get_partial(const std::string& name) const override {
-    const auto file = page_file((name == "content" ? std::string{page_} : name) + ".html");
-    if (!file) throw std::logic_error{"there is no template " + name};
-    return &made_.emplace_back(std::string{trim(*file)});
-  }
+  const Data* get_partial(const std::string& /*name*/) const override { return nullptr; }  // See with_partials.
 
  private:
   const Data* find(std::string_view name) const {
@@ -87,7 +95,9 @@ std::optional<std::string_view> page_file(std::string_view name) {
 std::string render(std::string_view name, const wire::Json& data, TimePoint now) {
   const auto root = data_of(data);
   Scope scope{root, name, now};
-  kainjow::mustache::mustache layout{std::string{page_file("layout.html").value()}};
+  thread_local std::map<std::string, kainjow::mustache::mustache, std::less<>> parsed;
+  if (!parsed.contains(name)) parsed.emplace(name, with_partials("layout", name));
+  auto& layout = parsed.find(name)->second;
   auto html = layout.render(scope);
   if (!layout.is_valid()) throw std::logic_error{fmt::format("the page {}: {}", name, layout.error_message())};
   return html;

@@ -89,7 +89,7 @@ bool View::fetch(const char* name, Response (*handler)(const Context&), const Pa
     refusal_ = std::move(response);
     return false;
   }
-  data[name] = response.content_type == "application/json" ? Json::parse(response.body) : Json(response.body);
+  data[name] = Json::parse(response.body);
   return true;
 }
 

@@ -250,7 +250,8 @@ std::string to_json(const Comparison& comparison, const Links& /*links*/) {
                {"failure_budget", or_null(comparison.budget)},
                {"columns", array_of(sides, side_json)},
                {"folders", array_of(comparison.folders, file_json)},
-               {"files", array_of(comparison.files, file_json)}});
+               {"files", array_of(comparison.files, file_json)},
+               {"markdown", to_markdown(comparison)}});
 }
 
 std::string describe(const FileCounts& counts) {

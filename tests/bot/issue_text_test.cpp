@@ -63,6 +63,8 @@ TEST_CASE("a Platforms line reads as people write it, and a slip never means all
       {"Platforms: rcom", "none"},
       {"Platforms: linux rocm", "none"},
       {"Platforms: ,", "none"},
+      {"Platforms:\n- rocm", "none"},
+      {"Platforms: rocm\n> Platforms: linux\n- Platform: linux", "rocm"},
       {"Platforms: all except rcom", "none"},
   }));
   CAPTURE(body);

@@ -70,6 +70,11 @@ class Tracked(Project):
     def comment(self, text, number=1):
         return eventually(lambda: [comment for comment in self.forge.comments(number) if text in comment])
 
+    def webhook(self, event, secret=SECRET):
+        body = json.dumps(event | {"repository": {"full_name": self.forge.repository}}).encode()
+        signature = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+        return self.server.holding(None).call("POST", self.path + "/tracker/webhook", body, {"X-Hub-Signature-256": signature})
+
     def comes_to_list(self, expected):
         eventually(lambda: self.listed() == expected)
 
@@ -261,13 +266,9 @@ def test_a_webhook_needs_its_signature_and_is_only_a_hint(github, tracked):
     project = tracked(github, poll_seconds=86400)
     project.flake(flaky("test_a"))
     project.issue()
-    event = {"action": "closed", "issue": {"number": 1, "state": "closed"}, "repository": {"full_name": "shop/code"}}
-    body = json.dumps(event).encode()
-    sender = Project(project.server.holding(None), "p")
-    for secret, status in (("wrong", 403), (SECRET, 202)):
-        signature = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
-        sender.call("POST", "/tracker/webhook", body, {"X-Hub-Signature-256": signature}).expect(status)
-    project.issue(state="open")
+        for secret, status in (("wrong", 403), (SECRET, 202)):
+        project.webhook({"action": "closed", "issue": {"number": 1, "state": "closed"}}, secret).expect(status)
+project.issue(state="open")
     assert project.listed() == {"test_a": ["linux"]}
 
 
@@ -361,3 +362,59 @@ def test_a_github_app(github, tracked, tmp_path):
     github.edit("ada", 1, body=project.issue()["body"].replace("linux\n", "mac\n", 1))
     project.comes_to_list({"test_a": ["mac"]})
     assert sum("access_tokens" in target for _, _, target in github.requests) == 1
+
+
+def test_a_change_is_remembered_though_its_reply_fails(github, tracked):
+    github.mishap = lambda request, carry_out: (500, {}, {}) if request.method == "POST" else carry_out()
+    project = tracked(github)
+    github.open_issue("ada", "UNSTABLE pull / linux-jammy")
+    eventually(lambda: project.get("/unstable-jobs.json") and project.channel()["failing"])
+    github.edit("ada", 1, state="closed")
+    eventually(lambda: project.get("/unstable-jobs.json") == {})
+
+
+def test_a_deleted_issue_no_longer_makes_a_job_unstable(github, tracked):
+    project = tracked(github)
+    github.open_issue("ada", "UNSTABLE pull / linux-jammy")
+    project.comment("taken effect")
+    github.mishap = lambda request, carry_out: (410, {}, {}) if request.target.endswith("/issues/1") else carry_out()
+    eventually(lambda: project.get("/unstable-jobs.json") == {})
+
+
+def test_a_writers_edit_vouches_only_for_its_own_text(github, tracked):
+    project = tracked(github, poll_seconds=86400)
+    eventually(lambda: project.channel()["last_success"])
+    github.open_issue("eve", "UNSTABLE pull / linux-jammy")
+    for title, reply in [("UNSTABLE docs / build", "no write access"), ("UNSTABLE pull / linux-jammy", "taken effect")]:
+        assert project.get("/unstable-jobs.json") == {}
+        project.webhook({"action": "edited", "issue": {"number": 1, "title": title}, "sender": {"login": "ada"}}).expect(202)
+        project.comment(reply)
+
+
+def test_the_issues_of_another_repository_are_not_mistaken_for_ours(github, tracked):
+    project = tracked(github)
+    project.flake(flaky("test_a"))
+    project.issue()
+    project.server.stop()
+    github.repository = "shop/other"
+    github.store[1] |= {"title": "Checkout loses money", "body": None}
+    project = tracked(github)
+    project.call("POST", "/disabled", {"name": "test_b"}).expect(201)
+    project.issue(2)
+    assert (github.issues()[0]["state"], github.comments(1)) == ("open", [])
+
+
+def test_an_issue_seen_for_the_first_time_takes_nothing_off_the_list(github, tracked, start):
+    github.open_issue("ada", "DISABLED test_a (__main__.A)", "Platforms: win")
+    github.edit("ada", github.open_issue("ada", "DISABLED test_b (__main__.A)"), state="closed")
+    entries = {
+        f"test_{name} (__main__.A)": [str(number), f"{github.url}/shop/code/issues/{number}", ["linux", "win"]]
+        for number, name in enumerate("ab", 1)
+    }
+    before = start()
+    Project(before, "p").call("POST", "/disabled/import", entries).expect(200)
+    before.stop()
+    project = tracked(github)
+    for number in (1, 2):
+        project.issue(number, state="open", body="Platforms: linux, win")
+    assert project.get("/disabled", format="pytorch") == entries

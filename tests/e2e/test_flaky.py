@@ -91,3 +91,13 @@ def test_a_test_can_be_found_with_its_flakes(project):
     test = project.get(f"/tests/{found['id']}")
     assert (test["file"], test["sample"]) == ("a.py", {"message": "boom", "trace": "line 1\nline 2"})
     assert [flake["attempts"] for flake in test["flakes"]] == [["failed", "passed"]]
+
+
+def test_a_commit_with_hundreds_of_runs_keeps_exact_counts(project):
+    letters = ["F"] * 70 + ["P", "F", "F", "P"] * 40 + ["FP"]
+    for attempt, letter in enumerate(letters, 1):
+        answer = project.run(attempts("test_a", letter), commit="aaa", ci_run="1", attempt=attempt)
+    (item,) = project.items("/flaky")
+    assert (item["failures"], item["passes"], answer["verdict"]["ok"]) == (151, 81, True)
+    assert len(project.get("/tests/1")["flakes"]) == 42
+    assert project.get("/overview")["total"]["flaky_failures"] == 151

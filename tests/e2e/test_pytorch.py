@@ -182,3 +182,12 @@ def test_the_example_rules_place_pytorchs_jobs(start):
         "'variant' must be"
         in project.call("PATCH", "/settings", {"job_rules": [{"job": "a", "variant": "\\1"}]}).expect(422)["detail"]
     )
+
+
+def test_pytorch_is_never_told_to_skip_a_protected_test(project):
+    project.configure(never_disable=["*_float64"])
+    project.run(*(attempts(f"test_add_cpu_{dtype}", "P", suite="TestOpsCPU") for dtype in ("float32", "float64")))
+    take_over(project)
+    assert [key for key in project.get("/disabled", format="pytorch") if "add" in key] == [
+        "test_add_cpu_float32 (__main__.TestOpsCPU)"
+    ]

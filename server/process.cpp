@@ -27,7 +27,7 @@ void prepare_process() {
 #ifdef __GLIBC__
   // What a thread frees serves only its own arena, so with many the process would keep many uploads' worth.
   mallopt(M_ARENA_MAX, 2);
-  // An upload takes and frees a few megabytes. Fresh pages from the kernel for each would cost a third of its time.
+  // An upload takes and frees a few megabytes. Keeping them spares each upload the faults of fresh pages.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif

@@ -73,7 +73,9 @@ class Tracked(Project):
     def webhook(self, event, secret=SECRET):
         body = json.dumps(event | {"repository": {"full_name": self.forge.repository}}).encode()
         signature = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
-        return self.server.holding(None).call("POST", self.path + "/tracker/webhook", body, {"X-Hub-Signature-256": signature})
+        return self.server.holding(None).call(
+            "POST", self.path + "/tracker/webhook", body, {"X-Hub-Signature-256": signature}
+        )
 
     def comes_to_list(self, expected):
         eventually(lambda: self.listed() == expected)
@@ -266,9 +268,9 @@ def test_a_webhook_needs_its_signature_and_is_only_a_hint(github, tracked):
     project = tracked(github, poll_seconds=86400)
     project.flake(flaky("test_a"))
     project.issue()
-        for secret, status in (("wrong", 403), (SECRET, 202)):
+    for secret, status in (("wrong", 403), (SECRET, 202)):
         project.webhook({"action": "closed", "issue": {"number": 1, "state": "closed"}}, secret).expect(status)
-project.issue(state="open")
+    project.issue(state="open")
     assert project.listed() == {"test_a": ["linux"]}
 
 
@@ -387,7 +389,9 @@ def test_a_writers_edit_vouches_only_for_its_own_text(github, tracked):
     github.open_issue("eve", "UNSTABLE pull / linux-jammy")
     for title, reply in [("UNSTABLE docs / build", "no write access"), ("UNSTABLE pull / linux-jammy", "taken effect")]:
         assert project.get("/unstable-jobs.json") == {}
-        project.webhook({"action": "edited", "issue": {"number": 1, "title": title}, "sender": {"login": "ada"}}).expect(202)
+        project.webhook(
+            {"action": "edited", "issue": {"number": 1, "title": title}, "sender": {"login": "ada"}}
+        ).expect(202)
         project.comment(reply)
 
 

@@ -89,6 +89,7 @@ Workload::Run Workload::next() {
 
 std::vector<Workload::Run> Workload::first_runs() {
   std::vector<Run> runs;
+  runs.reserve(shards + 2 * platforms);
   for (int shard = 0; shard < shards; ++shard)
     runs.push_back(shard_of(query_for("a0", 0, ++seconds_, true) + "&partial=true", shard, -1, false));
   for (const auto* commit : {"a1", "a2"}) {

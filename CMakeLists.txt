@@ -32,7 +32,7 @@ set_target_properties(deflake_client_only PROPERTIES OUTPUT_NAME deflake RUNTIME
 target_link_libraries(deflake_client_only PRIVATE deflake_commands)
 
 if(DEFLAKE_SERVER)
-  file(GLOB server_sources CONFIGURE_DEPENDS storage/*.cpp service/*.cpp api/*.cpp api/pages/*.cpp bot/*.cpp server/*.cpp)
+  file(GLOB server_sources CONFIGURE_DEPENDS storage/*.cpp storage/*/*.cpp service/*.cpp api/*.cpp api/pages/*.cpp bot/*.cpp server/*.cpp)
   add_library(deflake_server STATIC ${server_sources})
   file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
   deflake_embed(deflake_server embedded_migrations ${migrations})
@@ -42,7 +42,7 @@ if(DEFLAKE_SERVER)
   target_include_directories(deflake_server SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
   target_link_libraries(deflake_server
     PUBLIC deflake_portable spdlog::spdlog Threads::Threads
-    PRIVATE Boost::headers Boost::url CURL::libcurl OpenSSL::SSL SQLiteCpp SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
+    PRIVATE Boost::headers Boost::url CURL::libcurl OpenSSL::SSL PostgreSQL::PostgreSQL SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
 
   add_executable(deflake cli/serve.cpp)
   target_link_libraries(deflake PRIVATE deflake_commands deflake_server)

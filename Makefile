@@ -42,14 +42,14 @@ test-torch: build
 	$(PYTEST) tests/e2e/torch_client.py
 
 faults: build
-	@scripts/install-packages test
-	DEFLAKE_KILLS=$(KILLS) $(PYTEST) -s tests/e2e/test_faults.py tests/e2e/heavy_uploads.py
+	@scripts/install-packages test system
+	DEFLAKE_KILLS=$(KILLS) $(PYTEST) -s $(addprefix tests/e2e/,test_faults.py heavy_uploads.py system_failover.py)
 
 bench:
 	@scripts/install-packages build test
 	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS) --target deflake bench
-	$(BUILD)/tests/bench/bench $(BUILD)/deflake $(BUILD)/bench-data $(ARGS)
+	/usr/bin/python3 -B tests/e2e/postgres.py $(BUILD)/tests/bench/bench $(BUILD)/deflake $(BUILD)/bench-data $(ARGS)
 
 packages: build
 	@scripts/install-packages package

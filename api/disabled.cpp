@@ -4,6 +4,7 @@
 #include "api/wire/requests.hpp"
 #include "model/text.hpp"
 #include "service/access.hpp"
+#include "service/disable_list.hpp"
 #include "service/quarantine.hpp"
 #include "service/queries.hpp"
 
@@ -44,7 +45,7 @@ Response get_disabled(const Context& context) {
   const bool is_plain = !query.at && query.fixes.empty() && query.job.empty();
   const auto settled =
       is_plain ? service::settled_version(context.service, context.call, query.platform) : std::nullopt;
-  const auto key = settled ? fmt::format("{} {}", context.links().project, settled->platform) : "";
+  const auto key = settled ? fmt::format("{} {} {}", context.links().project, settled->era, settled->platform) : "";
   if (const auto text = settled ? context.site.lists.find(key, settled->version) : nullptr)
     return versioned(context.request, settled->version, *text);
 
@@ -52,7 +53,7 @@ Response get_disabled(const Context& context) {
   if (!list) return problem(list.error());
   const auto text = wire::to_json(*list, context.links());
   if (settled && list->warnings.empty()) context.site.lists.keep(key, list->version, text);
-  return versioned(context.request, list->version, text);
+  return list->stale ? marked_stale({200, text}) : versioned(context.request, list->version, text);
 }
 
 Response get_quarantine(const Context& context) {

@@ -70,10 +70,10 @@ std::optional<std::string> bearer_token(const Request& request) {
   return std::string{trim(std::string_view{header}.substr(7))};
 }
 
-Result<Identity> identify(const Request& request, const Site& site) {
+Result<Identity> identify(const Route& route, const Request& request, const Site& site) {
   const auto user = request.from_sso_proxy ? request.header(site.access.sso_header) : "";
   if (const auto token = bearer_token(request)) {
-    auto identity = service::identify_token(site.service, *token);
+    auto identity = service::identify_token(site.service, *token, !route.writes());
     if (identity || user.empty()) return identity;  // Such a proxy may pass on a token of its own.
   }
   if (!user.empty()) {
@@ -128,7 +128,7 @@ std::optional<Response> pass_gate(const Route& route, Request& request, Site& si
     if (auto refused = keep_to_this_machine(request, site.access)) return refused;
     request.identity = {"anonymous", Role::admin};
   } else if (route.right != Right::none || route.knows_visitor) {
-    auto identity = identify(request, site);
+    auto identity = identify(route, request, site);
     if (!identity) return problem(identity.error());
     request.identity = std::move(*identity);
   }

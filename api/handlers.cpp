@@ -3,6 +3,7 @@
 #include "model/text.hpp"
 
 namespace deflake::api {
+
 namespace {
 
 constexpr std::int64_t default_limit = 100;
@@ -22,6 +23,13 @@ PageRequest read_page(ParameterReader& read) {
   const auto after = parse_integer(cursor);
   if (!cursor.empty() && !after) read.reject("cursor", "the 'next' of the previous page");
   return {after, read_limit(read)};
+}
+
+// PostgreSQL's errors name its hosts and roles, which are not for whoever asks.
+std::string storage_failure(const service::Service& service, const storage::StorageError& error) {
+  if (service.database.engine().is_shared())
+    return "The database is away or has failed; the server's log has the cause. Send the request again later";
+  return fmt::format("The database failed ({}). Send the request again later", error.what());
 }
 
 }  // namespace deflake::api

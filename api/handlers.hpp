@@ -5,7 +5,7 @@
 #include "api/wire/responses.hpp"
 #include "model/page.hpp"
 #include "model/parameters.hpp"
-#include "service/quarantine.hpp"
+#include "service/disable_list.hpp"
 #include "service/service.hpp"
 
 namespace deflake::api {
@@ -33,6 +33,9 @@ struct Context {
 // `cursor` and `limit`, for a collection in the order of its ids.
 PageRequest read_page(ParameterReader& read);
 std::int64_t read_limit(ParameterReader& read);
+
+// The detail of a 503.
+std::string storage_failure(const service::Service& service, const storage::StorageError& error);
 
 // meta.cpp
 Response get_health(const Context& context);

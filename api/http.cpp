@@ -61,6 +61,14 @@ std::string Request::cookie(std::string_view name) const {
   return "";
 }
 
+Response marked_stale(Response response) {
+  std::erase_if(response.headers, [](const auto& header) { return header.first == "ETag"; });
+  response.headers.emplace_back("Deflake-Stale", "true");
+  response.headers.emplace_back("Warning", R"(110 deflake "Response is Stale")");
+  response.headers.emplace_back("Cache-Control", "no-store");
+  return response;
+}
+
 Response problem(int status, const std::string& detail) {
   Response response{status, wire::problem_json(status, title_of(status), detail), "application/problem+json"};
   if (status == 503) response.headers.emplace_back("Retry-After", "5");

@@ -45,6 +45,9 @@ struct Response {
   std::vector<std::pair<std::string, std::string>> headers;
 };
 
+// For an answer that was given without the database. It has no ETag, and no cache may keep it.
+Response marked_stale(Response response);
+
 // An RFC 9457 problem.
 Response problem(int status, const std::string& detail);
 Response problem(const Error& error);

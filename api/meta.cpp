@@ -1,6 +1,7 @@
+#include <spdlog/spdlog.h>
+
 #include "api/handlers.hpp"
 #include "model/embedded.hpp"
-#include "service/access.hpp"
 #include "service/queries.hpp"
 
 namespace deflake::api {
@@ -8,9 +9,12 @@ namespace deflake::api {
 Response get_health(const Context& /*context*/) { return {200, "{\"status\":\"ok\"}\n"}; }
 
 Response get_readiness(const Context& context) {
-  constexpr std::int64_t room_for_an_upload = 4 << 20;
-  service::has_tokens(context.service);  // Throws unless the database can be read.
-  if (context.service.database.space().free < room_for_an_upload) return problem(503, "The database's disk is full");
+  try {
+    context.service.database.engine().check_ready();
+  } catch (const storage::StorageError& error) {
+    spdlog::warn("not ready: {}", error.what());
+    return problem(503, storage_failure(context.service, error));
+  }
   return {200, "{\"status\":\"ready\"}\n"};
 }
 

@@ -77,6 +77,21 @@ void add_channels(Exposition& out, const service::Service& service, TimePoint no
        [](const ChannelStatus& s) { return unix_seconds(s.channel.last_success.value_or(TimePoint{})); });
 }
 
+void add_database(Exposition& out, const service::Service& service, TimePoint now) {
+  Exposition part;
+  try {
+    const auto space = service.database.engine().space();
+    part.single("deflake_database_bytes", "The size of the database.", space.used);
+    if (space.free) part.single("deflake_disk_free_bytes", "Room left where the database is.", *space.free);
+    add_channels(part, service, now);
+    add_projects(part, service::list_projects(service, {.role = Role::read}));
+  } catch (const storage::StorageError&) {
+    part.text.clear();
+  }
+  out.single("deflake_database_up", "1 while the database can be read.", part.text.empty() ? 0 : 1);
+  out.text += part.text;
+}
+
 void add_memory(Exposition& out) {
   std::int64_t size = 0;
   std::int64_t resident = 0;
@@ -125,12 +140,9 @@ std::string Metrics::text(const service::Service& service, TimePoint now) const 
   out.single("deflake_storage_errors_total", "Requests that the database or the disk failed.", storage_errors);
   out.single("deflake_connections", "Open connections.", connections);
   out.single("deflake_in_flight_bytes", "Bodies that are arriving or being read.", bytes_in_flight);
-  const auto space = service.database.space();
-  out.single("deflake_database_bytes", "The database with its log.", space.used);
-  out.single("deflake_disk_free_bytes", "Room left where the database is.", space.free);
+  out.single("deflake_leader", "1 on the server that runs the bot and retention.", leader);
   add_memory(out);
-  add_channels(out, service, now);
-  add_projects(out, service::list_projects(service, {.role = Role::read}));
+  add_database(out, service, now);
   return std::move(out.text);
 }
 

@@ -26,6 +26,7 @@ class Metrics {
   std::atomic<std::int64_t> storage_errors = 0;
   std::atomic<std::int64_t> connections = 0;
   std::atomic<std::int64_t> bytes_in_flight = 0;
+  std::atomic<std::int64_t> leader = 0;
 
  private:
   static constexpr std::array bounds{0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10.0, 60.0};

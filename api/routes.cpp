@@ -55,7 +55,7 @@ std::invoke_result_t<Work> guarded(const Route& route, Site& site, Work work) {
   } catch (const storage::StorageError& error) {
     ++site.metrics.storage_errors;
     spdlog::error("{} {}: the database failed: {}", route.method, route.path, error.what());
-    return problem(503, fmt::format("The database failed ({}). Send the request again later", error.what()));
+    return problem(503, storage_failure(site.service, error));
   } catch (const std::bad_alloc&) {
     return problem(503, "The server is short of memory. Send the request again later");
   } catch (const std::exception& error) {

@@ -13,6 +13,10 @@ namespace {
 
 constexpr auto plain_text = "text/plain; charset=utf-8";
 
+Response about(const ClientList& list, Response response) {
+  return list.stale ? marked_stale(std::move(response)) : std::move(response);
+}
+
 Result<Response> for_client(const Context& context, const service::ListQuery& query) {
   Parameters described{{"commit", "0"}};
   for (const auto* name : {"platform", "variant", "job", "shard"}) {
@@ -25,7 +29,7 @@ Result<Response> for_client(const Context& context, const service::ListQuery& qu
                            {.platform = job->platform, .at = query.at, .fixes = query.fixes, .job = job->job}, *job);
   if (!list) return fail(list.error());
   list->settings.place(*job);
-  return Response{200, wire::client_list_json(*list, job->platform)};
+  return about(*list, {200, wire::client_list_json(*list, job->platform)});
 }
 
 Result<Response> for_runner(const Context& context, const service::ListQuery& query, Runner runner) {
@@ -39,7 +43,7 @@ Result<Response> for_runner(const Context& context, const service::ListQuery& qu
   auto text = exclusion_of(runner, tests);
   const bool is_file = runner == Runner::pytest || runner == Runner::playwright || runner == Runner::gradle;
   if (const auto fits = check_argument_size(runner, is_file ? "" : text); !fits) return fail(fits.error());
-  return Response{200, std::move(text), plain_text, {{"ETag", fmt::format("\"{}\"", list->version)}}};
+  return about(*list, {200, std::move(text), plain_text, {{"ETag", fmt::format("\"{}\"", list->version)}}});
 }
 
 // The file has no place for a warning, so that goes in a header.
@@ -53,7 +57,7 @@ Result<Response> for_pytorch(const Context& context, const service::ListQuery& q
         warning, [](char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }, '?');
     response.headers.emplace_back("Warning", fmt::format("299 deflake \"{}\"", warning.substr(0, 1000)));
   }
-  return response;
+  return about(*list, std::move(response));
 }
 
 }  // namespace

@@ -81,6 +81,9 @@ Bot::Bot(const service::Service& service, const Config& config, const std::strin
       lane.workers.push_back(make_notifier(place, destination, lane.http));
     }
   }
+}
+
+void Bot::start() {
   for (auto& [key, lane] : state_->lanes) state_->threads.emplace_back(&Lane::run, &lane);
 }
 

@@ -21,6 +21,9 @@ class Bot {
   Bot(const service::Service& service, const Config& config, const std::string& address);
   ~Bot();
 
+  // Only one server may have started it. On the others it only takes webhooks.
+  void start();
+
   Result<void> take_webhook(const service::Call& call, const std::string& signature, const std::string& body) const;
 
  private:

@@ -1,12 +1,15 @@
 #include "server/serve.hpp"
 
+#include <chrono>
 #include <memory>
 #include <string>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "model/text.hpp"
-#include "storage/backup.hpp"
+#include "storage/address.hpp"
+#include "storage/copy.hpp"
+#include "storage/sqlite/backup.hpp"
 
 namespace deflake::cli {
 namespace {
@@ -51,8 +54,27 @@ Result<int> serve(const Parameters& given) {
 Result<int> back_up(const Parameters& given, const std::string& destination) {
   const auto config = server::load_config(given, false);
   if (!config) return fail(config.error());
+  if (storage::is_postgres_url(config->options.database))
+    return fail(Errc::unsupported, "`deflake backup` copies an SQLite file. For PostgreSQL, use pg_dump");
   if (const auto done = storage::back_up(config->options.database, destination); !done) return fail(done.error());
   fmt::print("{} is backed up to {}\n", config->options.database, destination);
+  return success;
+}
+
+Result<int> copy(const std::string& from, const std::string& to) {
+  std::chrono::steady_clock::time_point next;
+  const auto copied = storage::copy_database(from, to, [&](const storage::CopyProgress& done) {
+    if (const auto now = std::chrono::steady_clock::now(); now >= next || done.rows == done.total) {
+      next = now + std::chrono::seconds{2};
+      fmt::print(stderr, "{} {} of {} rows ({}%){}\n",
+                 done.stage == storage::CopyProgress::Stage::copying ? "Copied" : "Verified", with_commas(done.rows),
+                 with_commas(done.total), 100 * done.rows / done.total,
+                 done.rows == done.total ? "" : fmt::format(", now in {}", done.table));
+    }
+  });
+  if (!copied) return fail(copied.error());
+  fmt::print("{} is copied to {} and verified: {}, {} rows\n", from, storage::without_secrets(to),
+             count_of(copied->projects, "project"), with_commas(copied->rows));
   return success;
 }
 
@@ -72,6 +94,16 @@ void add_server_commands(CLI::App& app, Action& action) {
   backs_up->callback([given = add_options(*backs_up, false), destination, &action] {
     action = [given, destination] { return back_up(*given, *destination); };
   });
+
+  auto* copies = app.add_subcommand("copy", "Move an installation from SQLite to PostgreSQL");
+  copies->footer("Stop the server first. The file stays as it is, and the copy is there whole or not at all.");
+  const auto ends = std::make_shared<std::pair<std::string, std::string>>();
+  copies->add_option("--from", ends->first, "The SQLite file")->type_name("FILE")->envname("DEFLAKE_FROM")->required();
+  copies->add_option("--to", ends->second, "The postgresql:// URL of an empty database")
+      ->type_name("URL")
+      ->envname("DEFLAKE_TO")
+      ->required();
+  copies->callback([ends, &action] { action = [ends] { return copy(ends->first, ends->second); }; });
 }
 
 }  // namespace deflake::cli

@@ -137,13 +137,13 @@ ComparedFile& Comparer::row_for(const std::string& file, const std::string& suit
 }
 
 void Comparer::count(const Test& test) {
-  std::vector<Fate> fates;
-  fates.reserve(fates_.size());
-  for (const auto& side : fates_) fates.push_back(test.id < std::ssize(side) ? side[test.id] : Fate::absent);
+  auto& fates = of_one_test_;
+  std::ranges::transform(fates_, fates.begin(),
+                         [&](const auto& side) { return test.id < std::ssize(side) ? side[test.id] : Fate::absent; });
   const auto worst = std::ranges::max(fates);
   if (worst == Fate::absent) return;
   auto& row = row_for(test.file, test.suite);
-  const bool everywhere = fails_everywhere(fates);
+  const bool everywhere = fails(worst) && fails_everywhere(fates);
   for (std::size_t side = 0; side < fates.size(); ++side) {
     auto& cell = row.cells[side];
     const auto fate = fates[side];
@@ -154,7 +154,7 @@ void Comparer::count(const Test& test) {
     ++(fate == Fate::error ? cell.errors : cell.failures);
     ++(everywhere ? cell.everywhere : std::ranges::count_if(fates, fails) > 1 ? cell.on_some : cell.only_here);
   }
-  if (worst >= Fate::flaky) row.failing.push_back({test, std::move(fates)});
+  if (worst >= Fate::flaky) row.failing.push_back({test, fates});
 }
 
 Comparison Comparer::finish(std::vector<Side> sides, std::optional<std::int64_t> budget) {

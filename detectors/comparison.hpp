@@ -19,7 +19,7 @@ std::string test_file_of(std::string_view file, std::string_view suite);
 // Sets runs side by side. Add all of each side's results, and then each of their tests once.
 class Comparer {
  public:
-  explicit Comparer(std::size_t sides) : fates_(sides) {}
+  explicit Comparer(std::size_t sides) : fates_(sides), of_one_test_(sides) {}
 
   void add(std::size_t side, const RunPart& part);
   void add(std::size_t side, const Failure& failure);
@@ -36,6 +36,7 @@ class Comparer {
   ComparedFile& row_for(const std::string& file, const std::string& suite);
 
   std::vector<std::vector<Fate>> fates_;  // By side, then by test id.
+  std::vector<Fate> of_one_test_;
   TestId first_ = INT64_MAX;
   TestId last_ = 0;
   std::map<std::string, ComparedFile> files_;

@@ -116,6 +116,9 @@ std::optional<double> round_up(std::optional<double> value) {
 }  // namespace
 
 std::optional<Mismatch> mismatch_in(std::string_view text) {
+  // Each of the forms has one of these, and most failures have none.
+  static const RE2 hint{"ifference|location mismatch|ACTUAL: |±| within "};
+  if (!finds(hint, text)) return std::nullopt;
   for (const auto read : {in_arrays, in_approx, in_expect_near, in_unittest}) {
     if (auto found = read(text)) return found;
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include <fmt/format.h>
+
 #include "detectors/headline.hpp"
 #include "detectors/infrastructure.hpp"
 #include "detectors/mismatch.hpp"
@@ -13,11 +15,14 @@ namespace deflake::detectors {
 namespace {
 
 constexpr std::size_t message_size = 500;
+constexpr std::size_t variant_size = 1000;  // It is part of keys, which PostgreSQL holds to 2,700 bytes.
 
 struct Entry {
   TestId test;
   const Execution* execution;
 };
+
+using PartKey = std::tuple<std::string_view, bool, bool>;
 
 class Arranger {
  public:
@@ -45,15 +50,18 @@ class Arranger {
 
  private:
   std::string variant_of(const Execution& execution) const {
-    if (execution.variant.empty() || run_.variant.empty()) return run_.variant + std::string{execution.variant};
-    return run_.variant + "/" + std::string{execution.variant};
+    auto variant = join_present({run_.variant, execution.variant}, "/");
+    if (variant.size() <= variant_size) return variant;
+    return fmt::format("{}{:016x}", shorten(variant, variant_size - 16), digest_of(variant).low);
   }
 
   bool is_isolated(const Execution& execution) const { return run_.isolated || execution.isolated; }
 
   RunPart& part_for(const Execution& execution) {
-    const auto [found, added] = part_indexes_.try_emplace(
-        {execution.variant, is_isolated(execution), execution.replayed}, results_.parts.size());
+    const PartKey key{execution.variant, is_isolated(execution), execution.replayed};
+    if (!part_indexes_.empty() && last_part_->first == key) return results_.parts[last_part_->second];
+    const auto [found, added] = part_indexes_.try_emplace(key, results_.parts.size());
+    last_part_ = found;
     if (added) {
       results_.parts.push_back({variant_of(execution), is_isolated(execution), trust_.passes && !execution.replayed});
     }
@@ -116,7 +124,8 @@ class Arranger {
   InfrastructureMatcher infrastructure_;
   Results results_;
   TestId last_run_ = 0;
-  std::map<std::tuple<std::string_view, bool, bool>, std::size_t> part_indexes_;
+  std::map<PartKey, std::size_t> part_indexes_;
+  std::map<PartKey, std::size_t>::iterator last_part_;
 };
 
 }  // namespace

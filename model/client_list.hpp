@@ -15,7 +15,8 @@ struct ClientList {
   struct Entry {
     Listing listing;
     FlakeProfile flake;
-    std::vector<Test> tests;  // Its own test, or the known tests that its pattern matches.
+    std::vector<Test> tests;   // Its own test, or the known tests that its pattern matches.
+    bool spares_some = false;  // It would match more, but the settings protect those.
   };
 
   std::int64_t version = 0;
@@ -24,6 +25,7 @@ struct ClientList {
   std::int64_t usual_tests = 0;  // Of the job and shard that asked.
   std::vector<Entry> entries;
   std::vector<std::string> warnings;
+  bool stale = false;  // As for a DisableList. The job's usual size is then unknown.
 
   // Each once, less those whose entries `fixes` lifts.
   std::vector<Test> tests(const std::vector<std::int64_t>& fixes) const;

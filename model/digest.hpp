@@ -17,6 +17,7 @@ struct Digest {
 
   // Sixteen bytes, the most significant first.
   std::string bytes() const;
+  static Digest from_bytes(std::string_view bytes);
 };
 
 struct DigestHash {
@@ -27,5 +28,7 @@ Digest digest_of(std::string_view bytes);
 
 // ("ab", "c") and ("a", "bc") have different digests.
 Digest digest_of(std::string_view first, std::string_view second);
+// The same, from the digest of the first.
+Digest digest_of(const Digest& first, std::string_view second);
 
 }  // namespace deflake

@@ -24,6 +24,7 @@ struct Project {
 
   RunId expired_run = 0;  // The runs up to this one have lost their detail.
   TimePoint kept_since;   // All of those ran before this.
+  std::int64_t tests_dropped = 0;
 
   // The last ids given out. They are taken inside the project's write transaction.
   RunId last_run = 0;

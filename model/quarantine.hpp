@@ -116,6 +116,7 @@ struct DisableList {
   std::int64_t version = 0;
   std::vector<Listing> items;
   std::vector<std::string> warnings;
+  bool stale = false;  // The database is away, and this is the last list that the server knew.
 };
 
 // What a person's request came to.

@@ -1,5 +1,6 @@
 #include "reports/junit.hpp"
 
+#include <cstring>
 #include <set>
 
 #include "model/pattern.hpp"
@@ -57,6 +58,7 @@ class Collector {
   explicit Collector(JunitFile& file) : file_{file} {}
 
   void visit(XmlNode node, std::string_view path, std::uint32_t place) {
+    if (std::strcmp(node.name(), "testcase") == 0) return add_case(node, path, place);
     const auto element = name_of(node);
     if (element == "testcase") return add_case(node, path, place);
     if (is_failure(element)) {
@@ -69,14 +71,13 @@ class Collector {
     if (element == "testsuite") {
       path = file_.text.keep(shorten(join_present({path, trim(attribute(node, "name"))}, path_separator), 1000));
       place = ++suites_;
-      if (file_.cases.empty()) file_.cases.reserve(std::min(node.attribute("tests").as_uint(), 50'000U));
+      if (file_.cases.empty()) file_.cases.reserve(std::min(node.attribute("tests").as_uint(), 50'000U) + 64);
     } else if (element != "testsuites") {
       return;
     }
     claims_failure_ |= node.attribute("failures").as_int() > 0 || node.attribute("errors").as_int() > 0;
-    for (const auto child : node) {
-      if (!file_.out.refused()) visit(child, path, place);
-    }
+    for (auto child = node.first_child(); child && !file_.out.refused(); child = child.next_sibling())
+      visit(child, path, place);
   }
 
   // Counters are often stale, so they are believed only when the elements would make a failed run look green.
@@ -88,13 +89,21 @@ class Collector {
     auto& entry = file_.cases.emplace_back(JunitCase{.node = node, .path = path, .last = {.source = place}});
     auto& last = entry.last;
     bool has_status = false;
-    for (const auto field : node.attributes()) {
-      const std::string_view name = field.name();
-      if (name == "name") last.name = trim(field.value());
-      if (name == "classname" || (name == "class" && last.suite.empty())) last.suite = trim(field.value());
-      if (name == "time") last.duration_ms = read_duration(field.value());
-      if (name == "file") last.file = field.value();
-      has_status |= name == "status" || name == "result";
+    for (auto field = node.first_attribute(); field; field = field.next_attribute()) {
+      const auto is = [name = field.name()](const char* word) {
+        return *name == *word && std::strcmp(name, word) == 0;
+      };
+      if (is("name")) {
+        last.name = trim(field.value());
+      } else if (is("classname") || (is("class") && last.suite.empty())) {
+        last.suite = trim(field.value());
+      } else if (is("time")) {
+        last.duration_ms = read_duration(field.value());
+      } else if (is("file")) {
+        last.file = field.value();
+      } else {
+        has_status |= is("status") || is("result");
+      }
     }
     if (has_status) last.outcome = outcome_of_status(node);
     if (node.first_child()) read_children(entry);

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
-#include <unordered_set>
 
 #include "model/text.hpp"
 #include "reports/junit_reviews.hpp"
+#include "reports/name_set.hpp"
 #include "reports/pytest.hpp"
 #include "reports/twins.hpp"
 
@@ -47,7 +47,7 @@ void review_repeats(const Cases& group, bool has_reruns, JunitFile& file) {
 
 void review_all_repeats(JunitFile& file) {
   std::map<XmlNode, std::int64_t> uncounted;
-  std::unordered_set<std::string_view> failed_names;
+  NameSet failed_names;
   XmlNode suite;
   std::int64_t* elements = nullptr;
   for (const auto& entry : file.cases) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_set>
 
 #include "model/text.hpp"
 #include "reports/builder.hpp"
+#include "reports/name_set.hpp"
 
 namespace deflake::reports {
 
@@ -14,7 +14,7 @@ std::uint32_t source_of(std::string_view text) { return static_cast<std::uint32_
 
 void separate_twins(Report& report, std::string_view advice) {
   auto& executions = report.executions;
-  std::unordered_set<std::string_view> failed_names;
+  NameSet failed_names;
   std::map<TestKey, std::set<std::uint32_t>> never_passed;
   for (const auto& execution : executions) {
     if (execution.outcome != Outcome::failed) continue;

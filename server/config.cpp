@@ -75,7 +75,7 @@ Result<Options> read_options(const toml::table& table, const std::filesystem::pa
     }
     auto text = as_flag_value(to_json(value));
     if (text.empty()) continue;
-    if (option->type == "FILE" && !contains(text, "://")) text = folder / text;
+    if (is_among(option->type, {"FILE", "DIR"}) && !contains(text, "://")) text = folder / text;
     if (const auto set = set_option(options, option->name, text); !set) {
       return mistake(value, fmt::format("'{}' must be {}", option->name, set.error().detail));
     }

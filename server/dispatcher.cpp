@@ -11,6 +11,7 @@
 #include "server/memory_budget.hpp"
 #include "server/process.hpp"
 #include "server/target.hpp"
+#include "server/workers.hpp"
 
 namespace deflake::server {
 namespace {
@@ -21,23 +22,33 @@ constexpr std::size_t worth_giving_back = std::size_t{128} << 20;
 
 std::size_t threads_per_pool() { return std::clamp(std::thread::hardware_concurrency(), 4U, 16U); }
 
+// The usual temporary folder may be memory.
+std::filesystem::path spool_folder(const Options& options, bool shared) {
+  if (!options.spool_dir.empty()) return std::filesystem::absolute(options.spool_dir);
+  return shared ? "/var/tmp" : std::filesystem::absolute(options.database).parent_path();
+}
+
 }  // namespace
 
 struct Dispatcher::State {
+  State(api::Site& its_site, const Options& options, bool shared)
+      : site{its_site},
+        spool_space{spool_folder(options, shared), options.in_flight_bytes, site.metrics.bytes_in_flight},
+        budget{options.memory_bytes},
+        // They mostly wait for a commit, which they can share.
+        writers{(shared ? 8 : 4) * threads_per_pool(), (shared ? 1 : 4) * threads_per_pool()},
+        large_writers{shared ? 2 * threads_per_pool() : threads_per_pool() / 2, threads_per_pool() / 2} {}
+
   api::Site& site;
   SpoolSpace spool_space;
   MemoryBudget budget;
   boost::asio::thread_pool readers{threads_per_pool()};
-  boost::asio::thread_pool writers{2 * threads_per_pool()};  // They mostly wait for a commit, which they can share.
-  boost::asio::thread_pool large_writers{threads_per_pool() / 2};
+  Workers writers;
+  Workers large_writers;
 };
 
-// Bodies spool beside the database, since the usual temporary folder may be memory.
 Dispatcher::Dispatcher(api::Site& site, const Options& options)
-    : state_{new State{site,
-                       {std::filesystem::absolute(options.database).parent_path(), options.in_flight_bytes,
-                        site.metrics.bytes_in_flight},
-                       MemoryBudget{options.memory_bytes}}} {}
+    : state_{std::make_unique<State>(site, options, site.service.database.engine().is_shared())} {}
 
 Dispatcher::~Dispatcher() {
   state_->readers.join();
@@ -80,6 +91,7 @@ api::Response Dispatcher::run(Job& job) {
 void Dispatcher::decode_and_run(Job& job, Done done) {
   const LogScope scope{job.request.id};
   auto refusal = job.admitted ? std::nullopt : api::admit(*job.route, job.request, state_->site);
+  if (refusal) return done(std::move(refusal));
   try {
     auto body = decode(std::move(job.body), job.encoding, body_limit(job));
     if (body) job.body = std::move(*body);
@@ -89,7 +101,7 @@ void Dispatcher::decode_and_run(Job& job, Done done) {
   }
   if (refusal) return done(std::move(refusal));
   if (job.body.size() < large_upload) return done(run(job));
-  boost::asio::post(state_->large_writers, [this, &job, done = std::move(done)] { done(run(job)); });
+  state_->large_writers.post(job.request.project, [this, &job, done = std::move(done)] { done(run(job)); });
 }
 
 void Dispatcher::admit(Job& job, Done done) {
@@ -102,8 +114,9 @@ void Dispatcher::admit(Job& job, Done done) {
 }
 
 void Dispatcher::submit(Job& job, Done done) {
-  auto& pool = job.route->writes() ? state_->writers : state_->readers;
-  boost::asio::post(pool, [this, &job, done = std::move(done)]() mutable { decode_and_run(job, std::move(done)); });
+  auto work = [this, &job, done = std::move(done)]() mutable { decode_and_run(job, std::move(done)); };
+  if (job.route->writes()) return state_->writers.post(job.request.project, std::move(work));
+  boost::asio::post(state_->readers, std::move(work));
 }
 
 }  // namespace deflake::server

@@ -1,27 +1,18 @@
 #include "server/housekeeper.hpp"
 
 #include <chrono>
-#include <condition_variable>
 #include <map>
-#include <mutex>
 #include <string>
 
 #include <spdlog/spdlog.h>
 
+#include "server/rest.hpp"
 #include "service/retention.hpp"
 
 namespace deflake::server {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// Returns false when it is time to stop.
-bool rest(const std::stop_token& stop, Clock::duration span) {
-  std::mutex mutex;
-  std::unique_lock lock{mutex};
-  std::condition_variable_any{}.wait_for(lock, stop, span, [] { return false; });
-  return !stop.stop_requested();
-}
 
 // After each step it rests as long again, so that uploads have the database most of the time.
 template <class Step>
@@ -36,7 +27,7 @@ void keep_house(const std::stop_token& stop, const service::Service& service) {
       for (const auto& name : service::project_names(service))
         repeat(stop,
                [&retention = projects.try_emplace(name, service, name).first->second] { return retention.step(); });
-      repeat(stop, [&] { return service::give_space_back(service); });
+      repeat(stop, [&] { return service::tidy_database(service); });
       pause = std::chrono::milliseconds{1000 + 10 * projects.size()};
     } catch (const std::exception& error) {
       spdlog::error("retention has to wait: {}", error.what());

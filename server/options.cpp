@@ -1,9 +1,11 @@
 #include "server/options.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "model/pattern.hpp"
 #include "model/text.hpp"
+#include "storage/address.hpp"
 
 namespace deflake::server {
 namespace {
@@ -20,7 +22,9 @@ void with_options(AnyOptions& o, Use use) {
   const Kind file{"FILE"};
   const auto count = [](std::int64_t high) { return Kind{"N", 1, high}; };
   const auto mebibytes = [](std::int64_t high) { return Kind{"MIB", 1, high, 20}; };
-  use("db", o.database, file, "The SQLite file, which is created if missing");
+  use("db", o.database, file, "The SQLite file, which is created if missing, or a postgresql:// URL");
+  use("db_connections", o.database_connections, {"N", 2, 1000}, "The most that are kept to PostgreSQL, and one more");
+  use("spool_dir", o.spool_dir, {"DIR"}, "Where large bodies wait. Else beside the SQLite file, or in /var/tmp");
   use("listen", o.listen, {"HOST:PORT"}, "The address to listen on; port 0 takes a free one");
   use("config", o.config, file, "A TOML file of these options, and of projects' settings");
   use("public_url", o.access.public_url, {"URL"}, "How people reach the server, for links");
@@ -110,6 +114,10 @@ Result<void> check_options(const Options& options) {
   if (options.access.sso_header.empty() != options.sso_proxies.empty()) {
     return fail(Errc::invalid, "--sso-header and --sso-proxies go together: any other sender could forge the header");
   }
+  if (!storage::is_postgres_url(options.database) && contains(options.database, "://"))
+    return fail(Errc::invalid, "--db must be the path of an SQLite file, or a URL that begins with postgresql://");
+  if (std::error_code ignored; !options.spool_dir.empty() && !std::filesystem::is_directory(options.spool_dir, ignored))
+    return fail(Errc::invalid, "--spool-dir {} is no folder", options.spool_dir);
   if (options.in_flight_bytes < options.limits.upload_bytes) {
     return fail(Errc::invalid,
                 "--max-in-flight-mib must be at least --max-upload-mib, or the largest upload never fits");

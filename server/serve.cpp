@@ -6,12 +6,13 @@
 
 #include "bot/bot.hpp"
 #include "model/text.hpp"
+#include "server/background.hpp"
 #include "server/dispatcher.hpp"
-#include "server/housekeeper.hpp"
 #include "server/http_server.hpp"
 #include "server/log.hpp"
 #include "server/process.hpp"
 #include "service/secrets.hpp"
+#include "storage/address.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::server {
@@ -39,18 +40,19 @@ Result<std::string> admin_token_digest(const Options& options) {
 
 Result<void> serve(const Config& config, const std::function<void(const std::string& address, bool open)>& ready) {
   const auto& options = config.options;
-  if (options.database.starts_with("postgresql://") || options.database.starts_with("postgres://")) {
-    return fail(Errc::unsupported, "--db must be the path of an SQLite file: PostgreSQL is not supported");
-  }
   prepare_process();
   start_log(options);
   const auto admin = admin_token_digest(options);
   if (!admin) return fail(admin.error());
   const auto http = HttpServer::listen(options);
   if (!http) return fail(http.error());
-  const auto database = storage::Database::open(options.database);
+  const auto database = storage::Database::open(options.database, options.database_connections);
   if (!database) return fail(database.error());
-  const service::Service service{**database, options.limits, config.settings, *admin, bot::channels_of(config.bot)};
+  service::Service service{**database, options.limits, config.settings, *admin, bot::channels_of(config.bot)};
+  if ((*database)->engine().is_shared()) {
+    service.last_known = std::make_unique<service::LastKnown>();
+    service::remember_everything(service, true);
+  }
   api::Site site{service, options.access};
   if (site.is_open() && !(*http)->is_loopback()) {
     return fail(Errc::invalid,
@@ -58,12 +60,12 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
                 "DEFLAKE_ADMIN_TOKEN to a long secret, or listen on 127.0.0.1",
                 options.listen);
   }
-  const bot::Bot bot{service, config.bot,
-                     options.access.public_url.empty() ? (*http)->address() : options.access.public_url};
+  const auto address = options.access.public_url.empty() ? (*http)->address() : options.access.public_url;
+  const bot::Bot bot{service, config.bot, address};
   site.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
-  const Housekeeper housekeeper{service};
+  const Background background{site, config.bot, address};
   Dispatcher dispatcher{site, options};
-  spdlog::info("serving {} at {}", options.database, (*http)->address());
+  spdlog::info("serving {} at {}", storage::without_secrets(options.database), (*http)->address());
   ready((*http)->address(), site.is_open());
   notify_ready();
   (*http)->run(site, dispatcher);

@@ -22,8 +22,8 @@ using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
 using std::chrono::seconds;
 
-constexpr std::size_t head_piece = std::size_t{4} * 1024;
-constexpr std::size_t body_piece = std::size_t{64} * 1024;
+constexpr std::size_t head_piece = std::size_t{16} * 1024;
+constexpr std::size_t body_piece = std::size_t{256} * 1024;
 constexpr seconds grace{5};  // For a body while the server stops, and for the head of a connection too many.
 constexpr seconds drain_time{10};
 
@@ -120,10 +120,11 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     if (parser_.is_done()) return hand_over(&Dispatcher::submit);
     if (had_head)
       give_up_after(std::min<Clock::duration>(timeout_, since_ + time_for(job_->body.size()) - Clock::now()));
-    piece_.resize(had_head ? body_piece : head_piece);
-    transport_->read_some(asio::buffer(piece_), [self = shared_from_this()](const error_code& error, std::size_t size) {
-      self->on_read(error, size);
-    });
+    const auto wanted = had_head ? std::clamp(job_->body.size(), head_piece, body_piece) : head_piece;
+    if (piece_.size() < wanted) piece_.resize(wanted);
+    transport_->read_some(
+        asio::buffer(piece_, wanted),
+        [self = shared_from_this()](const error_code& error, std::size_t size) { self->on_read(error, size); });
   }
 
   void on_read(const error_code& error, std::size_t size) {
@@ -137,13 +138,20 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
       return send(api::problem(400, "The request is cut off: the connection ended before all of it had arrived"));
     }
     if (error) return;
-    input_.append(piece_, 0, size);
+    // Within a body, what has come is mostly taken whole, and needs no copy.
+    const std::string_view piece{piece_.data(), size};
+    const auto used = input_.empty() && parser_.has_head() ? parser_.feed(piece) : std::size_t{0};
+    if (!used && !refusal_) return send(used.error());
+    input_.append(piece.substr(used.value_or(size)));
     advance();
   }
 
   void on_head() {
     since_ = Clock::now();
     if (auto refusal = route()) return send(std::move(*refusal));
+    // A short body that has come along with its head need not wait for it to be admitted.
+    const auto length = parser_.content_length().value_or(UINT64_MAX);
+    if (!parser_.is_done() && length <= std::min(input_.size(), head_piece)) return advance();
     hand_over(parser_.is_done() ? &Dispatcher::submit : &Dispatcher::admit);
   }
 
@@ -237,6 +245,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   void on_sent() {
     std::string{}.swap(body_);
+    if (piece_.size() > head_piece) std::string{}.swap(piece_);
     if (keep_alive_ && !stopping_) {
       await_request();
       return advance();
@@ -245,7 +254,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     transport_->socket.shutdown(tcp::socket::shutdown_send, ignored);
     if (parser_.is_done() && input_.empty()) return;
     // Closing with a body unread would reset the connection, and a client still sending would never see the answer.
-    piece_.resize(body_piece);
+    piece_.resize(4 * head_piece);
     give_up_after(drain_time);
     drain();
   }

@@ -11,12 +11,18 @@ namespace {
 
 using storage::Transaction;
 
-Result<Identity> identify(Transaction& db, const Service& service, const std::string& digest) {
-  if (same_secret(digest, service.admin_token_digest)) return Identity{"admin", Role::admin};
-  const auto token = storage::find_token(db, digest);
+Result<Identity> identity_of(const std::optional<Token>& token) {
   if (!token) return fail(Errc::unauthorised, "The token is not one of this server's");
   if (token->revoked) return fail(Errc::unauthorised, "The token was revoked at {}", format_time(*token->revoked));
   return Identity{token->name, token->role, token->project, token->id};
+}
+
+std::optional<Identity> first_admin(const Service& service, const std::string& digest) {
+  return same_secret(digest, service.admin_token_digest) ? std::optional{Identity{"admin", Role::admin}} : std::nullopt;
+}
+
+std::shared_ptr<const LastKnown::Tokens> known_tokens(const Service& service) {
+  return service.last_known ? service.last_known->tokens() : nullptr;
 }
 
 Result<void> check_wanted(const Identity& admin, const Token& wanted) {
@@ -46,19 +52,39 @@ std::vector<Token> tokens_of(Transaction& db, const Identity& admin) {
 }  // namespace
 
 bool has_tokens(const Service& service) {
-  Transaction db{service.database, storage::Access::read};
-  return storage::has_tokens(db);
+  try {
+    Transaction db{service.database, storage::Access::read};
+    return storage::has_tokens(db);
+  } catch (const storage::StorageError&) {
+    const auto known = known_tokens(service);
+    if (!known) throw;
+    return !known->empty();
+  }
 }
 
 bool is_public(const Service& service, const std::string& project) {
-  Transaction db{service.database, storage::Access::read};
-  return open_existing(db, service, {project}) ? db.project.settings.is_public
-                                               : service.configured_settings(project).is_public;
+  try {
+    Transaction db{service.database, storage::Access::read};
+    return open_existing(db, service, {project}) ? db.project.settings.is_public
+                                                 : service.configured_settings(project).is_public;
+  } catch (const storage::StorageError&) {
+    const auto known = service.last_known ? service.last_known->snapshot(project) : nullptr;
+    if (!known) throw;
+    return known->project.settings.is_public;
+  }
 }
 
-Result<Identity> identify_token(const Service& service, std::string_view secret) {
-  Transaction db{service.database, storage::Access::read};
-  return identify(db, service, sha256(secret));
+Result<Identity> identify_token(const Service& service, std::string_view secret, bool only_to_read) {
+  const auto digest = sha256(secret);
+  if (auto admin = first_admin(service, digest)) return std::move(*admin);
+  try {
+    Transaction db{service.database, storage::Access::read};
+    return identity_of(storage::find_token(db, digest));
+  } catch (const storage::StorageError&) {
+    const auto known = only_to_read ? known_tokens(service) : nullptr;
+    if (!known || !known->contains(digest)) throw;  // It may be a new one.
+    return identity_of(known->at(digest));
+  }
 }
 
 Result<NewToken> create_token(const Service& service, const Identity& admin, Token wanted, TimePoint now) {
@@ -70,6 +96,7 @@ Result<NewToken> create_token(const Service& service, const Identity& admin, Tok
   Transaction db{service.database, storage::Access::write};
   storage::insert_token(db, made.token, sha256(made.secret));
   db.commit();
+  remember_tokens(service);
   return made;
 }
 
@@ -86,6 +113,7 @@ Result<Token> revoke_token(const Service& service, const Identity& admin, TokenI
   if (!token->revoked) token->revoked = now;
   storage::save_revocation(db, *token);
   db.commit();
+  remember_tokens(service);
   return *token;
 }
 
@@ -105,7 +133,8 @@ std::optional<Identity> identify_sign_in(const Service& service, std::string_vie
   Transaction db{service.database, storage::Access::read};
   const auto digest = storage::token_of_sign_in(db, sha256(secret), now);
   if (!digest) return std::nullopt;
-  const auto identity = identify(db, service, *digest);
+  if (auto admin = first_admin(service, *digest)) return admin;
+  const auto identity = identity_of(storage::find_token(db, *digest));
   return identity ? std::optional{*identity} : std::nullopt;
 }
 

@@ -123,6 +123,17 @@ std::int64_t add_runs(Transaction& db, detectors::Comparer& comparer, std::size_
   return problems;
 }
 
+void name_tests(Transaction& db, Comparison& comparison) {
+  std::vector<TestId> ids;
+  for (const auto& file : comparison.files) {
+    for (const auto& failing : file.failing) ids.push_back(failing.test.id);
+  }
+  const auto tests = storage::find_tests(db, ids);
+  for (auto& file : comparison.files) {
+    for (auto& failing : file.failing) failing.test = tests.at(failing.test.id);
+  }
+}
+
 }  // namespace
 
 Result<Comparison> compare(const Service& service, const Call& call, const ComparisonQuery& query) {
@@ -136,8 +147,10 @@ Result<Comparison> compare(const Service& service, const Call& call, const Compa
     for (std::size_t side = 0; side < sides->size(); ++side)
       (*sides)[side].problems = add_runs(db, comparer, side, (*sides)[side].runs);
     const auto [first, last] = comparer.tests();
-    storage::for_each_test(db, first, last, [&](const Test& test) { comparer.count(test); });
-    return comparer.finish(std::move(*sides), db.project.settings.failure_budget);
+    storage::for_each_place(db, first, last, [&](const Test& test) { comparer.count(test); });
+    auto comparison = comparer.finish(std::move(*sides), db.project.settings.failure_budget);
+    name_tests(db, comparison);
+    return comparison;
   });
 }
 

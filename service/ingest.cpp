@@ -23,6 +23,7 @@
 #include "storage/runs.hpp"
 #include "storage/samples.hpp"
 #include "storage/stamps.hpp"
+#include "storage/test_ids.hpp"
 #include "storage/tests.hpp"
 
 namespace deflake::service {
@@ -199,7 +200,7 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   }
   detectors::conclude(answer, settings);
   storage::save_answer(db, answer);
-  if (run.by.trusted) storage::count_run(db, run.id, 1);
+  if (run.by.trusted) storage::count_run(db, run.id, 1, !answer.failures.empty());
   return answer;
 }
 
@@ -223,7 +224,7 @@ Result<RunAnswer> preview(const Service& service, const Call& call, Upload uploa
   auto prepared = prepare(call, std::move(upload));
   if (!prepared) return fail(prepared.error());
   prepared->delivery.key = digest_of("preview");
-  Transaction db{service.database, storage::Access::write};  // Never committed.
+  Transaction db{service.database, storage::Access::write, call.project};  // Never committed.
   if (auto opened = open_to_write(db, service, call, Missing::create); !opened) return fail(opened.error());
   return record(db, *prepared);
 }

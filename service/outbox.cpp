@@ -16,7 +16,7 @@ constexpr std::int64_t decisions_at_once = 500;
 
 template <class Work>
 auto Outbox::within(Access access, Work work) const {
-  Transaction db{service_.database, access};
+  Transaction db{service_.database, access, project_};
   if (!open_existing(db, service_, {project_})) throw storage::StorageError{"the project is gone"};
   return work(db);
 }

@@ -1,51 +1,20 @@
 #include "service/quarantine.hpp"
 
 #include "detectors/life_cycle.hpp"
-#include "detectors/ranking.hpp"
 #include "model/report.hpp"
 #include "model/text.hpp"
 #include "service/listing.hpp"
-#include "service/owners.hpp"
-#include "service/upkeep.hpp"
 #include "service/watching.hpp"
 #include "storage/failures.hpp"
 #include "storage/merges.hpp"
 #include "storage/quarantines.hpp"
+#include "storage/test_ids.hpp"
 #include "storage/tests.hpp"
 
 namespace deflake::service {
 namespace {
 
 using storage::Transaction;
-
-Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
-  const auto newest = db.project.list_version;
-  if (query.at > newest) {
-    return fail(Errc::not_found, "'at' is {}, but the list's newest version is {}", *query.at, newest);
-  }
-  DisableList list{query.at.value_or(newest),
-                   query.at ? storage::listings_at(db, *query.at) : *storage::current_listings(db)};
-  Run asker{.platform = query.platform.empty() ? "default" : query.platform, .job = query.job};
-  db.project.settings.place(asker);
-  const auto platform =
-      query.platform.empty() && (query.job.empty() || asker.platform == "default") ? "" : asker.platform;
-  std::erase_if(list.items, [&](const Listing& item) {
-    return (!platform.empty() && !item.covers(platform)) || item.is_fixed_by(query.fixes);
-  });
-  if (!query.with_progress) return list;
-  auto owners = code_owners(db);
-  for (auto& item : list.items) {
-    item.progress = progress_of(db, item);
-    const auto tests = item.match == Match::exact     ? std::vector{storage::find_test(db, item.test.id).value()}
-                       : item.match == Match::pytorch ? storage::tests_matching_as_pytorch(db, item.test)
-                                                      : std::vector{item.test};
-    item.owners = tests.empty() || tests.front().file == "*" ? Owners{} : owners.of(tests.front());
-  }
-  std::erase_if(list.items, [&](const Listing& item) {
-    return !detectors::is_owned_by(*item.owners, query.owner) || !detectors::mentions(item.test, query.text);
-  });
-  return list;
-}
 
 Result<Quarantine> existing_quarantine(Transaction& db, QuarantineId id) {
   auto quarantine = storage::find_quarantine(db, id);
@@ -101,28 +70,6 @@ Result<ListChange> enable_one(Transaction& db, const Call& call, QuarantineId id
 
 }  // namespace
 
-Result<DisableList> disable_list(const Service& service, const Call& call, const ListQuery& query) {
-  {
-    Transaction db{service.database, storage::Access::read};
-    const auto opened = open_existing(db, service, call);
-    if (opened && (query.at || !list_needs_upkeep(db, call.now))) return read_list(db, query);
-    if (!opened && opened.error().code != Errc::not_found) return fail(opened.error());
-    // A project that the config file names, with tests to disable, has a list before its first upload.
-    const bool configured =
-        service.settings.contains(call.project) && !service.settings.at(call.project).always_disable.empty();
-    if (!opened && !configured) return DisableList{.warnings = {opened.error().detail}};
-  }
-  const auto read = [&](Transaction& db) { return read_list(db, query); };
-  try {
-    return write_project<DisableList>(service, call, Missing::create, read);
-  } catch (const storage::StorageError& error) {
-    auto list = read_project<DisableList>(service, call, read);
-    if (!list) throw;
-    list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", error.what()));
-    return list;
-  }
-}
-
 Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request, std::vector<std::string>& warnings) {
   const auto& wanted = request.test;
   if (request.match == Match::pattern)
@@ -134,12 +81,6 @@ Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request
   auto quarantine = storage::quarantine_of_test(db, test.id).value_or(Quarantine{.listing = {.test = test}});
   detectors::learn_signatures(quarantine, storage::recent_flakes(db, test.id, "", TimePoint{}));
   return quarantine;
-}
-
-std::optional<ListVersion> settled_version(const Service& service, const Call& call, const std::string& platform) {
-  Transaction db{service.database, storage::Access::read};
-  if (!open_existing(db, service, call) || list_needs_upkeep(db, call.now)) return std::nullopt;
-  return ListVersion{db.project.list_version, db.project.settings.platform_for(platform)};
 }
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id) {

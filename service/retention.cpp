@@ -33,7 +33,7 @@ bool Retention::expire() {
     if (!horizon || !(storage::has_run_before(db, horizon->detail) || storage::has_totals_before(db, horizon->totals)))
       return false;
   }
-  Transaction db{service_.database, Access::write};
+  Transaction db{service_.database, Access::write, call_.project};
   const auto horizon = open_existing(db, service_, call_) ? horizon_of(db) : std::nullopt;
   if (!horizon || !(storage::expire_runs(db, horizon->detail) || storage::expire_totals(db, horizon->totals)))
     return false;
@@ -56,7 +56,7 @@ bool Retention::sweep_tests() {
       return true;
     }
   }
-  Transaction db{service_.database, Access::write};
+  Transaction db{service_.database, Access::write, call_.project};
   if (!open_existing(db, service_, call_)) return false;
   if (storage::count_used_tests(db, *census_)) return true;
   storage::drop_unused_tests(db, *census_);
@@ -71,12 +71,12 @@ std::vector<std::string> project_names(const Service& service) {
   return storage::project_names(db);
 }
 
-bool give_space_back(const Service& service) {
-  if (Transaction db{service.database, Access::read}; !storage::has_space_to_give_back(db)) return false;
+bool tidy_database(const Service& service) {
+  if (Transaction db{service.database, Access::read}; !db.engine().needs_tidying(db.connection())) return false;
   Transaction db{service.database, Access::write};
-  const bool freed = storage::give_space_back(db);
+  const bool did = db.engine().tidy(db.connection());
   db.commit();
-  return freed;
+  return did;
 }
 
 }  // namespace deflake::service

@@ -30,7 +30,7 @@ class Retention {
 };
 
 std::vector<std::string> project_names(const Service& service);
-// One step, likewise.
-bool give_space_back(const Service& service);
+// One step of the engine's own upkeep, likewise.
+bool tidy_database(const Service& service);
 
 }  // namespace deflake::service

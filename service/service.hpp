@@ -9,6 +9,7 @@
 #include "model/run.hpp"
 #include "model/settings.hpp"
 #include "model/time.hpp"
+#include "service/last_known.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::service {
@@ -24,6 +25,8 @@ struct Service {
 
   // Each project with the name of a tracker or destination that it has.
   std::vector<std::pair<std::string, std::string>> channels;
+
+  std::unique_ptr<LastKnown> last_known;  // Only where the database is shared.
 
   Settings configured_settings(const std::string& project) const;
 };
@@ -59,10 +62,13 @@ Result<T> read_project(const Service& service, const Call& call, Read read) {
 template <class T, class Write>
 Result<T> write_project(const Service& service, const Call& call, Missing missing, Write write,
                         storage::Access access = storage::Access::write) {
-  storage::Transaction db{service.database, access};
+  storage::Transaction db{service.database, access, call.project};
   if (auto opened = open_to_write(db, service, call, missing); !opened) return fail(opened.error());
+  const auto list_version = db.project.list_version;
   Result<T> result = write(db);
-  if (result) db.commit();
+  if (!result) return result;
+  db.commit();
+  if (db.project.list_version != list_version) remember_list(service, call.project);
   return result;
 }
 

@@ -1,36 +1,32 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <utility>
+#include <vector>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
-#include "model/digest.hpp"
 #include "model/quarantine.hpp"
 #include "model/test.hpp"
 
 namespace deflake::storage {
 
-struct KnownTest {
-  TestId id = 0;
-  bool has_file = false;
-  bool has_selector = false;
-  bool vouched = false;
-};
+class TestDictionary;
 
-using TestDictionary = boost::unordered_flat_map<Digest, KnownTest, DigestHash>;
-
-// These hold only what never changes once committed, and are filled only after the commit: a transaction that rolls
-// back gives its ids out again. A cache that outgrows its bound starts afresh.
+// These hold only what never changes once committed, or has a version, and are filled only after the commit: a
+// transaction that rolls back gives its ids out again. A cache that outgrows its bound starts afresh.
 struct Caches {
-  static constexpr std::size_t max_tests = 2'000'000;
+  static constexpr std::size_t max_tests = 1'500'000;
   static constexpr std::size_t max_set_members = 4'000'000;
 
-  // Only write transactions use the dictionaries, so they need no lock of their own.
-  std::map<ProjectId, TestDictionary> dictionaries;
+  // A database that restarts or fails over may have gone back in time, so it gets new caches of a later era.
+  std::int64_t era = 0;
+
+  // The mutex covers the map. A dictionary is used only by its project's writer.
+  std::mutex dictionaries_mutex;
+  std::map<ProjectId, std::shared_ptr<TestDictionary>> dictionaries;
   std::size_t tests = 0;
 
   std::mutex sets_mutex;

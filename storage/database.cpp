@@ -1,38 +1,19 @@
 #include "storage/database.hpp"
 
-#include <cerrno>
-#include <filesystem>
+#include <atomic>
 #include <future>
-#include <system_error>
+#include <utility>
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include "storage/backup.hpp"
-#include "storage/caches.hpp"
-#include "storage/migrations.hpp"
+#include "storage/address.hpp"
+#include "storage/postgres/engine.hpp"
 #include "storage/projects.hpp"
+#include "storage/sqlite/engine.hpp"
 
 namespace deflake::storage {
+namespace {
 
-// Locks a file beside the database. Closing any descriptor of the database itself would drop SQLite's own locks.
-class Database::FileLock {
- public:
-  explicit FileLock(const std::string& path) : file_{::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644)} {
-    if (file_ < 0) throw StorageError{std::generic_category().message(errno)};
-  }
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-  ~FileLock() { ::close(file_); }
-
-  bool try_lock() const { return ::flock(file_, LOCK_EX | LOCK_NB) == 0; }
-
- private:
-  int file_;
-};
-
-struct Database::Group {
+// Transactions that are done but for their shared commit.
+struct Group {
   static constexpr std::size_t largest = 64;
 
   std::size_t members = 0;
@@ -42,143 +23,104 @@ struct Database::Group {
   std::shared_future<void> finished = outcome.get_future().share();
 };
 
-Database::Database(std::string path) : path_{std::move(path)}, caches_{std::make_unique<Caches>()} {}
+}  // namespace
 
-Database::~Database() = default;
-
-Result<std::unique_ptr<Database>> Database::open(const std::string& path) {
-  const auto refuse = [&](std::string_view why) { return fail(Errc::invalid, "cannot open {}: {}", path, why); };
-  try {
-    // One spelling for the lock's sake, and never one of SQLite's special names such as ":memory:".
-    std::unique_ptr<Database> database{
-        new Database{std::filesystem::weakly_canonical(std::filesystem::absolute(path))}};
-    const auto prepared = database->prepare();
-    if (!prepared) return refuse(prepared.error().detail);
-    return database;
-  } catch (const StorageError& error) {
-    return refuse(error.what());
-  } catch (const std::filesystem::filesystem_error& error) {
-    return refuse(error.code().message());
+// This server's writers that must take turns: all of them on SQLite, and those of one project on PostgreSQL.
+// Whoever holds the mutex answers for the open group, and leaves it open only for one who is waiting to join.
+struct Database::Line {
+  // Commits the group, if there is one, and gives up the connection.
+  void finish(Engine& engine) noexcept {
+    if (const auto done = std::exchange(group, nullptr)) {
+      try {
+        if (!connection->in_transaction()) throw StorageError{"a write that shared this one's commit failed"};
+        connection->commit();
+        for (const auto& work : done->after_commit) work();
+      } catch (const std::exception& error) {
+        done->failure = error.what();
+      }
+      done->outcome.set_value();
+    }
+    if (connection) engine.end_writing(std::move(connection));
   }
+
+  std::mutex mutex;
+  std::atomic<int> waiting_to_join = 0;
+  std::unique_ptr<Connection> connection;
+  std::shared_ptr<Group> group;
+};
+
+Result<std::unique_ptr<Database>> Database::open(const std::string& address, std::size_t connections) {
+  auto engine = is_postgres_url(address) ? open_postgres(address, connections) : open_sqlite(address);
+  if (!engine) return fail(Errc::invalid, "cannot open {}: {}", without_secrets(address), engine.error().detail);
+  return std::make_unique<Database>(std::move(*engine));
 }
 
-Result<void> Database::prepare() {
-  const auto migrations = embedded_migrations();
-  if (std::filesystem::is_directory(path_)) return fail(Errc::invalid, "it is a folder; name a file in it");
-  if (std::filesystem::exists(path_)) {
-    Connection probe{path_, Access::read};
-    const auto version = schema_version(probe, std::ssize(migrations));
-    if (!version) return fail(version.error());
-  }
-  lock_ = std::make_unique<FileLock>(path_ + "-lock");
-  if (!lock_->try_lock()) return fail(Errc::conflict, "another deflake server is using it");
-
-  writer_ = std::make_unique<Connection>(path_, Access::write);
-  // auto_vacuum has an effect only before the first table and before WAL mode.
-  writer_->run_script("PRAGMA auto_vacuum = INCREMENTAL");
-  if (writer_->query("PRAGMA journal_mode = WAL").scalar<std::string>() != "wal") {
-    return fail(Errc::unsupported, "its file system cannot hold SQLite's write-ahead log; use a local disk");
-  }
-  writer_->run_script(
-      "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768;"
-      "PRAGMA wal_autocheckpoint = 4000");
-  if (const auto version = schema_version(*writer_, std::ssize(migrations)).value_or(0);
-      version > 0 && version < std::ssize(migrations)) {
-    if (auto saved = back_up(path_, fmt::format("{}.schema-{}.backup", path_, version)); !saved) return saved;
-  }
-  return migrate(*writer_, migrations);
+std::shared_ptr<Database::Line> Database::line_for(const std::string& project) {
+  const auto name = engine_->is_shared() ? project : "";
+  const std::scoped_lock lock{lines_mutex_};
+  auto line = lines_[name].lock();
+  if (line) return line;
+  lines_[name] = line = std::make_shared<Line>();
+  std::erase_if(lines_, [](const auto& entry) { return entry.second.expired(); });
+  return line;
 }
 
-Database::Space Database::space() const {
-  std::error_code error;
-  Space space{.free = static_cast<std::int64_t>(std::filesystem::space(path_, error).available)};
-  for (const auto& file : {path_, path_ + "-wal"}) {
-    const auto size = std::filesystem::file_size(file, error);
-    if (!error) space.used += static_cast<std::int64_t>(size);
-  }
-  return space;
-}
-
-std::unique_ptr<Connection> Database::take_reader() {
-  if (const std::scoped_lock lock{readers_mutex_}; !readers_.empty()) {
-    auto reader = std::move(readers_.back());
-    readers_.pop_back();
-    return reader;
-  }
-  return std::make_unique<Connection>(path_, Access::read);
-}
-
-void Database::return_reader(std::unique_ptr<Connection> reader) {
-  const std::scoped_lock lock{readers_mutex_};
-  readers_.push_back(std::move(reader));
-}
-
-void Database::finish_group() noexcept {
-  const auto group = std::exchange(group_, nullptr);
-  try {
-    if (!writer_->in_transaction()) throw StorageError{"a write that shared this one's commit failed"};
-    writer_->execute("COMMIT");
-    for (const auto& work : group->after_commit) work();
-  } catch (const std::exception& error) {
-    writer_->roll_back();
-    group->failure = error.what();
-  }
-  group->outcome.set_value();
-}
-
-Transaction::Transaction(Database& database, Access access)
-    : database_{database}, together_{access == Access::write_together} {
-  if (access != Access::read) {
-    begin_writing();
+Transaction::Transaction(Database& database, Access access, std::string project_name)
+    : engine_{database.engine()}, project_name_{std::move(project_name)}, together_{access == Access::write_together} {
+  if (access == Access::read) {
+    reader_ = engine_.begin_reading();
     return;
   }
-  reader_ = database.take_reader();
-  reader_->execute("BEGIN");
+  line_ = database.line_for(project_name_);
+  begin_writing();
 }
 
-// Whoever holds the lock answers for the open group: it leaves it open only for one who is waiting to join.
+Connection& Transaction::connection() const { return reader_ ? *reader_ : *line_->connection; }
+
 void Transaction::begin_writing() {
-  if (together_) ++database_.waiting_to_join_;
-  writing_ = std::unique_lock{database_.writer_mutex_};
-  if (together_) --database_.waiting_to_join_;
-  if (database_.group_ && !together_) database_.finish_group();
+  if (together_) ++line_->waiting_to_join;
+  writing_ = std::unique_lock{line_->mutex};
+  if (together_) --line_->waiting_to_join;
+  if (!together_) line_->finish(engine_);
   try {
-    connection().execute(database_.group_ ? "SAVEPOINT member" : "BEGIN IMMEDIATE");
-  } catch (const StorageError&) {
-    if (database_.group_) database_.finish_group();
+    if (line_->group) return connection().execute("SAVEPOINT member");
+    line_->connection = engine_.begin_writing(project_name_);
+  } catch (const std::exception&) {
+    line_->finish(engine_);
     throw;
   }
 }
 
 void Transaction::stop_writing() noexcept {
-  const auto& group = database_.group_;
-  const bool stays_open = together_ && database_.waiting_to_join_ > 0 && connection().in_transaction();
-  if (group && !(stays_open && group->members < Database::Group::largest)) database_.finish_group();
+  const auto& group = line_->group;
+  const bool stays_open = group && group->members < Group::largest && together_ && line_->waiting_to_join > 0 &&
+                          connection().in_transaction();
+  if (!stays_open) line_->finish(engine_);
   writing_.unlock();
 }
 
 Transaction::~Transaction() {
-  if (reader_) {
-    reader_->roll_back();
-    database_.return_reader(std::move(reader_));
-  } else if (writing_) {
-    try {
-      database_.group_ ? connection().run_script("ROLLBACK TO member; RELEASE member") : connection().roll_back();
-    } catch (const StorageError&) {
-      connection().roll_back();  // Which fails the whole group.
-    }
-    stop_writing();
+  if (reader_) engine_.end_reading(std::move(reader_));
+  if (!writing_) return;
+  try {
+    if (line_->group) connection().run_script("ROLLBACK TO member; RELEASE member");
+  } catch (const std::exception&) {
+    connection().roll_back();  // Which fails the whole group.
   }
+  stop_writing();
 }
 
 void Transaction::commit() {
+  // This writes even where nothing has changed. So the answer to a repeated upload waits for a standby too, which the
+  // first delivery may not have reached.
   save_project(*this);
-  auto group = database_.group_;
-  if (group) connection().execute("RELEASE member");
-  if (!group) group = database_.group_ = std::make_shared<Database::Group>();
+  if (line_->group) connection().execute("RELEASE member");
+  connection().settle();
+  if (!line_->group) line_->group = std::make_shared<Group>();
+  const auto group = line_->group;
+  const auto finished = group->finished;
   ++group->members;
   std::ranges::move(after_commit_, std::back_inserter(group->after_commit));
-  const auto finished = group->finished;
   stop_writing();
   finished.wait();
   if (!group->failure.empty()) throw StorageError{group->failure};

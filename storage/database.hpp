@@ -1,65 +1,52 @@
 #pragma once
 
-#include <array>
-#include <atomic>
+#include <algorithm>
+#include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/error.hpp"
 #include "model/project.hpp"
-#include "storage/connection.hpp"
+#include "storage/engine.hpp"
 
 namespace deflake::storage {
 
-struct Caches;
+// write_together is for short transactions. Those that wait in line share one commit, and so one sync of the disk.
+enum class Access { read, write, write_together };
 
-// A database file, for any number of threads.
-// Every write and checkpoint goes through one connection in one process: before SQLite 3.51.3, a checkpoint that
-// races another connection's write can lose commits. Readers have read-only connections and never wait for it.
+// A database of either engine, for any number of threads.
 class Database {
  public:
-  // Creates the file, or backs it up and migrates it. Refuses, untouched, one that is newer, foreign or in use by
-  // another server.
-  static Result<std::unique_ptr<Database>> open(const std::string& path);
-  ~Database();
+  // `address` is an SQLite file, or the URL of a PostgreSQL database to keep so many connections to. Creates or
+  // migrates the schema. Refuses, untouched, a database that is newer or another program's.
+  static Result<std::unique_ptr<Database>> open(const std::string& address, std::size_t connections = 20);
 
-  struct Space {
-    std::int64_t used = 0;
-    std::int64_t free = 0;
-  };
-  // In bytes.
-  Space space() const;
+  explicit Database(std::unique_ptr<Engine> engine) : engine_{std::move(engine)} {}
+
+  Engine& engine() const { return *engine_; }
 
  private:
   friend class Transaction;
-  class FileLock;
-  struct Group;
+  struct Line;
 
-  explicit Database(std::string path);
-  Result<void> prepare();
-  std::unique_ptr<Connection> take_reader();
-  void return_reader(std::unique_ptr<Connection> reader);
-  void finish_group() noexcept;
+  std::shared_ptr<Line> line_for(const std::string& project);
 
-  std::string path_;
-  std::unique_ptr<FileLock> lock_;
-  std::unique_ptr<Caches> caches_;
-  std::mutex writer_mutex_;
-  std::unique_ptr<Connection> writer_;
-  std::atomic<int> waiting_to_join_ = 0;
-  std::shared_ptr<Group> group_;  // The transactions that are done but for their shared commit, if any.
-  std::mutex readers_mutex_;
-  std::vector<std::unique_ptr<Connection>> readers_;  // Last, so that the writer closes after them and checkpoints.
+  std::unique_ptr<Engine> engine_;
+  std::mutex lines_mutex_;
+  std::map<std::string, std::weak_ptr<Line>> lines_;
 };
 
 // A consistent view of one project. A write transaction rolls back unless committed.
 class Transaction {
  public:
-  Transaction(Database& database, Access access);
+  // A write transaction must name the project that it will open, if any.
+  Transaction(Database& database, Access access, std::string project_name = "");
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
@@ -78,11 +65,28 @@ class Transaction {
 
   template <class... Args>
   void execute(std::string_view sql, const Args&... args) {
-    query(sql, args...).next();
+    connection().execute(sql, values_of(project.id, args...));
   }
 
-  Connection& connection() { return reader_ ? *reader_ : *database_.writer_; }
-  Caches& caches() { return *database_.caches_; }
+  // Calls `use` for each row of a query that ends in "IN", for all of `keys`, a batch at a time.
+  template <class Key, class Use, class... Args>
+  void query_in(std::string_view sql, const std::vector<Key>& keys, Use use, const Args&... args) {
+    if (keys.empty()) return;
+    const std::size_t batch = keys.size() <= 4 ? 4 : 128;
+    const auto fixed = values_of(project.id, args...);
+    const auto whole = std::string{sql} + " (" + placeholders(batch, fixed.size() + 1) + ")";
+    for (std::size_t first = 0; first < keys.size(); first += batch) {
+      std::vector<Value> values{fixed.begin(), fixed.end()};
+      values.reserve(fixed.size() + batch);
+      for (auto at = first; at < first + batch; ++at) values.push_back(to_value(keys[std::min(at, keys.size() - 1)]));
+      for (auto rows = connection().query(whole, values); rows.next();) use(rows);
+    }
+  }
+
+  Connection& connection() const;
+  Caches& caches() const { return *connection().caches; }
+  Engine& engine() const { return engine_; }
+  bool may_open(const std::string& name) const { return reader_ || name == project_name_; }
 
   // Set by open_project.
   Project project;
@@ -91,10 +95,12 @@ class Transaction {
   void begin_writing();
   void stop_writing() noexcept;
 
-  Database& database_;
-  std::unique_lock<std::mutex> writing_;
+  Engine& engine_;
+  std::string project_name_;
   bool together_ = false;
   std::unique_ptr<Connection> reader_;
+  std::shared_ptr<Database::Line> line_;
+  std::unique_lock<std::mutex> writing_;
   std::vector<std::function<void()>> after_commit_;
 };
 

@@ -2,17 +2,19 @@
 
 namespace deflake::storage {
 
-void count_run(Transaction& db, RunId run, std::int64_t sign) {
-  db.execute(
-      "INSERT INTO test_days AS d SELECT project, day, test, platform, ?3 * count(*), ?3 * sum(flaky), "
-      "?3 * max(flaky * blocked), ?3 * (sum(flaky * duration_ms) + max(flaky * blocked * run_ms)), max(time) "
-      "FROM failure_harm WHERE project = ?1 AND run = ?2 AND own = 1 GROUP BY project, day, test, platform "
-      "ON CONFLICT (project, day, test, platform) DO UPDATE SET failures = d.failures + excluded.failures, "
-      "flaky_failures = d.flaky_failures + excluded.flaky_failures, "
-      "builds_failed = d.builds_failed + excluded.builds_failed, lost_ms = d.lost_ms + excluded.lost_ms, "
-      "last_failure = CASE WHEN d.last_failure > excluded.last_failure THEN d.last_failure ELSE excluded.last_failure "
-      "END",
-      run, sign);
+void count_run(Transaction& db, RunId run, std::int64_t sign, bool has_failures) {
+  if (has_failures)
+    db.execute(
+        "INSERT INTO test_days AS d SELECT project, day, test, platform, ?3 * count(*), ?3 * sum(flaky), "
+        "?3 * max(flaky * blocked), ?3 * (sum(flaky * duration_ms) + max(flaky * blocked * run_ms)), max(time) "
+        "FROM failure_harm WHERE project = ?1 AND run = ?2 AND own = 1 GROUP BY project, day, test, platform "
+        "ON CONFLICT (project, day, test, platform) DO UPDATE SET failures = d.failures + excluded.failures, "
+        "flaky_failures = d.flaky_failures + excluded.flaky_failures, "
+        "builds_failed = d.builds_failed + excluded.builds_failed, lost_ms = d.lost_ms + excluded.lost_ms, "
+        "last_failure = CASE WHEN d.last_failure > excluded.last_failure THEN d.last_failure ELSE "
+        "excluded.last_failure "
+        "END",
+        run, sign);
   db.execute(
       "INSERT INTO platform_days AS d SELECT project, day, platform, ?3, ?3 * (1 - ok), ?3 * passed, ?3 * failed, "
       "?3 * skipped, ?3 * flaky_failures, ?3 * flake_failed_it, ?3 * saved, "
@@ -38,7 +40,7 @@ std::vector<PlatformDay> platform_days(Transaction& db, Day first) {
   std::vector<PlatformDay> days;
   for (auto rows =
            db.query("SELECT day, platform, runs, failed_runs, builds_saved, passed, failed, skipped, flaky_failures, "
-                    "builds_failed, lost_ms FROM platform_days WHERE project = ?1 AND day >= ?2",
+                    "builds_failed, lost_ms FROM platform_days WHERE project = ?1 AND day >= ?2 ORDER BY day, platform",
                     first);
        rows.next();) {
     auto& [day, platform, a] = days.emplace_back();

@@ -10,7 +10,7 @@
 namespace deflake::storage {
 
 // Adds a judged run to the daily totals, or with `sign` -1 takes it out, as is needed around a change to its failures.
-void count_run(Transaction& db, RunId run, std::int64_t sign);
+void count_run(Transaction& db, RunId run, std::int64_t sign, bool has_failures = true);
 void note_report(Transaction& db, const Run& run);
 
 std::vector<PlatformDay> platform_days(Transaction& db, Day first);

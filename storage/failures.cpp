@@ -110,7 +110,7 @@ std::optional<Failure> find_failure(Transaction& db, RunId run, TestId test, con
 std::vector<std::pair<std::string, Failure>> unsettled_failures(Transaction& db, CommitId commit, TestId test) {
   static const auto sql = fmt::format(
       "SELECT {}, platform FROM failures f WHERE project = ?1 AND commit_id = ?2 AND test = ?3 "
-      "AND evidence = 1 AND standing <> 'flaky' LIMIT ?4",
+      "AND evidence = 1 AND standing <> 'flaky' ORDER BY platform, variant, run LIMIT ?4",
       columns);
   std::vector<std::pair<std::string, Failure>> failures;
   for (auto rows = db.query(sql, commit, test, flakes_to_load); rows.next();) {
@@ -134,7 +134,7 @@ std::vector<Occurrence> recent_failures(Transaction& db, TestId test, const Hist
       "f.standing = 'flaky' OR f.cause = 'known_flake' FROM failures f CROSS JOIN runs r CROSS JOIN commits c "
       "WHERE f.project = ?1 AND f.test = ?2 AND f.evidence = 1 AND (?3 = '' OR f.platform = ?3) "
       "AND r.project = ?1 AND r.id = f.run AND r.trunk >= ?4 AND c.project = ?1 AND c.id = f.commit_id "
-      "ORDER BY f.time DESC, f.run DESC LIMIT ?5",
+      "ORDER BY f.time DESC, f.run DESC, f.variant DESC LIMIT ?5",
       columns);
   return over_lineage(db, test, [&](TestId id) {
     std::vector<Occurrence> failures;
@@ -151,8 +151,8 @@ std::vector<Occurrence> recent_failures(Transaction& db, TestId test, const Hist
 std::optional<Onset> first_flake(Transaction& db, TestId test, const std::string& platform) {
   auto rows = db.query(
       "SELECT c.sha, f.platform, f.time FROM failures f CROSS JOIN commits c WHERE f.project = ?1 AND f.test = ?2 "
-      "AND f.flakes > 0 AND (?3 = '' OR f.platform = ?3) AND c.project = ?1 AND c.id = f.commit_id ORDER BY f.time "
-      "LIMIT 1",
+      "AND f.flakes > 0 AND (?3 = '' OR f.platform = ?3) AND c.project = ?1 AND c.id = f.commit_id "
+      "ORDER BY f.time, f.run LIMIT 1",
       test, platform);
   if (!rows.next()) return std::nullopt;
   Onset onset;
@@ -168,7 +168,7 @@ std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::
       "f.platform = ?3) "
       "AND r.project = ?1 AND r.id = f.run AND c.project = ?1 AND c.id = f.commit_id "
       "AND t.project = ?1 AND t.commit_id = f.commit_id AND t.platform = f.platform AND t.variant = f.variant "
-      "AND t.test = f.test ORDER BY f.time DESC, f.run DESC LIMIT ?5",
+      "AND t.test = f.test ORDER BY f.time DESC, f.run DESC, f.variant DESC LIMIT ?5",
       columns);
   return over_lineage(db, test, [&](TestId id) {
     std::vector<PastFailure> flakes;

@@ -19,118 +19,144 @@ constexpr std::int64_t parts_to_search = 6000;
 constexpr std::size_t commits_to_search = 400;
 constexpr std::size_t most_companions = 10;
 
-struct PartRow {
-  CommitId commit = 0;
-  RunId run = 0;
-  std::int64_t part = 0;
-  std::optional<TestSetId> ran;
-  std::optional<TestSetId> skipped;
+// A part of a run in which one of the tests ran or was skipped.
+struct Part {
+  Appearance seen;
+  std::int64_t number = 0;
+  std::string variant;
+  bool evidence = false;
+  TestId test = 0;         // 0 where it was skipped.
+  std::int64_t index = 0;  // Its place among the tests that ran.
+  bool failed = false;
 };
 
 class Search {
  public:
-  Search(Transaction& db, std::span<const TestId> tests, bool trunk_only)
-      : db_{db}, tests_{tests}, trunk_only_{trunk_only} {}
+  Search(Transaction& db, std::span<const TestId> tests) : db_{db}, tests_{tests} {}
 
-  void visit(const PartRow& row, bool timed) {
-    if (const auto* place = find_in(row.ran)) {
-      add(row, place, timed);
-    } else if (find_in(row.skipped) != nullptr) {
-      add(row, nullptr, false);
+  // Reads no more than which sets each part has, since most have none of the tests.
+  void find_parts(const HistoryQuery& query, std::size_t timed) {
+    std::set<CommitId> commits;
+    Part part;
+    for (auto rows = db_.query(
+             "SELECT ran, skipped, commit_id, run, part, platform, variant, evidence FROM run_parts p "
+             "WHERE project = ?1 AND commit_id < ?2 AND (?3 = '' OR platform = ?3) AND ((evidence = 1 AND ?5 = 0) OR "
+             "(SELECT r.trusted = 1 AND r.trunk >= ?5 FROM runs r WHERE r.project = ?1 AND r.id = p.run)) "
+             "ORDER BY commit_id DESC, run DESC, part DESC LIMIT ?4",
+             query.before.value_or(INT64_MAX), query.platform, parts_to_search, query.trunk_only);
+         rows.next();) {
+      std::optional<TestSetId> ran;
+      std::optional<TestSetId> skipped;
+      rows.read(ran, skipped);
+      std::tie(part.test, part.index) = place_in(ran);
+      if (part.test == 0 && place_in(skipped).first == 0) continue;
+      auto& seen = part.seen;
+      rows.read(seen.commit_id, seen.run, part.number, seen.platform, part.variant, part.evidence);
+      commits.insert(seen.commit_id);
+      if (commits.size() > commits_to_search) break;
+      if (commits.size() <= timed) oldest_timed_ = seen.commit_id;
+      by_run_[seen.run].push_back(parts_.size());
+      parts_.push_back(part);
     }
   }
 
-  std::vector<Appearance> found;
-  std::set<CommitId> commits;
+  std::vector<Appearance> finish() {
+    std::vector<RunId> runs;
+    runs.reserve(by_run_.size());
+    for (const auto& [run, parts] : by_run_) runs.push_back(run);
+    for (const auto test : tests_) read_failures(runs, test);
+    read_details(runs);
+    std::vector<Appearance> found;
+    std::set<std::pair<RunId, std::string>> failed;
+    for (auto& part : parts_) {
+      // A failure has the attempts of all the run's parts.
+      if (part.failed ? failed.emplace(part.seen.run, part.variant).second : part.evidence)
+        found.push_back(std::move(part.seen));
+    }
+    return found;
+  }
 
  private:
-  struct Place {
-    TestId test = 0;
-    std::int64_t index = 0;
-  };
-
-  const Place* find_in(std::optional<TestSetId> set) {
-    if (!set) return nullptr;
+  std::pair<TestId, std::int64_t> place_in(std::optional<TestSetId> set) {
+    if (!set) return {};
     const auto [known, added] = places_.try_emplace(*set);
-    if (added) {
-      const auto members = load_test_set(db_, *set);
-      for (const auto test : tests_) {
-        const auto at = std::lower_bound(members->begin(), members->end(), test);
-        if (!known->second && at != members->end() && *at == test) known->second = Place{test, at - members->begin()};
-      }
+    if (!added) return known->second;
+    const auto members = load_test_set(db_, *set);
+    for (const auto test : tests_) {
+      const auto at = std::lower_bound(members->begin(), members->end(), test);
+      if (at != members->end() && *at == test) return known->second = {test, at - members->begin()};
     }
-    return known->second ? &*known->second : nullptr;
+    return {};
   }
 
-  void add(const PartRow& row, const Place* place, bool timed) {
-    Appearance seen{.commit_id = row.commit, .run = row.run};
-    std::string variant;
-    bool evidence = false;
+  void read_failures(const std::vector<RunId>& runs, TestId test) {
+    const auto read = [&](Rows& rows) {
+      Appearance row;
+      std::string variant;
+      rows.read(row.run, variant, row.attempts, row.flaky, row.machines_fault);
+      for (const auto at : by_run_.at(row.run)) {
+        auto& part = parts_[at];
+        if (part.test != test || part.variant != variant) continue;
+        part.failed = true;
+        part.seen.attempts = row.attempts;
+        part.seen.flaky = row.flaky;
+        part.seen.machines_fault = row.machines_fault;
+      }
+    };
+    db_.query_in(
+        "SELECT run, variant, attempts, standing = 'flaky' OR cause = 'known_flake', "
+        "incident IS NOT NULL OR infrastructure <> '' FROM failures WHERE project = ?1 AND test = ?2 AND evidence = 1 "
+        "AND run IN",
+        runs, read, test);
+  }
+
+  void read_details(const std::vector<RunId>& runs) {
+    const auto read = [&](Rows& rows) {
+      RunId run = 0;
+      std::int64_t number = 0;
+      rows.read(run, number);
+      const auto& places = by_run_.at(run);
+      const auto at = std::ranges::find(places, number, [&](std::size_t place) { return parts_[place].number; });
+      if (at == places.end()) return;
+      auto& part = parts_[*at];
+      auto& seen = part.seen;
+      rows.read(seen.commit, seen.change.trunk, seen.change.branch, seen.change.pr, seen.time);
+      if (part.test != 0 && !part.failed) read_passes(rows, part);
+    };
+    db_.query_in(
+        "SELECT p.run, p.part, c.sha, r.trunk, r.branch, r.pr, r.time, p.repeats, "
+        "CASE WHEN p.commit_id >= ?2 THEN p.durations END FROM run_parts p CROSS JOIN runs r CROSS JOIN commits c "
+        "WHERE p.project = ?1 AND r.project = ?1 AND r.id = p.run AND c.project = ?1 AND c.id = p.commit_id "
+        "AND p.run IN",
+        runs, read, oldest_timed_);
+  }
+
+  static void read_passes(Rows& rows, Part& part) {
     std::optional<Blob> repeats;
     std::optional<Blob> durations;
-    {
-      auto rows = db_.query(
-          "SELECT c.sha, r.trunk, r.branch, r.pr, r.time, p.platform, p.variant, p.evidence, p.repeats, "
-          "CASE WHEN ?4 = 1 THEN p.durations END FROM run_parts p CROSS JOIN runs r CROSS JOIN commits c "
-          "WHERE p.project = ?1 AND p.run = ?2 AND p.part = ?3 AND r.project = ?1 AND r.id = p.run "
-          "AND c.project = ?1 AND c.id = p.commit_id",
-          row.run, row.part, timed);
-      if (!rows.next()) return;
-      rows.read(seen.commit, seen.change.trunk, seen.change.branch, seen.change.pr, seen.time, seen.platform, variant,
-                evidence, repeats, durations);
-    }
-    if (trunk_only_ && !seen.change.trunk) return;
-    if (place != nullptr && read_failure(place->test, variant, seen)) {
-      if (!failed_.emplace(row.run, variant).second) return;  // It has the attempts of all the run's parts.
-    } else if (!evidence) {
-      return;
-    } else if (place != nullptr) {
-      const auto counts = repeats ? unpack_repeats(repeats->bytes) : std::map<TestId, std::int64_t>{};
-      seen.attempts.assign(executions_of(counts, place->test), 'P');
-      auto index = place->index;
-      for (const auto& [test, count] : counts) index += test < place->test ? count - 1 : 0;
-      if (durations) seen.duration_ms = unpack_duration(durations->bytes, index);
-    }
-    commits.insert(row.commit);
-    found.push_back(std::move(seen));
-  }
-
-  bool read_failure(TestId test, const std::string& variant, Appearance& seen) {
-    auto rows = db_.query(
-        "SELECT attempts, standing = 'flaky' OR cause = 'known_flake', incident IS NOT NULL OR infrastructure <> '' "
-        "FROM failures WHERE project = ?1 AND run = ?2 AND test = ?3 AND variant = ?4 AND evidence = 1",
-        seen.run, test, variant);
-    if (!rows.next()) return false;
-    rows.read(seen.attempts, seen.flaky, seen.machines_fault);
-    return true;
+    rows.read(repeats, durations);
+    const auto counts = repeats ? unpack_repeats(repeats->bytes) : std::map<TestId, std::int64_t>{};
+    part.seen.attempts.assign(executions_of(counts, part.test), 'P');
+    auto index = part.index;
+    for (const auto& [test, count] : counts) index += test < part.test ? count - 1 : 0;
+    if (durations) part.seen.duration_ms = unpack_duration(durations->bytes, index);
   }
 
   Transaction& db_;
   std::span<const TestId> tests_;
-  bool trunk_only_;
-  std::map<TestSetId, std::optional<Place>> places_;
-  std::set<std::pair<RunId, std::string>> failed_;
+  std::map<TestSetId, std::pair<TestId, std::int64_t>> places_;
+  std::vector<Part> parts_;
+  std::map<RunId, std::vector<std::size_t>> by_run_;
+  CommitId oldest_timed_ = INT64_MAX;
 };
 
 }  // namespace
 
 std::vector<Appearance> find_appearances(Transaction& db, std::span<const TestId> tests, const HistoryQuery& query,
                                          std::size_t timed) {
-  Search search{db, tests, query.trunk_only};
-  for (auto rows =
-           db.query("SELECT commit_id, run, part, ran, skipped FROM run_parts p WHERE project = ?1 AND commit_id < ?2 "
-                    "AND (evidence = 1 OR EXISTS (SELECT 1 FROM runs r WHERE r.project = ?1 AND r.id = p.run AND "
-                    "r.trusted = 1)) "
-                    "AND (?3 = '' OR platform = ?3) ORDER BY commit_id DESC LIMIT ?4",
-                    query.before.value_or(INT64_MAX), query.platform, parts_to_search);
-       rows.next();) {
-    PartRow row;
-    rows.read(row.commit, row.run, row.part, row.ran, row.skipped);
-    const auto newer = search.commits.size() - search.commits.count(row.commit);
-    if (newer >= commits_to_search) break;
-    search.visit(row, newer < timed);
-  }
-  return std::move(search.found);
+  Search search{db, tests};
+  search.find_parts(query, timed);
+  return search.finish();
 }
 
 Harm joint_harm(Transaction& db, std::span<const TestId> tests, const std::string& platform, TimePoint since) {
@@ -156,10 +182,10 @@ Harm joint_harm(Transaction& db, std::span<const TestId> tests, const std::strin
 std::vector<Companion> companions_in(Transaction& db, std::span<const RunId> runs, std::span<const TestId> except) {
   std::map<TestId, std::int64_t> shared;
   for (const auto run : runs) {
-    for (const auto test :
-         db.query("SELECT DISTINCT test FROM failures WHERE project = ?1 AND run = ?2 AND incident IS NULL LIMIT 1000",
-                  run)
-             .column<TestId>())
+    for (const auto test : db.query("SELECT DISTINCT test FROM failures WHERE project = ?1 AND run = ?2 AND incident "
+                                    "IS NULL ORDER BY test LIMIT 1000",
+                                    run)
+                               .column<TestId>())
       ++shared[test];
   }
   for (const auto test : except) shared.erase(test);

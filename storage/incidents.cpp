@@ -12,7 +12,7 @@ std::vector<RunId> runs_with_incident(Transaction& db, SignatureId signature, Ti
   return db
       .query(
           "SELECT run FROM incidents WHERE project = ?1 AND signature = ?2 AND time BETWEEN ?3 AND ?4 "
-          "ORDER BY time DESC LIMIT 500",
+          "ORDER BY time DESC, id DESC LIMIT 500",
           signature, from, to)
       .column<RunId>();
 }

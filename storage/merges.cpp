@@ -3,7 +3,8 @@
 namespace deflake::storage {
 
 std::vector<TestId> lineage_of(Transaction& db, TestId test) {
-  auto tests = db.query("SELECT test FROM merges WHERE project = ?1 AND successor = ?2", test).column<TestId>();
+  auto tests =
+      db.query("SELECT test FROM merges WHERE project = ?1 AND successor = ?2 ORDER BY test", test).column<TestId>();
   tests.insert(tests.begin(), test);
   return tests;
 }

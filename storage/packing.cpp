@@ -100,15 +100,26 @@ std::map<TestId, std::int64_t> unpack_repeats(std::string_view packed) {
 }
 
 std::string pack_durations(const std::vector<std::int32_t>& durations_ms) {
-  std::string bytes;
-  for (const std::int64_t duration : durations_ms) put(bytes, duration + 1);
+  // Short and long ones come in no order, so the usual two sizes are written without a branch.
+  std::string bytes(durations_ms.size() * 5, '\0');
+  auto* out = bytes.data();
+  for (const std::int64_t duration : durations_ms) {
+    auto value = static_cast<std::uint32_t>(duration + 1);
+    for (; value >= 0x4000; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    const std::uint32_t more = value >= 0x80 ? 1 : 0;
+    out[0] = static_cast<char>(value | more << 7);
+    out[1] = static_cast<char>(value >> 7);
+    out += 1 + more;
+  }
+  bytes.resize(out - bytes.data());
   return pack_text(bytes);
 }
 
 std::optional<std::int64_t> unpack_duration(std::string_view packed, std::int64_t index) {
   const auto bytes = unpack_text(packed);
   std::string_view rest = bytes;
-  for (; index > 0; --index) take(rest);
+  for (; index > 0 && !rest.empty(); rest.remove_prefix(1))
+    index -= static_cast<unsigned char>(rest.front()) < 0x80 ? 1 : 0;
   const auto stored = take(rest);
   return stored == 0 ? std::nullopt : std::optional{stored - 1};
 }

@@ -19,4 +19,7 @@ std::vector<ProjectSummary> list_projects(Transaction& db);
 
 std::vector<std::string> project_names(Transaction& db);
 
+// Every project, with only its name, its overrides and the version of its list.
+std::vector<Project> list_versions(Transaction& db);
+
 }  // namespace deflake::storage

@@ -68,7 +68,7 @@ Quarantine quarantine_of_pytorch_test(Transaction& db, const Test& test) {
 }
 
 std::vector<Quarantine> quarantines_with_issue(Transaction& db, std::int64_t number) {
-  return select_quarantines(db, "state LIKE ?2", fmt::format(R"(%"issue":{},%)", number));
+  return select_quarantines(db, "state LIKE ?2 ORDER BY id", fmt::format(R"(%"issue":{},%)", number));
 }
 
 std::vector<Quarantine> active_quarantines(Transaction& db) { return select_quarantines(db, "active = 1 ORDER BY id"); }
@@ -133,7 +133,8 @@ std::vector<Listing> listings_at(Transaction& db, std::int64_t version) {
 std::vector<QuarantineId> expired_quarantines(Transaction& db, TimePoint now) {
   return db
       .query(
-          "SELECT quarantine FROM listings WHERE project = ?1 AND removed IS NULL AND expires <= ?2 ORDER BY expires",
+          "SELECT quarantine FROM listings WHERE project = ?1 AND removed IS NULL AND expires <= ?2 ORDER BY expires, "
+          "quarantine",
           now)
       .column<QuarantineId>();
 }

@@ -7,18 +7,17 @@
 
 #include <fmt/format.h>
 
-#include "storage/caches.hpp"
 #include "storage/packing.hpp"
+#include "storage/test_ids.hpp"
 
 namespace deflake::storage {
 namespace {
 
-constexpr std::int64_t runs_at_once = 20;
+constexpr std::int64_t runs_at_once = 5;
 constexpr std::int64_t rows_at_once = 500;
-constexpr std::size_t members_at_once = 500'000;
-constexpr std::int64_t pages_at_once = 512;
-
-bool changed_any(Transaction& db) { return db.connection().query("SELECT changes()").scalar<std::int64_t>() > 0; }
+constexpr std::size_t members_at_once = 200'000;
+constexpr std::int64_t tests_at_once = 100;
+constexpr std::int64_t sets_at_once = 200;
 
 // Returns how many it took.
 std::int64_t expire_failures(Transaction& db, RunId run) {
@@ -94,7 +93,7 @@ void mark(TestCensus& census, TestId test) {
 std::vector<TestId> next_unused(Transaction& db, TestCensus& census) {
   const auto end = std::ssize(census.used);
   auto tests = db.query("SELECT id FROM tests WHERE project = ?1 AND id > ?2 AND id < ?3 ORDER BY id LIMIT ?4",
-                        census.last_swept, end, rows_at_once)
+                        census.last_swept, end, tests_at_once)
                    .column<TestId>();
   census.last_swept = tests.empty() ? end : tests.back();
   std::erase_if(tests, [&](TestId test) {
@@ -108,10 +107,6 @@ std::vector<TestId> next_unused(Transaction& db, TestCensus& census) {
                                     .next();
   });
   return tests;
-}
-
-std::int64_t pages(Transaction& db, std::string_view pragma) {
-  return db.connection().query(pragma).scalar<std::int64_t>().value_or(0);
 }
 
 }  // namespace
@@ -140,40 +135,31 @@ bool expire_runs(Transaction& db, TimePoint before) {
 }
 
 bool has_totals_before(Transaction& db, Day day) {
-  return db.query("SELECT 1 FROM platform_days WHERE project = ?1 AND day < ?2", day).next();
+  return db.query("SELECT 1 FROM platform_days WHERE project = ?1 AND day < ?2 LIMIT 1", day).next();
 }
 
 bool expire_totals(Transaction& db, Day before) {
+  if (!has_totals_before(db, before)) return false;
   db.execute(
       "DELETE FROM test_days WHERE project = ?1 AND (day, test, platform) IN "
       "(SELECT day, test, platform FROM test_days WHERE project = ?1 AND day < ?2 LIMIT ?3)",
       before, rows_at_once);
-  if (changed_any(db)) return true;
-  db.execute("DELETE FROM platform_days WHERE project = ?1 AND day < ?2", before);
-  return changed_any(db);
-}
-
-bool has_space_to_give_back(Transaction& db) {
-  const auto free = pages(db, "PRAGMA freelist_count");
-  return free > 64 && free > pages(db, "PRAGMA page_count") / 20;
-}
-
-bool give_space_back(Transaction& db) {
-  const auto free = pages(db, "PRAGMA freelist_count");
-  db.connection().run_script(fmt::format("PRAGMA incremental_vacuum({})", pages_at_once));
-  return pages(db, "PRAGMA freelist_count") < free;
+  if (!db.query("SELECT 1 FROM test_days WHERE project = ?1 AND day < ?2 LIMIT 1", before).next())
+    db.execute("DELETE FROM platform_days WHERE project = ?1 AND day < ?2", before);
+  return true;
 }
 
 bool count_used_tests(Transaction& db, TestCensus& census) {
   std::size_t members = 0;
-  for (auto rows =
-           db.query("SELECT id, members FROM test_sets WHERE project = ?1 AND id > ?2 ORDER BY id", census.last_set);
+  std::int64_t sets = 0;
+  for (auto rows = db.query("SELECT id, members FROM test_sets WHERE project = ?1 AND id > ?2 ORDER BY id LIMIT ?3",
+                            census.last_set, sets_at_once);
        rows.next();) {
     Blob packed;
     rows.read(census.last_set, packed);
     const auto tests = unpack_test_set(packed.bytes);
     for (const auto test : tests) mark(census, test);
-    if ((members += tests.size() + 100) >= members_at_once) return true;
+    if ((members += tests.size()) >= members_at_once || ++sets == sets_at_once) return true;
   }
   // A test that comes into the totals later does so with a set.
   const auto day =
@@ -193,16 +179,6 @@ bool finds_unused_test(Transaction& db, TestCensus& census) {
   return !unused.empty();
 }
 
-void drop_unused_tests(Transaction& db, TestCensus& census) {
-  auto& caches = db.caches();
-  for (const auto test : next_unused(db, census)) {
-    std::string suite;
-    std::string name;
-    if (auto rows = db.query("SELECT suite, name FROM tests WHERE project = ?1 AND id = ?2", test); rows.next())
-      rows.read(suite, name);
-    caches.tests -= caches.dictionaries[db.project.id].erase(digest_of(suite, name));
-    db.execute("DELETE FROM tests WHERE project = ?1 AND id = ?2", test);
-  }
-}
+void drop_unused_tests(Transaction& db, TestCensus& census) { drop_tests(db, next_unused(db, census)); }
 
 }  // namespace deflake::storage

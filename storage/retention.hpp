@@ -23,10 +23,6 @@ bool expire_runs(Transaction& db, TimePoint before);
 bool has_totals_before(Transaction& db, Day day);
 bool expire_totals(Transaction& db, Day before);
 
-// Gives free pages back to the file system, once there are many.
-bool has_space_to_give_back(Transaction& db);
-bool give_space_back(Transaction& db);
-
 // Which tests are still in use, by id. It is built a little at a time.
 struct TestCensus {
   std::vector<bool> used;

@@ -23,7 +23,7 @@ void add_executions(Transaction& db, const Scope& scope, TestSetId set, const Te
   for (auto rows = db.query("SELECT r.id, r.time, r.attempt, r.job, r.ci_run, p.isolated, p.repeats "
                             "FROM run_parts p CROSS JOIN runs r WHERE p.project = ?1 AND p.commit_id = ?2 "
                             "AND p.platform = ?3 AND p.variant = ?4 AND p.ran = ?5 AND p.evidence = 1 "
-                            "AND r.project = ?1 AND r.id = p.run ORDER BY p.run DESC LIMIT ?6",
+                            "AND r.project = ?1 AND r.id = p.run ORDER BY p.run DESC, p.part DESC LIMIT ?6",
                             scope.commit, scope.platform, scope.variant, set, newest);
        rows.next();) {
     Sighting sighting;

@@ -52,8 +52,9 @@ std::vector<Run> unless_expired(const Project& project, std::vector<Run> runs) {
 // takes a new id with its first trusted run.
 CommitId id_of_commit(Transaction& db, const Run& run) {
   const auto known = find_commit(db, run.commit);
-  if (known && (!run.by.trusted ||
-                db.query("SELECT 1 FROM runs WHERE project = ?1 AND commit_id = ?2 AND trusted = 1", *known).next()))
+  if (known &&
+      (!run.by.trusted ||
+       db.query("SELECT 1 FROM runs WHERE project = ?1 AND commit_id = ?2 AND trusted = 1 LIMIT 1", *known).next()))
     return *known;
   const auto id = ++db.project.last_commit;
   if (!known) {
@@ -70,7 +71,7 @@ CommitId id_of_commit(Transaction& db, const Run& run) {
 
 std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery) {
   auto rows = db.query(
-      "SELECT id, digest = ?3 FROM runs WHERE project = ?1 AND run_key = ?2 UNION ALL "
+      "SELECT id, CASE WHEN digest = ?3 THEN 1 ELSE 0 END FROM runs WHERE project = ?1 AND run_key = ?2 UNION ALL "
       "SELECT run, 1 FROM expired_keys WHERE project = ?1 AND run_key = ?2",
       delivery.key, delivery.content);
   if (!rows.next()) return std::nullopt;
@@ -91,15 +92,15 @@ std::string sha_of(Transaction& db, CommitId commit) {
 std::optional<Run> find_run(Transaction& db, RunId id) { return first_of(select_runs(db, "id = ?2", id)); }
 
 std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha) {
-  auto runs = select_runs(db, "commit_id = ?2", find_commit(db, sha).value_or(0));
-  for (auto& run : select_runs(db, "head = ?2 AND head <> ''", sha)) {
+  auto runs = select_runs(db, "commit_id = ?2 ORDER BY id", find_commit(db, sha).value_or(0));
+  for (auto& run : select_runs(db, "head = ?2 AND head <> '' ORDER BY id", sha)) {
     if (run.commit != sha) runs.push_back(std::move(run));
   }
   return unless_expired(db.project, std::move(runs));
 }
 
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
-  return unless_expired(db.project, select_runs(db, "pr = ?2", number));
+  return unless_expired(db.project, select_runs(db, "pr = ?2 ORDER BY id", number));
 }
 
 std::set<std::int64_t> pulls_after(Transaction& db, RunId run) {

@@ -33,6 +33,13 @@ std::optional<Token> find_token(Transaction& db, const std::string& digest) {
 
 std::vector<Token> list_tokens(Transaction& db) { return select_tokens(db, "ORDER BY id"); }
 
+std::map<std::string, Token> tokens_by_digest(Transaction& db) {
+  std::map<std::string, Token> tokens;
+  const auto digests = db.connection().query("SELECT digest FROM tokens ORDER BY id").column<Blob>();
+  for (auto& token : list_tokens(db)) tokens.emplace(digests.at(tokens.size()).bytes, std::move(token));
+  return tokens;
+}
+
 void save_revocation(Transaction& db, const Token& token) {
   db.connection().execute("UPDATE tokens SET revoked = ?2 WHERE id = ?1", values_of(token.id, token.revoked));
 }

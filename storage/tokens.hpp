@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ bool has_tokens(Transaction& db);  // Revoked ones too.
 void insert_token(Transaction& db, Token& token, const std::string& digest);
 std::optional<Token> find_token(Transaction& db, const std::string& digest);
 std::vector<Token> list_tokens(Transaction& db);
+std::map<std::string, Token> tokens_by_digest(Transaction& db);
 void save_revocation(Transaction& db, const Token& token);
 
 void insert_sign_in(Transaction& db, const std::string& digest, const std::string& token_digest, TimePoint expires);

@@ -34,8 +34,8 @@ char bit_of(TestId test) { return static_cast<char>(1U << (test % 8)); }
 bool failed_on(Transaction& db, CommitId commit, const TrunkStreak& streak) {
   return db
       .query(
-          "SELECT 1 FROM failures WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 AND test = "
-          "?5",
+          "SELECT 1 FROM failures WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 "
+          "AND test = ?5 LIMIT 1",
           commit, streak.platform, streak.variant, streak.test)
       .next();
 }
@@ -58,10 +58,10 @@ std::vector<TrunkStreak> load_streaks(Transaction& db, const std::string& platfo
 }
 
 std::vector<TrunkStreak> broken_streaks(Transaction& db, const std::string& platform, TimePoint since) {
-  return select_streaks(
-      db,
-      "state = 'broken' AND (?2 = '' OR platform = ?2) AND last_time >= ?3 ORDER BY first_time DESC, test, platform",
-      platform, since);
+  return select_streaks(db,
+                        "state = 'broken' AND (?2 = '' OR platform = ?2) AND last_time >= ?3 ORDER BY first_time DESC, "
+                        "test, platform, variant",
+                        platform, since);
 }
 
 void save_streak(Transaction& db, const TrunkStreak& streak) {
@@ -97,7 +97,7 @@ std::optional<GoodCommit> last_good_commit(Transaction& db, const TrunkStreak& s
            db.query("SELECT r.commit_id, r.time, p.ran FROM runs r CROSS JOIN run_parts p WHERE r.project = ?1 "
                     "AND r.platform = ?2 AND r.trunk = 1 AND p.project = ?1 AND p.run = r.id AND p.variant = ?3 "
                     "AND p.evidence = 1 AND p.isolated = 0 AND p.ran IS NOT NULL "
-                    "ORDER BY r.commit_id DESC LIMIT ?4",
+                    "ORDER BY r.commit_id DESC, r.id DESC LIMIT ?4",
                     streak.platform, streak.variant, parts_to_search);
        rows.next();) {
     GoodCommit commit;

@@ -33,7 +33,8 @@ std::vector<Watch> load_watches(Transaction& db, const std::string& platform, Te
 
 std::vector<Watch> watches_of_test(Transaction& db, TestId test) {
   std::vector<Watch> watches;
-  for (const auto& platform : db.query("SELECT platform FROM platforms WHERE project = ?1").column<std::string>()) {
+  for (const auto& platform :
+       db.query("SELECT platform FROM platforms WHERE project = ?1 ORDER BY platform").column<std::string>()) {
     if (auto watch = find_watch(db, platform, test)) watches.push_back(std::move(*watch));
   }
   return watches;

@@ -9,25 +9,36 @@ target_link_libraries(unit_tests PRIVATE deflake_server deflake_client Catch2::C
 target_compile_definitions(unit_tests PRIVATE DEFLAKE_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   DEFLAKE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 target_compile_options(unit_tests PRIVATE -O0) # They compile several times faster, and do little work themselves.
-add_test(NAME unit COMMAND unit_tests)
 
 # The first python3 on PATH may be a private one that lacks the system's packages.
 function(deflake_has_test_modules result python)
-  execute_process(COMMAND ${python} -c "import pytest, jsonschema" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  execute_process(COMMAND ${python} -c "import pytest, jsonschema, psycopg2" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 find_program(DEFLAKE_PYTHON python3 HINTS /usr/bin VALIDATOR deflake_has_test_modules)
 if(NOT DEFLAKE_PYTHON)
-  message(FATAL_ERROR "The tests need python3 with pytest and jsonschema. -DBUILD_TESTING=OFF leaves them out.")
+  message(FATAL_ERROR "The tests need python3 with pytest, jsonschema and psycopg2. -DBUILD_TESTING=OFF leaves them out.")
 endif()
 
+# Each runs on SQLite, and again as postgres.NAME beside a PostgreSQL of its own.
+set(beside_postgres ${DEFLAKE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/postgres.py)
+set(choose_their_engines e2e.copy e2e.outage e2e.servers)
+function(deflake_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  if(NOT name IN_LIST choose_their_engines)
+    add_test(NAME postgres.${name} COMMAND ${beside_postgres} ${ARGN})
+    list(APPEND name postgres.${name})
+  endif()
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "DEFLAKE_BINARY=$<TARGET_FILE:deflake>;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1" TIMEOUT 900)
+endfunction()
+
+deflake_add_test(unit $<TARGET_FILE:unit_tests>)
 file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(path IN LISTS e2e_files)
   get_filename_component(name ${path} NAME_WE)
   string(REPLACE "test_" "e2e." name ${name})
-  add_test(NAME ${name} COMMAND ${DEFLAKE_PYTHON} -B -m pytest -q -p no:cacheprovider ${path})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "DEFLAKE_BINARY=$<TARGET_FILE:deflake>;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1" TIMEOUT 900)
+  deflake_add_test(${name} ${DEFLAKE_PYTHON} -B -m pytest -q -p no:cacheprovider ${path})
 endforeach()

@@ -94,7 +94,8 @@ ClientList::Entry entry_from(const json& in, const std::string& platform) {
 std::string client_list_json(const ClientList& list, const std::string& platform) {
   json out{{"version", list.version},         {"signature_version", list.signature_version},
            {"usual_tests", list.usual_tests}, {"settings", settings_to_json(list.settings)},
-           {"warnings", list.warnings},       {"entries", json::array()}};
+           {"warnings", list.warnings},       {"stale", list.stale},
+           {"entries", json::array()}};
   for (const auto& entry : list.entries) out["entries"].push_back(entry_json(entry, platform));
   return out.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }
@@ -104,6 +105,7 @@ std::optional<ClientList> parse_client_list(std::string_view text, const std::st
   if (!in) return std::nullopt;
   try {
     ClientList list{in->at("version"), in->at("signature_version"), {}, in->at("usual_tests")};
+    list.stale = in->value("stale", false);
     // One at a time, since a newer server has settings that we do not know.
     for (const auto& setting : in->at("settings").items()) {
       list.settings = apply_settings(list.settings, {{setting.key(), setting.value()}}).value_or(list.settings);

@@ -90,7 +90,7 @@ PytorchList pytorch_list(const ClientList& list, bool local, const Links& links)
   std::map<std::string, PytorchEntry> entries;
   std::set<std::string> unknown;
   std::vector<std::string> nameless;
-  for (const auto& [listing, flake, known_tests] : list.entries) {
+  for (const auto& [listing, flake, known_tests, spares_some] : list.entries) {
     const auto platforms = platforms_for(listing, unknown);
     if (!platforms) continue;
     for (const auto& test : listing.match == Match::pytorch ? std::vector{listing.test} : known_tests) {

@@ -204,7 +204,11 @@ class Writer {
   }
 
   Json operator()(const DisableList& list) const {
-    return {{"items", (*this)(list.items)}, {"next", nullptr}, {"version", list.version}, {"warnings", list.warnings}};
+    return {{"items", (*this)(list.items)},
+            {"next", nullptr},
+            {"version", list.version},
+            {"stale", list.stale},
+            {"warnings", list.warnings}};
   }
 
   Json operator()(const ListChange& change) const {

@@ -52,11 +52,17 @@ std::optional<ClientList> fetch_list(Connection& connection, const Options& opti
   const auto whose = platform == "default" && run.contains("job") ? platform + " " + run.at("job") : platform;
   const auto path = cache_folder(options) / fmt::format("list-{:016x}", digest_of(connection.project(), whose).low);
   const auto reply = connection.send(request, share_of_time_for_the_list);
-  if (auto list = reply.ok() ? wire::parse_client_list(reply.body, platform) : std::nullopt) {
+  auto sent = reply.ok() ? wire::parse_client_list(reply.body, platform) : std::nullopt;
+  if (sent && !sent->stale) {
     write_bytes(path, job + "\n" + reply.body);
-    return list;
+    return sent;
   }
   auto list = cached_list(path, job, platform);
+  if (sent) {
+    say_warning(fmt::format("{} is without its database, so the disable list may be stale", connection.server()));
+    if (list) sent->usual_tests = list->usual_tests;
+    return list && list->version > sent->version ? list : sent;
+  }
   say_warning(fmt::format("no disable list from {}: {}. {}", connection.server(),
                           reply.ok() ? "its answer is not deflake's" : reply.error,
                           list ? "Using the cached one" : "None under a day old is cached"));

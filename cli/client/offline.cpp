@@ -15,7 +15,7 @@ namespace {
 
 Judgement judge_one(const Run& run, const Test& test, const Failure& failure, const ClientList& list) {
   detectors::Case facts{.run = run, .failure = failure, .never_disable = list.settings.protects(test)};
-  for (const auto& [listing, flake, tests] : list.entries) {
+  for (const auto& [listing, flake, tests, spares_some] : list.entries) {
     const bool exact = listing.match == Match::exact;
     if (exact ? listing.test.suite != test.suite || listing.test.name != test.name : !listing.matches(test)) continue;
     facts.listings.push_back(listing);

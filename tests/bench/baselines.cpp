@@ -70,10 +70,4 @@ double parsing_rate(int runs) {
   return runs * Workload::shard_size / seconds;
 }
 
-std::pair<std::int64_t, std::int64_t> bytes_in(const std::filesystem::path& file) {
-  SQLite::Database db{file.string()};
-  const auto all = db.execAndGet("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").getInt64();
-  return {all, all - db.execAndGet("SELECT coalesce(sum(pgsize), 0) FROM dbstat WHERE name = 'samples'").getInt64()};
-}
-
 }  // namespace deflake::bench

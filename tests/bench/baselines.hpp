@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <utility>
 
 #include "tests/bench/workload.hpp"
 
@@ -18,8 +16,5 @@ double bare_commit_rate(const std::filesystem::path& file, int commits);
 
 // Results a second that reading a report alone gives.
 double parsing_rate(int runs);
-
-// The bytes of a deflake database, with and without its tracebacks.
-std::pair<std::int64_t, std::int64_t> bytes_in(const std::filesystem::path& file);
 
 }  // namespace deflake::bench

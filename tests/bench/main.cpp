@@ -17,6 +17,7 @@
 
 #include "tests/bench/baselines.hpp"
 #include "tests/bench/server.hpp"
+#include "tests/bench/store.hpp"
 
 // bench BINARY FOLDER [PART...] measures the real server through HTTP. docs/performance.md explains its figures.
 namespace deflake::bench {
@@ -48,8 +49,8 @@ struct Places {
 
 // A server that has seen every test and listed 500. Making an upload's text is never timed.
 struct Bench {
-  Bench(const Places& places, const std::string& name)
-      : folder{places.folder / name}, server{places.binary, folder}, client{server.port} {
+  Bench(const Places& places, const std::string& name, Engine engine = Engine::sqlite)
+      : store{engine, places.folder / name}, server{places.binary, store.address}, client{server.port} {
     client.call("PATCH", api + "/settings", R"({"hold_quarantines": 1000})");
     for (const auto& run : workload.first_runs()) upload(run);
   }
@@ -68,7 +69,7 @@ struct Bench {
 
   double rate(int runs, bool native = false) { return Workload::shard_size / mean(load(runs, native)); }
 
-  fs::path folder;
+  Store store;
   Workload workload;
   Server server;
   Client client;
@@ -94,33 +95,36 @@ void ingest(const Places& places) {
       mean(junit) / reshuffled);
 }
 
-void small(const Places& places) {
+double small_rate(Bench& bench) {
   constexpr int clients = 32;
   constexpr int uploads = clients * 300;
-  Bench bench{places, "small"};
   std::vector<std::pair<std::string, std::string>> requests;
   for (int number = 0; number < uploads; ++number) {
     const auto run = bench.workload.small(number);
     requests.emplace_back(api + "/runs?" + run.query, bench.workload.junit(run));
   }
-  const auto rate = uploads / seconds_for([&] {
-                      std::atomic<int> next = 0;
-                      std::vector<std::jthread> threads(clients);
-                      for (auto& thread : threads) {
-                        thread = std::jthread{[&] {
-                          Client client{bench.server.port};
-                          for (int number = next++; number < uploads; number = next++)
-                            client.call("POST", requests[number].first, requests[number].second);
-                        }};
-                      }
-                    });
+  return uploads / seconds_for([&] {
+           std::atomic<int> next = 0;
+           std::vector<std::jthread> threads(clients);
+           for (auto& thread : threads) {
+             thread = std::jthread{[&] {
+               Client client{bench.server.port};
+               for (int number = next++; number < uploads; number = next++)
+                 client.call("POST", requests[number].first, requests[number].second);
+             }};
+           }
+         });
+}
+
+void small(const Places& places) {
+  Bench bench{places, "small"};
+  const auto rate = small_rate(bench);
   const auto bare = bare_commit_rate(places.folder / "bare.db", 3000);
   say("Uploads of 50 from 32 clients: {:.0f} a second; {:.2f} times bare SQLite's {:.0f} commits", rate, rate / bare,
       bare);
 }
 
-void list(const Places& places) {
-  Bench bench{places, "list"};
+void show_list(Bench& bench) {
   const auto target = api + "/disabled?platform=platform-3";
   const auto rate_of = [&](const std::string& path, std::string_view headers) {
     constexpr int requests = 20'000;
@@ -146,6 +150,11 @@ void list(const Places& places) {
   say("The list during ingest: median {:.2f} ms, p99 {:.2f} ms", quantile(waits, 0.5), quantile(waits, 0.99));
 }
 
+void list(const Places& places) {
+  Bench bench{places, "list"};
+  show_list(bench);
+}
+
 void one_commit(const Places& places) {
   Bench bench{places, "commit"};
   std::vector<double> seconds;
@@ -169,7 +178,8 @@ void memory(const Places& places) {
   }
   std::optional<Server> server;
   say("Ready {:.3f} s after its start", seconds_for([&] {
-        Client{server.emplace(places.binary, places.folder / "memory").port}.call("GET", api + "/disabled");
+        Client{server.emplace(places.binary, places.folder / "memory" / "deflake.db").port}.call("GET",
+                                                                                                 api + "/disabled");
       }));
 }
 
@@ -189,12 +199,12 @@ void show_pages(Bench& bench, int runs) {
   say("  pages in ms:{}", line);
 }
 
-void grow(const Places& places, int most_runs) {
-  Bench bench{places, "growth"};
+void grow(const Places& places, int most_runs, Engine engine = Engine::sqlite) {
+  Bench bench{places, "growth", engine};
   for (int runs = 1000, done = 0; runs <= most_runs; done = runs, runs *= 10) {
     bench.load(runs - done - 450);
     const auto rate = bench.rate(450);
-    const auto [all, without] = bytes_in(bench.folder / "deflake.db");
+    const auto [all, without] = bench.store.bytes();
     const auto results = static_cast<double>(runs) * Workload::shard_size;
     say("At {:.0f} million results: {:.0f} a second; {} MB; {:.2f} bytes a result without tracebacks, {:.2f} with; at "
         "most {} MB of memory",
@@ -216,27 +226,53 @@ void retention(const Places& places) {
     auto fleeting = bench.workload.fresh(day);
     fleeting.results.resize(1000);
     bench.upload(fleeting);
-    if (day % 10 == 0) say("Retention, day {}: {} MB", day, bytes_in(bench.folder / "deflake.db").first / 1'000'000);
+    if (day % 10 == 0) say("Retention, day {}: {} MB", day, bench.store.bytes().all / 1'000'000);
   }
   say("An upload's p99: {:.1f} ms before anything expires, {:.1f} ms while it does", 1000 * quantile(filling, 0.99),
       1000 * quantile(level, 0.99));
 }
 
+void postgres(const Places& places) {
+  Bench file{places, "file", Engine::sqlite};
+  Bench shared{places, "shared", Engine::postgres};
+  file.load(180);
+  shared.load(180);
+  const auto logged = shared.store.logged_bytes();
+  std::vector<double> on_file;
+  std::vector<double> on_shared;
+  for (int round = 0; round < 5; ++round) {
+    on_file.push_back(file.rate(90));
+    on_shared.push_back(shared.rate(90));
+  }
+  say("JUnit on PostgreSQL: {:.0f} results a second; {:.2f} times SQLite's {:.0f}; {:.1f} bytes of log a result",
+      mean(on_shared), mean(on_shared) / mean(on_file), mean(on_file),
+      static_cast<double>(shared.store.logged_bytes() - logged) / (450 * Workload::shard_size));
+  show_list(shared);
+  const auto small_on_file = small_rate(file);
+  const auto small_on_shared = small_rate(shared);
+  say("Uploads of 50 on PostgreSQL: {:.0f} a second; {:.2f} times SQLite's {:.0f}", small_on_shared,
+      small_on_shared / small_on_file, small_on_file);
+}
+
 int run(std::span<char*> arguments) {
   using Part = std::pair<std::string_view, void (*)(const Places&)>;
-  const std::vector<Part> parts{{"ingest", ingest},
-                                {"small", small},
-                                {"list", list},
-                                {"commit", one_commit},
-                                {"memory", memory},
-                                {"retention", retention},
-                                {"growth", [](const Places& places) { grow(places, 10'000); }},
-                                {"billion", [](const Places& places) { grow(places, 100'000); }}};
+  const std::vector<Part> parts{
+      {"ingest", ingest},
+      {"small", small},
+      {"list", list},
+      {"commit", one_commit},
+      {"memory", memory},
+      {"retention", retention},
+      {"growth", [](const Places& places) { grow(places, 10'000); }},
+      {"postgres", postgres},
+      {"postgres-growth", [](const Places& places) { grow(places, 10'000, Engine::postgres); }},
+      {"billion", [](const Places& places) { grow(places, 100'000); }}};
   const std::vector<std::string_view> wanted{arguments.begin() + std::min<std::ptrdiff_t>(3, std::ssize(arguments)),
                                              arguments.end()};
   const auto is_part = [&](std::string_view name) { return std::ranges::count(parts, name, &Part::first) > 0; };
   if (arguments.size() < 3 || !std::ranges::all_of(wanted, is_part)) {
-    say("usage: bench BINARY FOLDER [ingest small list commit memory retention growth billion]");
+    say("usage: bench BINARY FOLDER [ingest small list commit memory retention growth postgres postgres-growth "
+        "billion]");
     return 2;
   }
   const Places places{fs::absolute(arguments[1]), fs::path{arguments[2]} / "scratch"};

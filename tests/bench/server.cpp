@@ -59,10 +59,9 @@ std::string_view Client::call(std::string_view method, const std::string& target
   }
 }
 
-Server::Server(const std::filesystem::path& binary, const std::filesystem::path& folder) {
-  std::filesystem::create_directories(folder);
-  std::vector<std::string> words{binary,        "serve",       "--db",    folder / "deflake.db", "--listen",
-                                 "127.0.0.1:0", "--log-level", "warning", "--client-timeout",    "3600"};
+Server::Server(const std::filesystem::path& binary, const std::string& database) {
+  std::vector<std::string> words{binary,        "serve",       "--db",    database,           "--listen",
+                                 "127.0.0.1:0", "--log-level", "warning", "--client-timeout", "3600"};
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   std::array<int, 2> ends{};

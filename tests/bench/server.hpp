@@ -38,10 +38,10 @@ class Client {
   std::string input_;
 };
 
-// The real binary, on the database in this folder.
+// The real binary, on this database.
 class Server {
  public:
-  Server(const std::filesystem::path& binary, const std::filesystem::path& folder);
+  Server(const std::filesystem::path& binary, const std::string& database);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();

@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 from harness import ADMIN, Project, Server
+from postgres import Postgres, new_database
 
 pytest.register_assert_rewrite("workspace")
 from workspace import Workspace  # noqa: E402
@@ -45,3 +46,15 @@ def start(tmp_path):
 def guarded(start):
     """A server that asks for tokens, as its admin."""
     return start(DEFLAKE_ADMIN_TOKEN=ADMIN)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as postgres:
+        yield postgres
+
+
+@pytest.fixture
+def url(postgres):
+    """Of an empty PostgreSQL database."""
+    return new_database(postgres.url)

@@ -1,6 +1,7 @@
 """Runs the real binary, talks HTTP to it, and holds every answer to the OpenAPI file."""
 
 import copy
+import functools
 import http.client
 import json
 import os
@@ -14,12 +15,17 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import jsonschema
+import pytest
+from postgres import new_database, program
 
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("DEFLAKE_BINARY", str(ROOT / "build" / "deflake"))
 PATIENCE = 120  # Seconds after which waiting has failed. No passing test comes near it.
 ADMIN = "the-admin-token-of-these-tests"
 START = datetime(2025, 3, 1, tzinfo=timezone.utc)
+POSTGRES = os.environ.get("DEFLAKE_TEST_POSTGRES")  # Where servers keep their data, unless a test says otherwise.
+
+only_sqlite = pytest.mark.skipif(POSTGRES is not None, reason="this is about the SQLite file")
 
 
 def closed(schema):
@@ -96,18 +102,24 @@ def make_certificate(folder):
     return files
 
 
+@functools.cache
+def database_for(folder):
+    return new_database(POSTGRES) if POSTGRES else folder / "deflake.db"
+
+
 class Server:
     token = None  # Sent with every call.
 
     def __init__(self, folder, *flags, through=(), **environment):
         self.folder = folder
         self.token = environment.get("DEFLAKE_ADMIN_TOKEN")
-        self.database = folder / "deflake.db"
+        self.database = database_for(folder)
+        defaults = {"DEFLAKE_LISTEN": "127.0.0.1:0"} | ({"DEFLAKE_DB": self.database} if POSTGRES else {})
         with open(folder / "log", "a") as log:
             self.process = subprocess.Popen(
                 [*map(str, through), BINARY, "serve", *map(str, flags)],
                 cwd=folder,
-                env=clean_environment(**{"DEFLAKE_LISTEN": "127.0.0.1:0"} | environment),
+                env=clean_environment(**defaults | environment),
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
@@ -148,6 +160,12 @@ class Server:
         other.token = token
         return other
 
+    def behind(self, port):
+        """The same server, as reached through a proxy."""
+        other = copy.copy(self)
+        other.port, other.url = port, f"http://127.0.0.1:{port}"
+        return other
+
     def grant(self, role, project="p", name=None):
         wanted = {"name": name or f"{role} holder", "project": project, "role": role}
         return self.holding(self.call("POST", "/api/v1/tokens", wanted).expect(201)["token"])
@@ -166,6 +184,12 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait(PATIENCE)
+
+
+def stored_bytes(server):
+    if POSTGRES:
+        return subprocess.run([program("pg_dump"), server.database], capture_output=True, check=True).stdout
+    return server.database.read_bytes()
 
 
 def at(**offset):

@@ -7,7 +7,7 @@ import random
 import sqlite3
 import threading
 
-from harness import Project, Server, at, attempts
+from harness import Project, Server, at, attempts, eventually
 
 TESTS = 200
 
@@ -35,7 +35,10 @@ def number_of(run):
 
 
 class Senders:
-    """CI jobs that each send an upload again until it is acknowledged, to whichever server there is by then."""
+    """CI jobs that each send an upload again until it is acknowledged, to whichever server there is by then.
+
+    `server` may be a list of them, which take turns.
+    """
 
     def __init__(self, server, count):
         self.server = server
@@ -53,15 +56,20 @@ class Senders:
             self.errors.append(error)
 
     def deliver(self, number):
-        while True:
+        for turn in itertools.count(number):
+            server = self.server[turn % len(self.server)] if isinstance(self.server, list) else self.server
             with contextlib.suppress(OSError, http.client.HTTPException):
-                reply = send(self.server, number)
+                reply = send(server, number)
                 if reply.status < 502:
                     assert reply.status in (200, 201), reply.body
                     self.acknowledged[number] = reply.body["id"]
                     return
             if self.stopping.wait(0.01):
                 return
+
+    def await_more(self, count):
+        wanted = len(self.acknowledged) + count
+        eventually(lambda: len(self.acknowledged) >= wanted or self.errors)
 
     def __enter__(self):
         for thread in self.threads:
@@ -82,7 +90,7 @@ def history_of(project):
 
 
 def check_nothing_lost(server, acknowledged, folder):
-    """Every acknowledged run is there once, none is half there, and a replay in id order decides the same."""
+    """Every acknowledged run is there once, none is half there, and a replay in id order on SQLite decides the same."""
     project = Project(server, "p")
     runs = project.items("/runs", limit=1000)[::-1]
     stored = {number_of(run): run["id"] for run in runs}
@@ -90,7 +98,9 @@ def check_nothing_lost(server, acknowledged, folder):
     assert acknowledged.items() <= stored.items()
 
     (folder / "replay").mkdir()
-    replay = Server(folder / "replay", "--public-url", server.url, DEFLAKE_ADMIN_TOKEN=server.token or "")
+    address = runs[0]["url"].partition("/projects/")[0]
+    flags = ("--db", "deflake.db", "--public-url", address)
+    replay = Server(folder / "replay", *flags, DEFLAKE_ADMIN_TOKEN=server.token or "")
     try:
         for run in runs:
             assert send(replay, number_of(run)).expect(201) == project.get(f"/runs/{run['id']}")

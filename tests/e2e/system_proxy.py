@@ -1,26 +1,11 @@
 """deflake beside nginx and Prometheus."""
 
-import contextlib
 import json
 import subprocess
 
-from harness import ADMIN, PATIENCE, ROOT, Project, accepts, attempts, eventually, free_port, make_certificate
+from harness import ADMIN, PATIENCE, ROOT, Project, attempts, free_port, make_certificate
+from nginx import nginx
 from raw import REPORT
-
-
-@contextlib.contextmanager
-def nginx(folder, port, servers):
-    paths = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    main = (
-        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {paths}\n{servers}\n}}"
-    )
-    (folder / "nginx.conf").write_text(main)
-    with subprocess.Popen(["/usr/sbin/nginx", "-e", "stderr", "-c", folder / "nginx.conf"]) as process:
-        try:
-            eventually(lambda: accepts(port) or process.poll())
-            yield
-        finally:
-            process.terminate()
 
 
 def curl(url, *words, body=None):

@@ -4,7 +4,7 @@ import ssl
 import urllib.request
 
 import pytest
-from harness import ADMIN, Project, attempts, causes, clean_environment, deflake, eventually, make_certificate, names
+from harness import stored_bytes, ADMIN, Project, attempts, causes, clean_environment, deflake, eventually, make_certificate, names
 from raw import REPORT, answer, head, open_socket
 
 SSO = ["--sso-header", "X-Forwarded-User", "--sso-maintainers", "*@qa.example", "--sso-admins", "root@example"]
@@ -68,7 +68,7 @@ def test_a_token_is_shown_once_stored_hashed_and_revoked_at_once(start):
     assert client(server, "token", "revoke", 1).stdout == "Token 1 (ada) is revoked\n"
     assert "was revoked" in project.call("GET", "/disabled").expect(401)["detail"]
     server.stop()
-    for text in (listed.encode(), server.log().encode(), server.database.read_bytes()):
+    for text in (listed.encode(), server.log().encode(), stored_bytes(server)):
         assert secret[5:].encode() not in text and ADMIN.encode() not in text
     start().call("GET", "/api/v1/projects/p/disabled").expect(401)
 

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import ADMIN, BINARY, PATIENCE, ROOT, Project, Server, attempts, clean_environment, eventually
+from harness import ADMIN, BINARY, PATIENCE, POSTGRES, ROOT, Project, Server, attempts, clean_environment, eventually, only_sqlite
 from load import Senders, check_integrity, check_nothing_lost, send
 from raw import REPORT, head, open_socket
 
@@ -26,23 +26,19 @@ def can_run(*words):
     return shutil.which(words[0]) and subprocess.run(words, capture_output=True).returncode == 0
 
 
-def await_more(senders, count):
-    wanted = len(senders.acknowledged) + count
-    eventually(lambda: len(senders.acknowledged) >= wanted or senders.errors)
-
-
 def test_kills_during_uploads(start, tmp_path):
     chance = random.Random(1)
     with Senders(start(), 6) as senders:
         for _ in range(KILLS):
-            await_more(senders, chance.randint(1, 8))
+            senders.await_more(chance.randint(1, 8))
             time.sleep(chance.random() / 100)  # Moves the kill about within a transaction. Any moment must do.
             senders.server.kill()
             senders.server = start()
     runs, decisions = check_nothing_lost(senders.server, senders.acknowledged, tmp_path)
     print(f"\n{KILLS} kills: {len(senders.acknowledged)} runs acknowledged, {runs} stored, {decisions} decisions")
     senders.server.stop()
-    check_integrity(senders.server.database)
+    if not POSTGRES:
+        check_integrity(senders.server.database)
 
 
 def test_mixed_load(start, tmp_path):
@@ -62,7 +58,7 @@ def test_mixed_load(start, tmp_path):
         large = pool.submit(Project(server, "large").send, REPORT.ljust(9 << 20))
         list(pool.map(read, range(24)))
         large.result().expect(201)
-        await_more(senders, 20)
+        senders.await_more(20)
     assert check_nothing_lost(server, senders.acknowledged, tmp_path)[1] > 0
 
 
@@ -90,6 +86,7 @@ def ride_out_full_disk(server, fill, free, tmp_path):
     return ready
 
 
+@only_sqlite
 def test_a_full_disk(start, tmp_path):
     if not can_run("unshare", "-rm", "mount", "-t", "tmpfs", "none", tmp_path):
         pytest.skip("a small disk needs user namespaces")
@@ -105,6 +102,7 @@ def test_a_full_disk(start, tmp_path):
     assert ride_out_full_disk(server, fill, filler.unlink, tmp_path) == 503
 
 
+@only_sqlite
 def test_a_quota(start, tmp_path):
     server = start()
 
@@ -131,6 +129,7 @@ def test_a_client_that_vanishes_mid_body(start, resets):
     assert project.run(attempts("test_a", "P"))["id"] == 1
 
 
+@only_sqlite
 @pytest.mark.parametrize("call", ["pwrite64", "fdatasync", "rename"])
 def test_kills_during_a_migration(tmp_path, call):
     """strace kills the server as it makes its Nth such call, for ever larger N, until it gets as far as serving."""

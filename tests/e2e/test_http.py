@@ -125,5 +125,5 @@ def test_sigterm_finishes_the_upload_under_way(start):
         connection.sendall(REPORT)
         assert answer(connection)[0] == 201
     assert project.server.process.wait(PATIENCE) == 0
-    assert not project.server.database.with_name("deflake.db-wal").exists()
+    assert not (project.server.folder / "deflake.db-wal").exists()
     assert len(Project(start(), "p").items("/runs")) == 1

@@ -7,7 +7,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import ADMIN, PATIENCE, ROOT, Project, attempts, deflake
+from harness import ADMIN, PATIENCE, ROOT, Project, attempts, deflake, only_sqlite
 
 FIXTURES = ROOT / "tests" / "schemas"
 
@@ -25,6 +25,7 @@ def rows_of(database, tables=None):
         return found
 
 
+@only_sqlite
 def test_a_backup_made_while_serving_is_restored(start, tmp_path):
     project = Project(start(DEFLAKE_ADMIN_TOKEN=ADMIN), "p")
     reader = project.server.grant("read").token
@@ -44,6 +45,7 @@ def test_a_backup_made_while_serving_is_restored(start, tmp_path):
     assert project.run(attempts("test_a", "P"))["id"] == runs + 1 > 2
 
 
+@only_sqlite
 def test_a_backup_that_cannot_be_made_says_why(start, tmp_path):
     start()
     for words, message in [
@@ -58,6 +60,7 @@ def test_a_backup_that_cannot_be_made_says_why(start, tmp_path):
     assert not list(tmp_path.glob("*partial*"))
 
 
+@only_sqlite
 @pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.db.gz")), ids=lambda path: path.name)
 def test_an_earlier_schema_opens_whole_after_a_backup(start, tmp_path, fixture):
     database = tmp_path / "deflake.db"

@@ -6,7 +6,7 @@ import urllib.parse
 from html.parser import HTMLParser
 
 import pytest
-from harness import ADMIN, ROOT, Project, attempts
+from harness import POSTGRES, database_for, deflake, ADMIN, ROOT, Project, attempts
 
 BROWSER = {"Accept": "text/html"}
 HOSTILE = "\"'><script>alert(1)</script>{{project}}<img src=x onerror=alert(1)>"
@@ -76,6 +76,8 @@ def test_other_peoples_text_stays_text_on_every_page(start):
 @pytest.mark.parametrize("fixture", sorted((ROOT / "tests" / "schemas").glob("*.db.gz")), ids=lambda path: path.name)
 def test_the_pages_show_what_an_earlier_version_stored(start, tmp_path, fixture):
     (tmp_path / "deflake.db").write_bytes(gzip.decompress(fixture.read_bytes()))
+    if POSTGRES:
+        assert deflake("copy", "--from", tmp_path / "deflake.db", "--to", database_for(tmp_path)).returncode == 0
     server = start(DEFLAKE_ADMIN_TOKEN=ADMIN)
     assert "test_flaky" in crawl(server, "/")["/projects/shop"].text
     total = Project(server, "shop").get("/overview")["total"]

@@ -1,10 +1,13 @@
 import contextlib
 import sqlite3
 
-from harness import Project, at, attempts, causes, eventually, names
+from harness import POSTGRES, Project, at, attempts, causes, eventually, names
+from postgres import sql
 
 
 def rows(server, table):
+    if POSTGRES:
+        return sql(server.database, f"SELECT count(*) FROM {table}")[0][0]
     with contextlib.closing(sqlite3.connect(f"file:{server.database}?mode=ro", uri=True)) as db:
         return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
@@ -62,16 +65,13 @@ def test_names_that_never_recur_and_a_mass_failure_give_their_space_back(start):
     project.configure(retention_days=2, window_days=1, totals_days=1)
     project.run(*(attempts(f"test_{n}_{'x' * 300}", "F" if n < 1200 else "P") for n in range(5000)))
     project.server.stop()
-    size = project.server.database.stat().st_size
+    size = None if POSTGRES else project.server.database.stat().st_size
 
     project.server = start()
     pass_days(project, 2)
-    eventually(
-        lambda: (
-            rows(project.server, "tests") == 1
-            and rows(project.server, "pragma_freelist_count WHERE freelist_count > 64") == 0
-        )
-    )
+    eventually(lambda: rows(project.server, "tests") == 1)
     assert [rows(project.server, table) for table in ("failures", "samples", "tallies", "incidents")] == [0, 0, 0, 1]
-    project.server.stop()
-    assert project.server.database.stat().st_size < size / 5
+    if not POSTGRES:
+        eventually(lambda: rows(project.server, "pragma_freelist_count WHERE freelist_count > 64") == 0)
+        project.server.stop()
+        assert project.server.database.stat().st_size < size / 5

@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from harness import PATIENCE, ROOT, Project, attempts, clean_environment, deflake, names
+from harness import PATIENCE, ROOT, Project, attempts, clean_environment, deflake, names, only_sqlite
 
 
 def shell(script):
@@ -19,6 +19,7 @@ def serve(database, *flags):
     return deflake("serve", "--db", database, "--listen", "127.0.0.1:0", *flags)
 
 
+@only_sqlite
 def test_the_printed_upload_command_works(start):
     server = start()
     lines = [server.process.stdout.readline() for _ in range(3)]
@@ -45,6 +46,7 @@ def test_what_was_acknowledged_survives_a_kill(start):
     assert project.listed() == {"test_a": ["linux"]}
 
 
+@only_sqlite
 def test_passes_take_no_row_each(start):
     project = Project(start(), "p")
     results = [{"name": f"test_{n}", "status": "passed", "duration": n % 50 / 1000} for n in range(2000)]
@@ -62,6 +64,7 @@ def test_passes_take_no_row_each(start):
     assert (rows.pop("tests"), rows["test_sets"], max(rows.values())) == (2000, 1, 5)
 
 
+@only_sqlite
 @pytest.mark.parametrize(
     "change, message",
     [("PRAGMA user_version = 9999", "from a newer deflake"), ("PRAGMA application_id = 5", "another program's")],
@@ -77,6 +80,7 @@ def test_a_newer_or_foreign_database_is_refused_untouched(start, change, message
     assert server.database.read_bytes() == before
 
 
+@only_sqlite
 def test_a_server_that_cannot_start_says_why(start, tmp_path):
     running = start()
     (tmp_path / "notes.txt").write_text("These are no database at all.\n" * 10)
@@ -92,6 +96,7 @@ def test_a_server_that_cannot_start_says_why(start, tmp_path):
         assert (refused.returncode, message in refused.stderr) == (1, True), refused.stderr
 
 
+@only_sqlite
 @pytest.mark.parametrize(
     "query",
     [

@@ -1,9 +1,13 @@
 #include "storage/database.hpp"
 
-#include "storage/migrations.hpp"
+#include <atomic>
+#include <thread>
+
 #include "storage/projects.hpp"
+#include "storage/sqlite/connection.hpp"
+#include "storage/sqlite/migrations.hpp"
+#include "storage/test_ids.hpp"
 #include "storage/test_sets.hpp"
-#include "storage/tests.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -12,9 +16,9 @@ namespace {
 
 using testing::Scratch;
 
-TEST_CASE("a new database is durable and can give space back") {
+TEST_CASE("a new file is durable and can give space back") {
   const Scratch scratch;
-  const auto database = scratch.open();
+  const auto database = Database::open(scratch.database_file()).value();
   Transaction db{*database, Access::write};
   CHECK(db.connection().query("PRAGMA journal_mode").scalar<std::string>() == "wal");
   CHECK(db.connection().query("PRAGMA synchronous").scalar<int>() == 2);
@@ -25,7 +29,7 @@ TEST_CASE("ids that a rollback gives out again are not remembered") {
   const Scratch scratch;
   const auto database = scratch.open();
   const auto store = [&](const std::vector<Execution>& executions, const TestSet& set, bool commit) {
-    Transaction db{*database, Access::write};
+    Transaction db{*database, Access::write, "p"};
     open_or_create_project(db, "p");
     auto ids = identify_tests(db, executions, true);
     CHECK(*load_test_set(db, store_test_set(db, set).value()) == set);
@@ -40,7 +44,7 @@ TEST_CASE("ids that a rollback gives out again are not remembered") {
 TEST_CASE("a reader neither waits for an open write nor sees it") {
   const Scratch scratch;
   const auto database = scratch.open();
-  Transaction writer{*database, Access::write};
+  Transaction writer{*database, Access::write, "p"};
   open_or_create_project(writer, "p");
   {
     Transaction reader{*database, Access::read};
@@ -51,9 +55,53 @@ TEST_CASE("a reader neither waits for an open write nor sees it") {
   CHECK(open_project(reader, "p"));
 }
 
+TEST_CASE("values come back as they went in") {
+  const Scratch scratch;
+  const auto database = scratch.open();
+  Transaction db{*database, Access::read};
+  using namespace std::string_literals;
+  for (const auto& text : {""s, "a\0b"s, "\xff\xfe"s, "\xef\xb7\x90"s,
+                           "\xef\xb7\x90"
+                           "00"s,
+                           "\xed\xa0\x80 é ?1 $1"s}) {
+    CHECK(db.query("SELECT ?2 WHERE ?1 = ?1", text).scalar<std::string>() == text);
+    CHECK(db.query("SELECT ?2 AS bytes WHERE ?1 = ?1", Blob{text}).scalar<Blob>().value().bytes == text);
+  }
+  for (const std::int64_t number : {INT64_MIN, -10'000L, -1L, 0L, 9'999L, 100'000'000L, INT64_MAX})
+    CHECK(db.query("SELECT sum(?2) WHERE ?1 = ?1", number).scalar<std::int64_t>() == number);
+}
+
+TEST_CASE("a write that fails leaves those that share its commit alone") {
+  const Scratch scratch;
+  const auto database = scratch.open();
+  std::atomic<int> refused = 0;
+  const auto write = [&](int number) {
+    try {
+      Transaction db{*database, Access::write_together, "p"};
+      open_or_create_project(db, "p");
+      identify_tests(db, std::vector<Execution>{{.name = std::to_string(number)}}, true);
+      if (number % 4 == 1) db.execute("UPDATE tests SET name = NULL WHERE project = ?1");
+      if (number % 4 != 2) db.commit();
+    } catch (const StorageError&) {
+      ++refused;
+    }
+  };
+  {
+    std::vector<std::jthread> writers(40);
+    for (int number = 0; number < std::ssize(writers); ++number) writers[number] = std::jthread{write, number};
+  }
+  Transaction db{*database, Access::read};
+  REQUIRE(open_project(db, "p"));
+  const auto names = db.query("SELECT name FROM tests WHERE project = ?1").column<std::string>();
+  CHECK(refused == 10);
+  CHECK(names.size() == 20);
+  for (const auto& name : names) CHECK(std::stoi(name) % 4 % 3 == 0);
+}
+
 TEST_CASE("migrations apply in order, once, and whole or not at all") {
   const Scratch scratch;
-  Connection db{scratch.database_file(), Access::write};
+  const auto connection = connect_to_file(scratch.database_file(), FileAccess::write);
+  auto& db = *connection;
   std::vector<EmbeddedFile> migrations{{"0001_a.sql", "CREATE TABLE a (x); INSERT INTO a VALUES (1);"}};
   CHECK(migrate(db, migrations));
 

@@ -1,4 +1,4 @@
-#include "storage/backup.hpp"
+#include "storage/sqlite/backup.hpp"
 
 #include <filesystem>
 #include <string_view>
@@ -7,7 +7,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "storage/migrations.hpp"
+#include "storage/sqlite/connection.hpp"
+#include "storage/sqlite/migrations.hpp"
 
 namespace deflake::storage {
 namespace {
@@ -22,12 +23,12 @@ void sync_to_disk(const fs::path& path, int flags) {
 }
 
 Result<void> write_copy(const fs::path& database, const fs::path& partial) {
-  Connection source{database, Access::read};
-  if (const auto version = schema_version(source, INT64_MAX); !version) return fail(version.error());
+  const auto source = connect_to_file(database, FileAccess::read);
+  if (const auto version = schema_version(*source, INT64_MAX); !version) return fail(version.error());
   fs::remove(partial);
   sync_to_disk(partial, O_WRONLY | O_CREAT | O_EXCL);  // Made here, so that only its owner can read it.
-  source.execute("VACUUM INTO ?1", values_of(partial.string()));
-  const auto check = Connection{partial, Access::read}.query("PRAGMA quick_check(1)").scalar<std::string>();
+  source->execute("VACUUM INTO ?1", values_of(partial.string()));
+  const auto check = connect_to_file(partial, FileAccess::read)->query("PRAGMA quick_check(1)").scalar<std::string>();
   if (check != "ok") return fail(Errc::invalid, "the copy is damaged ({})", check.value_or(""));
   sync_to_disk(partial, O_RDONLY);
   return {};

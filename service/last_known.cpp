@@ -1,0 +1,100 @@
+#include "service/last_known.hpp"
+
+#include <algorithm>
+
+#include "service/client_list.hpp"
+#include "storage/caches.hpp"
+#include "storage/projects.hpp"
+#include "storage/quarantines.hpp"
+#include "storage/tokens.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+bool is_of(const LastKnown::Snapshot& known, const Project& project, std::int64_t era) {
+  return known.era == era && known.list.version >= project.list_version && known.project.overrides == project.overrides;
+}
+
+const ClientList::Entry* entry_in(const ClientList& list, const Listing& listing) {
+  const auto found = std::ranges::lower_bound(list.entries, listing.id, {}, [](const auto& e) { return e.listing.id; });
+  const bool same = found != list.entries.end() && found->listing.id == listing.id &&
+                    found->listing.earned == listing.earned && found->listing.manual == listing.manual;
+  return same ? &*found : nullptr;
+}
+
+template <class Work>
+void unless_away(const Service& service, Work work) {
+  if (!service.last_known) return;
+  try {
+    Transaction db{service.database, storage::Access::read};
+    work(db);
+  } catch (const storage::StorageError&) {
+    return;
+  }
+}
+
+}  // namespace
+
+void LastKnown::note_list(Transaction& db, bool afresh) {
+  const auto& project = db.project;
+  const auto era = db.caches().era;
+  const auto before = afresh ? nullptr : snapshot(project.name);
+  if (before && is_of(*before, project, era)) return;
+  const bool builds_on_it = before && before->era == era && before->project.overrides == project.overrides;
+  auto now = std::make_shared<Snapshot>(Snapshot{project, {.version = project.list_version}, era});
+  for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
+    const auto* const known = builds_on_it ? entry_in(before->list, listing) : nullptr;
+    const auto platforms = listing.platforms();
+    now->list.entries.push_back(known != nullptr ? *known
+                                                 : entry_for(db, listing, platforms.empty() ? "" : *platforms.begin()));
+    now->list.entries.back().listing = listing;
+  }
+  const std::scoped_lock lock{mutex_};
+  auto& kept = snapshots_[project.name];
+  if (!kept || std::pair{kept->era, kept->list.version} <= std::pair{era, project.list_version}) kept = std::move(now);
+}
+
+void LastKnown::note_tokens(Transaction& db) {
+  auto tokens = std::make_shared<const Tokens>(storage::tokens_by_digest(db));
+  const std::scoped_lock lock{mutex_};
+  tokens_ = std::move(tokens);
+}
+
+std::shared_ptr<const LastKnown::Snapshot> LastKnown::snapshot(const std::string& project) const {
+  const std::scoped_lock lock{mutex_};
+  const auto found = snapshots_.find(project);
+  return found == snapshots_.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<const LastKnown::Tokens> LastKnown::tokens() const {
+  const std::scoped_lock lock{mutex_};
+  return tokens_;
+}
+
+void remember_list(const Service& service, const std::string& project, bool afresh) {
+  unless_away(service, [&](Transaction& db) {
+    if (open_existing(db, service, {project})) service.last_known->note_list(db, afresh);
+  });
+}
+
+void remember_tokens(const Service& service) {
+  unless_away(service, [&](Transaction& db) { service.last_known->note_tokens(db); });
+}
+
+void remember_everything(const Service& service, bool afresh) {
+  std::vector<Project> changed;
+  {
+    Transaction db{service.database, storage::Access::read};
+    service.last_known->note_tokens(db);
+    changed = storage::list_versions(db);
+    std::erase_if(changed, [&](const Project& project) {
+      const auto known = service.last_known->snapshot(project.name);
+      return !afresh && known && is_of(*known, project, db.caches().era);
+    });
+  }
+  for (const auto& project : changed) remember_list(service, project.name, afresh);
+}
+
+}  // namespace deflake::service

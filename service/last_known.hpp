@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "model/access.hpp"
+#include "model/client_list.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::service {
+
+// What a server needs to hand out disable lists while a shared database is away. Any thread may use it.
+class LastKnown {
+ public:
+  using Tokens = std::map<std::string, Token>;  // By digest.
+
+  // `list` has the entries of all platforms.
+  struct Snapshot {
+    Project project;
+    ClientList list;
+    std::int64_t era = 0;
+  };
+
+  // Notes the list of the project that a read transaction has open, unless a newer one is known. Entries that have
+  // not changed are taken over, so what they match and are known for is brought up to date only `afresh`.
+  void note_list(storage::Transaction& db, bool afresh = false);
+  void note_tokens(storage::Transaction& db);
+
+  // Null where nothing is known.
+  std::shared_ptr<const Snapshot> snapshot(const std::string& project) const;
+  std::shared_ptr<const Tokens> tokens() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<const Snapshot>> snapshots_;
+  std::shared_ptr<const Tokens> tokens_;
+};
+
+struct Service;
+
+// These do nothing for a database that is not shared, and give up quietly on one that is away.
+void remember_list(const Service& service, const std::string& project, bool afresh = false);
+void remember_tokens(const Service& service);
+
+// Catches up with what other servers have changed. Throws storage::StorageError.
+void remember_everything(const Service& service, bool afresh);
+
+}  // namespace deflake::service

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "model/digest.hpp"
+
+namespace deflake::storage {
+
+struct SqlHash {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view sql) const { return digest_of(sql).low; }
+};
+
+// A connection's prepared statements, by their text.
+template <class Statement>
+using BySql = std::unordered_map<std::string, Statement, SqlHash, std::equal_to<>>;
+
+}  // namespace deflake::storage

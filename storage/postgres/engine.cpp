@@ -1,0 +1,138 @@
+#include "storage/postgres/engine.hpp"
+
+#include "storage/postgres/pool.hpp"
+#include "storage/postgres/schema.hpp"
+
+namespace deflake::storage {
+namespace {
+
+using enum Pool::Use;
+
+// A writer has its project to itself, so each statement may see the newest commits.
+constexpr auto begin_to_write = "BEGIN ISOLATION LEVEL READ COMMITTED";
+
+// A lock that lasts as long as its connection, which PostgreSQL ends when its server dies or falls silent.
+class SessionLease final : public Lease {
+ public:
+  SessionLease(std::string url, std::int64_t lock, std::int64_t version)
+      : url_{std::move(url)}, lock_{lock}, version_{version} {}
+
+  bool hold() noexcept override {
+    try {
+      if (!connection_) {
+        connection_ = connect_to_postgres(url_);
+        connection_->run_script("SET idle_session_timeout = '15s'");
+      }
+      if (connection_->query("SELECT version FROM deflake_schema").scalar<std::int64_t>() != version_)
+        return let_go();  // To a server of the newer version.
+      if (!held_)
+        held_ = connection_->query("SELECT pg_try_advisory_lock(?1)", values_of(lock_)).scalar<bool>() == true;
+      return held_;
+    } catch (const std::exception&) {
+      return let_go();
+    }
+  }
+
+ private:
+  bool let_go() {
+    connection_.reset();
+    return held_ = false;
+  }
+
+  std::string url_;
+  std::int64_t lock_;
+  std::int64_t version_;
+  std::unique_ptr<Connection> connection_;
+  bool held_ = false;
+};
+
+class PostgresEngine final : public Engine {
+ public:
+  PostgresEngine(const std::string& url, std::size_t connections, PostgresSchema schema, std::int64_t version)
+      : url_{url}, pool_{url, connections}, schema_{std::move(schema)}, version_{version} {}
+
+  bool is_shared() const override { return true; }
+
+  std::unique_ptr<Connection> begin_reading() override {
+    return begin(reading, [](Connection& db) { db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"); });
+  }
+
+  void end_reading(std::unique_ptr<Connection> connection) noexcept override {
+    pool_.give_back(std::move(connection), reading);
+  }
+
+  std::unique_ptr<Connection> begin_writing(const std::string& project) override {
+    return begin(writing, [&](Connection& db) {
+      db.execute(begin_to_write);
+      schema_.lock_project(db, project, version_);
+    });
+  }
+
+  void end_writing(std::unique_ptr<Connection> connection) noexcept override {
+    pool_.give_back(std::move(connection), writing);
+  }
+
+  ProjectId new_project_id(Connection& writer) override {
+    return writer.query("SELECT nextval('project_ids')").scalar<ProjectId>().value();
+  }
+
+  bool needs_tidying(Connection& /*reader*/) override { return false; }
+  bool tidy(Connection& /*writer*/) override { return false; }
+
+  void check_ready() override {
+    if (number("SELECT version FROM deflake_schema") != version_)
+      throw StorageError{"another version of deflake has changed the schema"};
+  }
+
+  Space space() override { return {number("SELECT pg_database_size(current_database())")}; }
+
+  std::unique_ptr<Lease> make_lease() override {
+    return std::make_unique<SessionLease>(url_, schema_.lock_for("background jobs"), version_);
+  }
+
+ private:
+  template <class Start>
+  std::unique_ptr<Connection> begin(Pool::Use use, Start start) {
+    std::unique_ptr<Connection> connection = pool_.take(use);
+    try {
+      start(*connection);
+    } catch (const std::exception&) {
+      pool_.give_back(std::move(connection), use);
+      throw;
+    }
+    return connection;
+  }
+
+  std::int64_t number(std::string_view sql) {
+    std::int64_t value = 0;
+    end_reading(begin(reading, [&](Connection& db) { value = db.query(sql).scalar<std::int64_t>().value_or(0); }));
+    return value;
+  }
+
+  std::string url_;
+  Pool pool_;
+  PostgresSchema schema_;
+  std::int64_t version_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Engine>> open_postgres(const std::string& url, std::size_t connections) {
+  try {
+    const auto migrations = embedded_migrations();
+    const auto db = connect_to_postgres(url);
+    auto schema = PostgresSchema::find(*db);
+    if (!schema) return fail(schema.error());
+    if (const auto version = PostgresSchema::version(*db); version != std::ssize(migrations)) {
+      db->execute(begin_to_write);
+      if (version < std::ssize(migrations)) schema->lock_out_writers(*db);
+      if (const auto migrated = PostgresSchema::migrate(*db, migrations); !migrated) return fail(migrated.error());
+      db->commit();
+    }
+    return std::make_unique<PostgresEngine>(url, connections, std::move(*schema), std::ssize(migrations));
+  } catch (const StorageError& error) {
+    return fail(Errc::invalid, "{}", error.what());
+  }
+}
+
+}  // namespace deflake::storage

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "model/error.hpp"
+#include "storage/engine.hpp"
+
+namespace deflake::storage {
+
+// Creates or migrates the tables, once however many servers start together. A lease has a connection of its own.
+Result<std::unique_ptr<Engine>> open_postgres(const std::string& url, std::size_t connections);
+
+}  // namespace deflake::storage

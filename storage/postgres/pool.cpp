@@ -1,0 +1,93 @@
+#include "storage/postgres/pool.hpp"
+
+#include <algorithm>
+
+#include "storage/caches.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr std::chrono::seconds time_to_get_one{30};
+constexpr std::chrono::milliseconds time_to_connect{250};  // Where the database is there.
+
+std::string incarnation_of(Connection& db) {
+  return db.query("SELECT pg_postmaster_start_time() || ' ' || oid FROM pg_database WHERE datname = current_database()")
+      .scalar<std::string>()
+      .value();
+}
+
+}  // namespace
+
+std::unique_ptr<PostgresConnection> Pool::take(Use use) {
+  const auto most_writing = size_ - std::max<std::size_t>(size_ / 4, 1);
+  std::unique_lock lock{mutex_};
+  if (!changed_.wait_for(lock, time_to_get_one,
+                         [&] { return taken_ < size_ && (use == Use::reading || writing_ < most_writing); }))
+    throw StorageError{"all connections to PostgreSQL are busy"};
+  ++taken_;
+  if (use == Use::writing) ++writing_;
+  while (!idle_.empty()) {
+    auto connection = std::move(idle_.back());
+    idle_.pop_back();
+    if (connection->caches == caches_ && connection->is_alive()) return connection;
+  }
+  try {
+    return connect(lock);
+  } catch (const std::exception&) {
+    release(use);
+    throw;
+  }
+}
+
+std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& lock) {
+  if (const auto since = trying_since_) {
+    changed_.wait_until(lock, *since + time_to_connect, [&] { return trying_since_ != since; });
+    if (!away_.empty()) throw StorageError{away_};
+  }
+  const bool is_trial = !away_.empty();
+  if (is_trial) trying_since_ = Clock::now();
+  lock.unlock();
+  std::unique_ptr<PostgresConnection> connection;
+  std::string incarnation;
+  std::string failure;
+  try {
+    connection = connect_to_postgres(url_);
+    incarnation = incarnation_of(*connection);
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+  lock.lock();
+  if (is_trial) trying_since_.reset();
+  away_ = failure;
+  changed_.notify_all();
+  if (!failure.empty()) throw StorageError{failure};
+  if (std::exchange(incarnation_, incarnation) != incarnation) {
+    const auto era = caches_ ? caches_->era + 1 : 0;
+    caches_ = std::make_shared<Caches>();
+    caches_->era = era;
+  }
+  connection->caches = caches_;
+  return connection;
+}
+
+void Pool::release(Use use) {
+  --taken_;
+  if (use == Use::writing) --writing_;
+  changed_.notify_all();
+}
+
+void Pool::give_back(std::unique_ptr<Connection> connection, Use use) noexcept {
+  std::unique_ptr<PostgresConnection> ours{static_cast<PostgresConnection*>(connection.release())};
+  ours->roll_back();
+  const std::scoped_lock lock{mutex_};
+  release(use);
+  if (ours->is_lost()) {
+    // The others most likely lead nowhere too, and each would take its time to find that out.
+    idle_.clear();
+    if (away_.empty()) away_ = "the connection to PostgreSQL was lost";
+  } else if (!ours->in_transaction()) {
+    idle_.push_back(std::move(ours));
+  }
+}
+
+}  // namespace deflake::storage

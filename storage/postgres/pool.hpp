@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "storage/postgres/connection.hpp"
+
+namespace deflake::storage {
+
+// Connections to one PostgreSQL database, made as they are needed and replaced when they are lost.
+// While the database is away one caller at a time tries to reach it, and the others fail at once.
+class Pool {
+ public:
+  enum class Use { reading, writing };
+
+  Pool(std::string url, std::size_t size) : url_{std::move(url)}, size_{size} {}
+
+  // Waits a while for one to be free. Writers may have to wait for a lock, so they never get all of them.
+  std::unique_ptr<PostgresConnection> take(Use use);
+  // Rolls back whatever is open.
+  void give_back(std::unique_ptr<Connection> connection, Use use) noexcept;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::unique_ptr<PostgresConnection> connect(std::unique_lock<std::mutex>& lock);
+  void release(Use use);
+
+  const std::string url_;
+  const std::size_t size_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::unique_ptr<PostgresConnection>> idle_;
+  std::size_t taken_ = 0;
+  std::size_t writing_ = 0;
+  std::string away_;  // Why the database is taken to be away, if it is.
+  std::optional<Clock::time_point> trying_since_;
+  std::string incarnation_;
+  std::shared_ptr<Caches> caches_;
+};
+
+}  // namespace deflake::storage

@@ -1,0 +1,86 @@
+#include "storage/postgres/schema.hpp"
+
+#include "model/text.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr std::int64_t oldest_server = 14;
+
+constexpr auto own_tables = R"(
+  CREATE TABLE deflake_schema (version BIGINT NOT NULL PRIMARY KEY);
+  INSERT INTO deflake_schema VALUES (0);
+  CREATE SEQUENCE project_ids;
+)";
+
+// Text is compared by its bytes, as in SQLite, whatever the database's locale.
+std::string in_postgres_terms(std::string_view migration) {
+  return replace_all(replace_all(migration, " WITHOUT ROWID", ""), " TEXT", R"( TEXT COLLATE "C")");
+}
+
+}  // namespace
+
+Result<PostgresSchema> PostgresSchema::find(Connection& db) {
+  std::optional<std::string> name;
+  std::string encoding;
+  std::int64_t server = 0;
+  if (auto rows = db.query("SELECT current_schema()::text, current_setting('server_encoding'), "
+                           "current_setting('server_version_num')::bigint / 10000");
+      rows.next())
+    rows.read(name, encoding, server);
+  if (server < oldest_server)
+    return fail(Errc::unsupported, "it is PostgreSQL {}, and {} or later is needed", server, oldest_server);
+  if (encoding != "UTF8")
+    return fail(Errc::unsupported, "its encoding is {}. Create the database with ENCODING 'UTF8'", encoding);
+  if (!name) return fail(Errc::not_found, "no schema on its search_path exists and may be used by this role");
+  return PostgresSchema{std::move(*name)};
+}
+
+std::int64_t PostgresSchema::lock_for(std::string_view name) const {
+  return static_cast<std::int64_t>(digest_of(name_, name).low);
+}
+
+void PostgresSchema::lock_out_writers(Connection& db) const {
+  db.execute("SET LOCAL lock_timeout = 0");
+  db.execute("SELECT pg_advisory_xact_lock(?1)", values_of(lock_for("schema")));
+}
+
+// The lock is on the name and not on a row, so that it also covers a project that does not exist yet. PostgreSQL
+// frees it only once the commit is visible, so a project's ids appear in their order.
+void PostgresSchema::lock_project(Connection& db, const std::string& project, std::int64_t version) const {
+  db.execute("SELECT pg_advisory_xact_lock(?1)", values_of(lock_for("project " + project)));
+  db.execute("SELECT pg_advisory_xact_lock_shared(?1)", values_of(lock_for("schema")));
+  if (db.query("SELECT version FROM deflake_schema").scalar<std::int64_t>() != version)
+    throw StorageError{"another version of deflake has changed the schema, so this server can no longer write"};
+}
+
+std::int64_t PostgresSchema::version(Connection& db) {
+  if (!db.query("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'deflake_schema'").next())
+    return 0;
+  return db.query("SELECT version FROM deflake_schema").scalar<std::int64_t>().value_or(0);
+}
+
+Result<void> PostgresSchema::migrate(Connection& db, std::span<const EmbeddedFile> migrations) {
+  const auto current = version(db);
+  if (current > std::ssize(migrations)) {
+    return fail(Errc::unsupported,
+                "it has schema version {}, from a newer deflake, and this one knows versions up to {}. "
+                "Run the newer deflake",
+                current, migrations.size());
+  }
+  if (current == 0) {
+    if (db.query("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() LIMIT 1").next())
+      return fail(Errc::unsupported, "it has another program's tables. Give deflake a database or a schema of its own");
+    db.run_script(own_tables);
+  }
+  for (const auto& migration : migrations.subspan(current)) {
+    try {
+      db.run_script(in_postgres_terms(migration.content) + "\n; UPDATE deflake_schema SET version = version + 1");
+    } catch (const StorageError& error) {
+      return fail(Errc::invalid, "migration {} failed and was undone: {}", migration.name, error.what());
+    }
+  }
+  return {};
+}
+
+}  // namespace deflake::storage

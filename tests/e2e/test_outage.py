@@ -1,0 +1,99 @@
+"""A server whose PostgreSQL goes away and comes back."""
+
+import signal
+
+import pytest
+from harness import ADMIN, Project, attempts, deflake, eventually, names
+from postgres import Postgres, sql
+
+
+@pytest.fixture
+def own():
+    with Postgres() as postgres:
+        yield postgres
+
+
+def disable(project, name):
+    for _ in range(2):
+        project.run(attempts(name, "FP"))
+
+
+def await_ready(server):
+    eventually(lambda: server.call("GET", "/readyz").status == 200)
+
+
+def test_uploads_wait_and_the_last_list_is_served_marked_stale(start, own):
+    project = Project(start("--db", own.url, DEFLAKE_ADMIN_TOKEN=ADMIN), "p")
+    server = project.server
+    reader, revoked = (Project(server.grant("read", name=name), "p") for name in ("reader", "revoked"))
+    server.call("DELETE", "/api/v1/tokens/2").expect(200)
+    disable(project, "test_a")
+    formats = [None, "client", "pytest", "gtest", "pytorch"]
+    fresh = {kind: project.call("GET", "/disabled", platform="linux", format=kind) for kind in formats}
+    assert fresh[None].body["stale"] is False and "Deflake-Stale" not in fresh[None].headers
+    own.stop()
+
+    refused = project.send({"results": attempts("test_b", "FP")})
+    assert (refused.status, refused.headers["Retry-After"], own.address in str(refused.body)) == (503, "5", False)
+    for kind in formats:
+        stale = reader.call("GET", "/disabled", platform="linux", format=kind)
+        assert (stale.status, stale.headers["Deflake-Stale"], stale.headers["ETag"]) == (200, "true", None)
+        assert "test_a" in str(stale.body)
+        assert kind in (None, "client") or stale.body == fresh[kind].body
+    assert reader.get("/disabled")["stale"] is True
+    assert reader.listed(platform="windows") == {}
+    revoked.call("GET", "/disabled").expect(401)
+    Project(server.holding(None), "p").call("GET", "/disabled").expect(401)
+    Project(server, "unknown").call("GET", "/disabled").expect(503)
+    project.call("GET", "/flaky").expect(503)
+    assert [server.call("GET", path).status for path in ("/healthz", "/readyz")] == [200, 503]
+    assert server.metric("deflake_database_up") == 0
+
+    own.start()
+    await_ready(server)
+    disable(project, "test_b")
+    assert (sorted(reader.listed()), reader.get("/disabled")["stale"]) == (["test_a", "test_b"], False)
+    eventually(lambda: server.metric("deflake_leader") == 1)
+
+
+def test_a_server_has_a_list_that_it_was_never_asked_for(start, own):
+    project = Project(start("--db", own.url), "p")
+    disable(project, "test_a")
+    other = start("--db", own.url)
+    own.kill()
+    assert Project(other, "p").listed() == {"test_a": ["linux"]}
+    assert "test_a" in deflake("disabled", "--server", other.url, "--project", "p").stdout
+
+
+def test_a_database_that_hangs_is_away_too(start, own):
+    project = Project(start("--db", own.url), "p")
+    disable(project, "test_a")
+    own.send_to_all(signal.SIGSTOP)
+    try:
+        listed = project.get("/disabled")
+        project.send({"results": attempts("test_a", "P")}).expect(503)
+    finally:
+        own.send_to_all(signal.SIGCONT)
+    assert (names(listed["items"]), listed["stale"]) == (["test_a"], True)
+    await_ready(project.server)
+    assert project.run(attempts("test_a", "P"))["id"] == 3
+
+
+def test_a_database_that_went_back_in_time_is_not_mixed_up_with_what_was_cached(start, own):
+    with Postgres(own) as standby:
+        project = Project(start("--db", f"postgresql://postgres@{own.address},{standby.address}/postgres"), "p")
+        project.run(attempts("test_kept", "P"))
+        sql(own.url, "ALTER SYSTEM RESET synchronous_standby_names")
+        sql(own.url, "SELECT pg_reload_conf()")
+        standby.stop()
+        disable(project, "test_lost")
+        assert list(project.listed()) == ["test_lost"]
+        own.kill()
+        standby.start()
+        standby.promote()
+        await_ready(project.server)
+        disable(project, "test_new")
+        assert list(project.listed()) == ["test_new"]
+        project.run(attempts("test_lost", "P"))
+        assert names(project.items("/tests")) == ["test_kept", "test_new", "test_lost"]
+        project.server.stop()

@@ -66,7 +66,8 @@ class Search {
     TestSet first;   // Those that have now failed, or passed after failing, for the first time.
     TestSet recent;  // Those whose recent failures this run may bear on.
     for (const auto& [test, failure] : failed_) {
-      if (!tallies.contains(test)) tallies.merge(storage::load_tallies(db_, scope_, {test}));
+      const auto ran_it = [id = test](const RunPart* part) { return has_test(part->ran, id); };
+      if (std::ranges::none_of(parts_, ran_it)) tallies.merge(storage::load_tallies(db_, scope_, {test}));
       if (!tallies.contains(test)) first.push_back(test);
     }
     for (auto& [test, tally] : tallies) {

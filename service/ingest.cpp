@@ -178,7 +178,8 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   auto results = store_run(db, prepared, ids, answer);
 
   const auto found = search_for_flakes(db, run, results);
-  for (const auto test : found.flaky) answer.flaky.push_back(storage::find_test(db, test).value());
+  for (auto& [id, test] : storage::find_tests(db, {found.flaky.begin(), found.flaky.end()}))
+    answer.flaky.push_back(std::move(test));
   if (!found.doubtful.empty()) answer.warnings.push_back(warn_of_missing_variant(db, found.doubtful));
   if (run.by.trusted) {
     const auto last_decision = db.project.last_decision;

@@ -150,8 +150,11 @@ std::vector<JudgedFailure> judge_failures(Transaction& db, const Run& run, std::
   std::vector<JudgedFailure> judged;
   if (failures.empty()) return judged;
   Investigator investigator{db, run};
+  std::vector<TestId> ids(failures.size());
+  std::ranges::transform(failures, ids.begin(), &Failure::test);
+  const auto tests = storage::find_tests(db, ids);
   for (auto& failure : failures) {
-    auto test = storage::find_test(db, failure.test).value();
+    auto test = tests.at(failure.test);
     auto judgement = detectors::judge(investigator.investigate(test, failure), db.project.settings);
     judged.push_back({std::move(test), std::move(failure), std::move(judgement)});
   }

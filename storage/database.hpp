@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -72,7 +73,7 @@ class Transaction {
   template <class Key, class Use, class... Args>
   void query_in(std::string_view sql, const std::vector<Key>& keys, Use use, const Args&... args) {
     if (keys.empty()) return;
-    const std::size_t batch = keys.size() <= 4 ? 4 : 128;
+    const std::size_t batch = keys.size() <= 4 ? 4 : keys.size() <= 16 ? 16 : 128;
     const auto fixed = values_of(project.id, args...);
     const auto whole = std::string{sql} + " (" + placeholders(batch, fixed.size() + 1) + ")";
     for (std::size_t first = 0; first < keys.size(); first += batch) {
@@ -90,6 +91,7 @@ class Transaction {
 
   // Set by open_project.
   Project project;
+  std::optional<bool> has_merges;  // Asked once, since most projects have none and every failure would ask.
 
  private:
   void begin_writing();

@@ -10,6 +10,7 @@ bool open_project(Transaction& db, const std::string& name) {
       "FROM projects WHERE name = ?1",
       values_of(name));
   if (!rows.next()) return false;
+  db.has_merges.reset();
   auto& p = db.project;
   rows.read(p.id, p.name, p.time, p.list_version, p.last_run, p.last_test, p.last_test_set, p.last_commit,
             p.last_quarantine, p.last_decision, p.last_incident, p.days, p.list_settings, p.overrides, p.expired_run,

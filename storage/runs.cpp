@@ -82,6 +82,7 @@ std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& de
 }
 
 std::optional<CommitId> find_commit(Transaction& db, const std::string& sha) {
+  if (sha.empty()) return std::nullopt;
   return db.query("SELECT id FROM commits WHERE project = ?1 AND sha = ?2", sha).scalar<CommitId>();
 }
 

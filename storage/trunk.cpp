@@ -1,5 +1,8 @@
 #include "storage/trunk.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include "storage/test_sets.hpp"
 
 namespace deflake::storage {
@@ -18,14 +21,25 @@ void with_fields(AnyStreak& s, Use use) {
       s.last_commit, s.last_run, s.first_time, s.last_time, s.state);
 }
 
-std::string load_block(Transaction& db, const std::string& platform, TestId block) {
-  auto bits =
-      db.query("SELECT bits FROM trunk_tests WHERE project = ?1 AND platform = ?2 AND block = ?3", platform, block)
-          .scalar<Blob>()
-          .value_or(Blob{})
-          .bytes;
-  bits.resize(tests_per_block / 8);
-  return bits;
+// The bits of each block that these tests are in.
+std::map<TestId, std::string> load_blocks(Transaction& db, const std::string& platform, const TestSet& tests) {
+  std::map<TestId, std::string> blocks;
+  std::vector<TestId> numbers;
+  for (auto test = tests.begin(); test != tests.end();
+       test = std::lower_bound(test, tests.end(), (numbers.back() + 1) * tests_per_block)) {
+    numbers.push_back(*test / tests_per_block);
+  }
+  db.query_in(
+      "SELECT block, bits FROM trunk_tests WHERE project = ?1 AND platform = ?2 AND block IN", numbers,
+      [&](Rows& rows) {
+        TestId block = 0;
+        Blob bits;
+        rows.read(block, bits);
+        blocks[block] = std::move(bits.bytes);
+      },
+      platform);
+  for (const auto block : numbers) blocks[block].resize(tests_per_block / 8);
+  return blocks;
 }
 
 std::size_t byte_of(TestId test) { return test % tests_per_block / 8; }
@@ -76,9 +90,8 @@ void delete_streak(Transaction& db, const TrunkStreak& streak) {
 
 void add_trunk_tests(Transaction& db, const std::string& platform, const TestSet& tests) {
   static const auto sql = Columns{"platform, block, bits"}.upsert("trunk_tests", 2);
-  for (auto test = tests.begin(); test != tests.end();) {
-    const auto block = *test / tests_per_block;
-    const auto before = load_block(db, platform, block);
+  auto test = tests.begin();
+  for (const auto& [block, before] : load_blocks(db, platform, tests)) {
     auto bits = before;
     for (; test != tests.end() && *test / tests_per_block == block; ++test) {
       bits[byte_of(*test)] = static_cast<char>(bits[byte_of(*test)] | bit_of(*test));
@@ -89,7 +102,7 @@ void add_trunk_tests(Transaction& db, const std::string& platform, const TestSet
 
 std::optional<bool> trunk_has_test(Transaction& db, const std::string& platform, TestId test) {
   if (!db.query("SELECT 1 FROM trunk_tests WHERE project = ?1 AND platform = ?2 LIMIT 1", platform).next()) return {};
-  return (load_block(db, platform, test / tests_per_block)[byte_of(test)] & bit_of(test)) != 0;
+  return (load_blocks(db, platform, {test}).begin()->second[byte_of(test)] & bit_of(test)) != 0;
 }
 
 std::optional<GoodCommit> last_good_commit(Transaction& db, const TrunkStreak& streak) {

@@ -20,9 +20,9 @@ constexpr Oid float8_oid = 701;
 constexpr Oid numeric_oid = 1700;
 constexpr int binary = 1;
 constexpr std::chrono::seconds time_to_commit{30};
+constexpr std::chrono::milliseconds slow{100};
 
-// Every statement is written for an index, and joins its tables in the order given. A plan is made once and kept, so
-// it must not be one that suits only a table that is still small.
+// Every statement is written for an index, and joins its tables in the order given. A plan is made once and kept.
 // The timeouts free the locks of a server that has frozen or lost its machine.
 constexpr auto session_settings = R"(
   SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
@@ -194,7 +194,14 @@ class PipelinedConnection final : public PostgresConnection {
   Cursor& open(std::string_view sql, std::span<const Value> values) override {
     auto& statement = prepared(sql, values);
     link_.queued(send_prepared(statement, values));
+    const auto sent = Link::Clock::now();
     statement.result = link_.finish();
+    // The tables may have grown within this transaction, which hears of no new statistics.
+    if (const auto now = Link::Clock::now(); now - sent > slow && now - planned_ > 20 * slow) {
+      send_plain("DISCARD PLANS");
+      link_.finish();
+      planned_ = now;
+    }
     return statement;
   }
 
@@ -206,6 +213,7 @@ class PipelinedConnection final : public PostgresConnection {
   Link link_;
   BySql<Statement> statements_;
   std::int64_t prepared_ = 0;
+  Link::Clock::time_point planned_;
 };
 
 }  // namespace

@@ -11,6 +11,14 @@ using enum Pool::Use;
 // A writer has its project to itself, so each statement may see the newest commits.
 constexpr auto begin_to_write = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
+// A plan that was made for a small table may read all of a project's rows, and autovacuum comes only once a minute.
+// So a table is analysed whenever it has doubled, which makes every connection plan afresh.
+constexpr auto outgrown_tables =
+    "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' "
+    "AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema()) "
+    "AND CASE WHEN relkind = 'r' AND pg_has_role(relowner, 'USAGE') THEN pg_relation_size(oid) / 8192 > 2 * "
+    "relpages::bigint + 1 END";
+
 // A lock that lasts as long as its connection, which PostgreSQL ends when its server dies or falls silent.
 class SessionLease final : public Lease {
  public:
@@ -76,8 +84,13 @@ class PostgresEngine final : public Engine {
     return writer.query("SELECT nextval('project_ids')").scalar<ProjectId>().value();
   }
 
-  bool needs_tidying(Connection& /*reader*/) override { return false; }
-  bool tidy(Connection& /*writer*/) override { return false; }
+  bool needs_tidying(Connection& reader) override { return reader.query(outgrown_tables).next(); }
+
+  bool tidy(Connection& writer) override {
+    const auto tables = writer.query(outgrown_tables).column<std::string>();
+    for (const auto& table : tables) writer.run_script("ANALYZE (SKIP_LOCKED) " + table);
+    return false;
+  }
 
   void check_ready() override {
     if (number("SELECT version FROM deflake_schema") != version_)

@@ -26,12 +26,13 @@ std::unique_ptr<PostgresConnection> Pool::take(Use use) {
     throw StorageError{"all connections to PostgreSQL are busy"};
   ++taken_;
   if (use == Use::writing) ++writing_;
-  while (!idle_.empty()) {
-    auto connection = std::move(idle_.back());
-    idle_.pop_back();
-    if (connection->caches == caches_ && connection->is_alive()) return connection;
-  }
   try {
+    if (!away_.empty() && idle_.empty()) await_trial(lock);
+    while (!idle_.empty()) {
+      auto connection = std::move(idle_.back());
+      idle_.pop_back();
+      if (connection->caches == caches_ && connection->is_alive()) return connection;
+    }
     return connect(lock);
   } catch (const std::exception&) {
     release(use);
@@ -39,13 +40,26 @@ std::unique_ptr<PostgresConnection> Pool::take(Use use) {
   }
 }
 
-std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& lock) {
-  if (const auto since = trying_since_) {
-    changed_.wait_until(lock, *since + time_to_connect, [&] { return trying_since_ != since; });
-    if (!away_.empty()) throw StorageError{away_};
+void Pool::await_trial(std::unique_lock<std::mutex>& lock) {
+  if (!trying_since_) {
+    trial_ = std::jthread{[this] {
+      std::unique_lock its_lock{mutex_};
+      try {
+        idle_.push_back(connect(its_lock));
+      } catch (const std::exception& error) {
+        away_ = error.what();
+      }
+      trying_since_.reset();
+      changed_.notify_all();
+    }};
+    trying_since_ = Clock::now();
   }
-  const bool is_trial = !away_.empty();
-  if (is_trial) trying_since_ = Clock::now();
+  const auto since = *trying_since_;
+  changed_.wait_until(lock, since + time_to_connect, [&] { return trying_since_ != since; });
+  if (!away_.empty()) throw StorageError{away_};
+}
+
+std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   std::unique_ptr<PostgresConnection> connection;
   std::string incarnation;
@@ -57,9 +71,7 @@ std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& 
     failure = error.what();
   }
   lock.lock();
-  if (is_trial) trying_since_.reset();
   away_ = failure;
-  changed_.notify_all();
   if (!failure.empty()) throw StorageError{failure};
   if (std::exchange(incarnation_, incarnation) != incarnation) {
     const auto era = caches_ ? caches_->era + 1 : 0;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "storage/postgres/connection.hpp"
@@ -14,7 +15,7 @@
 namespace deflake::storage {
 
 // Connections to one PostgreSQL database, made as they are needed and replaced when they are lost.
-// While the database is away one caller at a time tries to reach it, and the others fail at once.
+// While the database is away a thread of its own tries to reach it, and callers wait for that only briefly.
 class Pool {
  public:
   enum class Use { reading, writing };
@@ -30,6 +31,7 @@ class Pool {
   using Clock = std::chrono::steady_clock;
 
   std::unique_ptr<PostgresConnection> connect(std::unique_lock<std::mutex>& lock);
+  void await_trial(std::unique_lock<std::mutex>& lock);
   void release(Use use);
 
   const std::string url_;
@@ -43,6 +45,7 @@ class Pool {
   std::optional<Clock::time_point> trying_since_;
   std::string incarnation_;
   std::shared_ptr<Caches> caches_;
+  std::jthread trial_;
 };
 
 }  // namespace deflake::storage

@@ -13,6 +13,18 @@ constexpr auto own_tables = R"(
   CREATE SEQUENCE project_ids;
 )";
 
+// One plan serves all projects, so it must suit the largest. Blobs are compressed already.
+constexpr auto tune_columns = R"(
+  DO $$ DECLARE each_one record; BEGIN
+    FOR each_one IN SELECT attrelid::regclass AS relation, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+        WHERE relkind = 'r' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
+        AND (attname = 'project' AND attoptions IS NULL OR atttypid = 'bytea'::regtype AND attstorage = 'x') LOOP
+      EXECUTE format('ALTER TABLE %s ALTER %I SET %s', each_one.relation, each_one.attname,
+                     CASE WHEN each_one.attname = 'project' THEN '(n_distinct = 1)' ELSE 'STORAGE EXTERNAL' END);
+    END LOOP;
+  END $$
+)";
+
 // Text is compared by its bytes, as in SQLite, whatever the database's locale.
 std::string in_postgres_terms(std::string_view migration) {
   return replace_all(replace_all(migration, " WITHOUT ROWID", ""), " TEXT", R"( TEXT COLLATE "C")");
@@ -80,6 +92,7 @@ Result<void> PostgresSchema::migrate(Connection& db, std::span<const EmbeddedFil
       return fail(Errc::invalid, "migration {} failed and was undone: {}", migration.name, error.what());
     }
   }
+  db.run_script(tune_columns);
   return {};
 }
 

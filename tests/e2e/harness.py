@@ -151,7 +151,8 @@ class Server:
             connection.close()
         is_json = response.headers.get_content_type().endswith("json")
         reply = Reply(response.status, response.headers, json.loads(data) if is_json else data)
-        check_against_openapi(method, path.split("?")[0], reply)
+        if reply.status != 502:  # Which only a proxy says.
+            check_against_openapi(method, path.split("?")[0], reply)
         return reply
 
     def holding(self, token):

@@ -80,7 +80,7 @@ class Senders:
         self.stopping.set()
         for thread in self.threads:
             thread.join()
-        assert self.errors == []
+        assert self.errors == [], self.errors
 
 
 def history_of(project):

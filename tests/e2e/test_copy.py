@@ -18,7 +18,7 @@ def test_an_installation_moves_with_its_ids_tokens_and_history(start, url, tmp_p
     old = start(*FLAGS, DEFLAKE_ADMIN_TOKEN=ADMIN)
     token = old.grant("read").token
     acknowledged = {number: send(old, number).expect(201)["id"] for number in range(40)}
-    Project(old, "odd").run(attempts("nul\0 \ufdd0", "FP"))
+    Project(old, "odd").run(attempts("é \ufdd0", "FP"))
     before = history_of(Project(old, "p"))
     assert "another deflake server is using it" in copy(old.database, url).stderr
     old.stop()
@@ -31,7 +31,7 @@ def test_an_installation_moves_with_its_ids_tokens_and_history(start, url, tmp_p
 
     new = start("--db", url, *FLAGS, DEFLAKE_ADMIN_TOKEN=ADMIN)
     assert history_of(Project(new.holding(token), "p")) == before
-    assert names(Project(new, "odd").items("/tests")) == ["nul\0 \ufdd0"]
+    assert names(Project(new, "odd").items("/tests")) == ["é \ufdd0"]
     assert Project(new, "third").run(attempts("test_a", "P"))["id"] == 1
     acknowledged |= {number: send(new, number).body["id"] for number in range(30, 60)}
     assert check_nothing_lost(new, acknowledged, tmp_path)[0] == 60

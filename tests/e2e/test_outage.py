@@ -1,10 +1,12 @@
 """A server whose PostgreSQL goes away and comes back."""
 
 import signal
+import sys
 
 import pytest
-from harness import ADMIN, Project, attempts, deflake, eventually, names
+from harness import ADMIN, Project, attempts, eventually, names
 from postgres import Postgres, sql
+from workspace import Workspace
 
 
 @pytest.fixture
@@ -62,7 +64,21 @@ def test_a_server_has_a_list_that_it_was_never_asked_for(start, own):
     other = start("--db", own.url)
     own.kill()
     assert Project(other, "p").listed() == {"test_a": ["linux"]}
-    assert "test_a" in deflake("disabled", "--server", other.url, "--project", "p").stdout
+
+
+def test_the_client_judges_by_the_stale_list_and_keeps_its_upload(start, own, tmp_path):
+    project = Project(start("--db", own.url), "p")
+    work = Workspace(tmp_path, project)
+    work.write("test_a.py", "import os\ndef test_a():\n    assert 'FAIL' not in os.environ")
+    command = ("run", "--", sys.executable, "-m", "pytest", "-q", "test_a.py")
+    work.deflake(*command)
+    work.disable("test_a")
+    own.stop()
+    said = work.deflake(*command, FAIL=1, DEFLAKE_TIMEOUT=3)
+    assert "may be stale" in said and "kept for `deflake flush`" in said
+    own.start()
+    await_ready(project.server)
+    assert work.deflake("flush") == "Sent 1 upload\n"
 
 
 def test_a_database_that_hangs_is_away_too(start, own):

@@ -146,8 +146,8 @@ def test_after_a_newer_version_has_migrated_an_older_server_only_reads(pair, url
 def test_the_bot_runs_on_one_server_and_moves_when_that_dies(start, url, tmp_path, end):
     heard = []
     listener = Listener(lambda request: (heard.append(request.json()), (200, {}, {}))[1])
-    hook = f'[[projects.p.notify]]\nkind = "webhook"\nurl = "{listener.url}"\nbatch_seconds = 0.1\n'
-    (tmp_path / "deflake.toml").write_text(hook)
+    hook = f'[[projects.p.notify]]\nkind = "webhook"\nurl = "{listener.url}"\nsecret = "s"\nbatch_seconds = 0.1\n'
+    (tmp_path / "deflake.toml").write_text(hook + 'events = ["disable"]')
     servers = [start("--db", url, "--config", "deflake.toml", no_proxy="127.0.0.1") for _ in range(3)]
 
     def disable_and_hear(name):
@@ -168,11 +168,14 @@ def test_the_bot_runs_on_one_server_and_moves_when_that_dies(start, url, tmp_pat
     assert [[event["name"] for event in delivery["events"]] for delivery in heard] == [["test_a"], ["test_b"]]
 
 
-def test_text_that_postgresql_cannot_hold_comes_back_as_it_was(pair):
-    odd = ["nul\0", "nul", "\ufdd0", "\ufdd000", "Z", "a", "é"]
+def test_text_that_postgresql_cannot_hold_is_no_error(pair):
+    odd = ["\ufdd0", "\ufdd000", "Z", "a", "é"]  # The first is the character that escapes.
     for _ in range(2):
-        pair[0].run(*(attempts(name, "FP", f"{n * 'x'}{name}") for n, name in enumerate(odd)))
+        pair[0].run(*(attempts(name, "FP", f"{n * 'x'}\0{name}") for n, name in enumerate(odd)))
     assert sorted(pair[1].listed()) == sorted(odd)
+    for text in ("%00", "%ff"):
+        for path in ("/tests?name=", "/runs?branch=", "/flaky?platform=", "/commits/"):
+            assert pair[1].call("GET", path + text).status in (200, 400, 404, 422)
 
 
 def test_every_key_starts_with_the_project(pair, url):

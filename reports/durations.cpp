@@ -1,6 +1,7 @@
 #include "reports/durations.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string>
 
@@ -24,28 +25,29 @@ std::optional<double> parse_localised(std::string_view text) {
 }
 
 // "12.345", as nearly all are written, which a general parser takes several times as long over.
-std::optional<double> parse_short_decimal(std::string_view text) {
-  if (text.size() > 12 || !is_digit(text.front())) return std::nullopt;
+// In milliseconds; unknown_duration for any other form.
+std::int32_t parse_short_decimal(std::string_view text) {
+  if (text.empty() || text.size() > 10 || !is_digit(text.front())) return unknown_duration;
   std::int64_t digits = 0;
-  std::int64_t scale = 0;
-  for (const char c : text) {
-    if (c == '.' && scale == 0) {
-      scale = 1;
-    } else if (is_digit(c)) {
-      digits = digits * 10 + (c - '0');
-      scale *= 10;
-    } else {
-      return std::nullopt;
-    }
-  }
-  return static_cast<double>(digits) / static_cast<double>(std::max<std::int64_t>(scale, 1));
+  std::size_t at = 0;
+  const auto read_digits = [&] {
+    for (; at < text.size() && is_digit(text[at]); ++at) digits = digits * 10 + (text[at] - '0');
+  };
+  read_digits();
+  if (at < text.size() && text[at] == '.') ++at;
+  const auto decimals = text.size() - at;
+  read_digits();
+  if (at < text.size() || decimals > 3) return unknown_duration;
+  static constexpr std::array scales{1000, 100, 10, 1};
+  digits *= scales[decimals];
+  return digits < INT32_MAX ? static_cast<std::int32_t>(digits) : unknown_duration;
 }
 
 }  // namespace
 
 std::optional<double> parse_seconds(std::string_view text) {
   if (text.empty() || text.size() > 64) return std::nullopt;
-  if (const auto plain = parse_short_decimal(text)) return plain;
+  if (const auto plain = parse_short_decimal(text); plain != unknown_duration) return plain / 1000.0;
   if (const auto plain = parse_number(text)) return plain;
   text = trim(text);
   double unit = 1;
@@ -63,6 +65,11 @@ std::optional<double> parse_seconds(std::string_view text) {
 std::int32_t to_milliseconds(std::optional<double> seconds) {
   if (!seconds || !(*seconds >= 0 && *seconds * 1000 < INT32_MAX)) return unknown_duration;
   return static_cast<std::int32_t>(std::lround(*seconds * 1000));
+}
+
+std::int32_t read_duration(std::string_view seconds) {
+  const auto plain = parse_short_decimal(seconds);
+  return plain != unknown_duration ? plain : to_milliseconds(parse_seconds(seconds));
 }
 
 }  // namespace deflake::reports

@@ -13,6 +13,6 @@ std::optional<double> parse_seconds(std::string_view text);
 // Whole milliseconds; unknown_duration for what is absent, negative or absurd.
 std::int32_t to_milliseconds(std::optional<double> seconds);
 
-inline std::int32_t read_duration(std::string_view seconds) { return to_milliseconds(parse_seconds(seconds)); }
+std::int32_t read_duration(std::string_view seconds);
 
 }  // namespace deflake::reports

@@ -1,6 +1,5 @@
 #include "reports/junit.hpp"
 
-#include <cstring>
 #include <set>
 
 #include "model/pattern.hpp"
@@ -12,6 +11,16 @@ namespace deflake::reports {
 namespace {
 
 using Role = JunitCase::Role;
+
+// Unrolled for each word, which makes it several times as fast as strcmp.
+template <std::size_t size>
+bool is_word(const char* text, const char (&word)[size]) {  // NOLINT(*-avoid-c-arrays)
+#pragma GCC unroll 16
+  for (std::size_t at = 0; at < size; ++at) {
+    if (text[at] != word[at]) return false;
+  }
+  return true;
+}
 
 bool is_failure(std::string_view element) { return is_among(element, {"failure", "error", "failed"}); }
 
@@ -58,7 +67,7 @@ class Collector {
   explicit Collector(JunitFile& file) : file_{file} {}
 
   void visit(XmlNode node, std::string_view path, std::uint32_t place) {
-    if (std::strcmp(node.name(), "testcase") == 0) return add_case(node, path, place);
+    if (is_word(node.name(), "testcase")) return add_case(node, path, place);
     const auto element = name_of(node);
     if (element == "testcase") return add_case(node, path, place);
     if (is_failure(element)) {
@@ -90,9 +99,7 @@ class Collector {
     auto& last = entry.last;
     bool has_status = false;
     for (auto field = node.first_attribute(); field; field = field.next_attribute()) {
-      const auto is = [name = field.name()](const char* word) {
-        return *name == *word && std::strcmp(name, word) == 0;
-      };
+      const auto is = [name = field.name()](const auto& word) { return is_word(name, word); };
       if (is("name")) {
         last.name = trim(field.value());
       } else if (is("classname") || (is("class") && last.suite.empty())) {
@@ -106,7 +113,8 @@ class Collector {
       }
     }
     if (has_status) last.outcome = outcome_of_status(node);
-    if (node.first_child()) read_children(entry);
+    entry.has_children = !node.first_child().empty();
+    if (entry.has_children) read_children(entry);
     saw_failure_ |= entry.failed() || entry.failure || entry.has_retries;
   }
 

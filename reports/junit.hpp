@@ -26,6 +26,7 @@ struct JunitCase {
   std::int32_t hidden_failures = 0;  // Earlier attempts that have no element.
   std::int32_t further_passes = 0;   // Likewise, after the last.
   Role role = Role::test;
+  bool has_children = false;
   bool has_retries = false;
   bool retried_away = false;  // It failed, but the runner did not hold that against the run.
 

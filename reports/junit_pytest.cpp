@@ -105,12 +105,11 @@ class NodeIds {
 void identify(JunitCase& entry, NodeIds& node_ids, JunitFile& file) {
   auto& last = entry.last;
   last.message = without_phase(last.message);
-  const bool has_properties = !entry.node.first_child().empty();
-  last.selector = has_properties ? entry.property("nodeid") : std::string_view{};
+  last.selector = entry.has_children ? entry.property("nodeid") : std::string_view{};
   if (last.selector.empty()) last.selector = file.text.keep(node_ids.of(last));
   if (last.file.empty()) last.file = last.selector.substr(0, last.selector.find("::"));
 
-  const auto step = has_properties ? parse_integer(entry.property("repeat_step")) : std::nullopt;
+  const auto step = entry.has_children ? parse_integer(entry.property("repeat_step")) : std::nullopt;
   const auto declared = file.out.options().repeat;
   const auto repeat = step || declared ? split_repeat(last.name) : std::nullopt;
   if (!repeat || (step ? *step != repeat->index - 1 : declared != repeat->count)) return;

@@ -44,17 +44,19 @@ void repair_references(std::string& text) {
 }
 
 XmlNode first_deeper_than(XmlNode root, std::size_t limit) {
-  std::size_t depth = 0;
-  for (auto node = root; node;) {
-    if (const auto child = node.first_child()) {
-      node = child;
-      if (++depth > limit) return node;
-      continue;
+  struct Walker : pugi::xml_tree_walker {
+    bool for_each(XmlNode& node) override {
+      if (static_cast<std::size_t>(depth()) < most) return true;
+      found = node;
+      return false;
     }
-    for (; node && !node.next_sibling(); --depth) node = node.parent();
-    node = node.next_sibling();
-  }
-  return {};
+
+    std::size_t most = 0;
+    XmlNode found;
+  } walker;
+  walker.most = limit;
+  root.traverse(walker);
+  return walker.found;
 }
 
 }  // namespace

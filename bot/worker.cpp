@@ -60,6 +60,7 @@ void Worker::note_trouble(const Trouble& trouble, Channel channel, const std::ve
 }
 
 bool Worker::step() {
+  outbox.claim();
   const auto now = wall_clock();
   const auto before = outbox.channel();
   auto channel = before;

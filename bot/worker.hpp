@@ -30,7 +30,7 @@ class Worker {
   bool step();
 
   const Workplace place;
-  const service::Outbox outbox;
+  service::Outbox outbox;
 
  private:
   // Adds tasks for the news, and moves `channel` past as much of it as that covers.

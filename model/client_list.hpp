@@ -25,7 +25,7 @@ struct ClientList {
   std::int64_t usual_tests = 0;  // Of the job and shard that asked.
   std::vector<Entry> entries;
   std::vector<std::string> warnings;
-  bool stale = false;  // As for a DisableList. The job's usual size is then unknown.
+  bool stale = false;  // As for a DisableList. A `usual_tests` of 0 then means that it is unknown.
 
   // Each once, less those whose entries `fixes` lifts.
   std::vector<Test> tests(const std::vector<std::int64_t>& fixes) const;

@@ -15,8 +15,10 @@ struct Project {
   ProjectId id = 0;
   std::string name;
   Settings settings;
+  TimePoint settings_since;        // When this server started, if there may be others. It is not stored.
   std::string overrides;           // The JSON object of the settings that were set through the API.
   std::int64_t list_settings = 0;  // A hash of the settings that the list was last made to follow.
+  TimePoint list_settings_since;   // When the server that had those settings started.
   // That of the newest trusted run. Windows run on it, so that replayed history gives the same decisions.
   TimePoint time;
   std::int64_t days = 0;  // How many have had runs.

@@ -25,9 +25,9 @@ void lead_when_possible(const std::stop_token& stop, api::Site& site, const bot:
   for (Clock::duration pause{}; rest(stop, pause); pause = handover) {
     if (!lease->hold() || (engine.is_shared() && !(rest(stop, handover) && lease->hold()))) continue;
     try {
+      const Housekeeper housekeeper{site.service};  // First, so that the bot need not wait for it to stop.
       bot::Bot bot{site.service, config, address};
       bot.start();
-      const Housekeeper housekeeper{site.service};
       site.metrics.leader = 1;
       if (engine.is_shared()) spdlog::info("this server now runs the background jobs");
       while (rest(stop, beat) && lease->hold()) {

@@ -51,6 +51,7 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   service::Service service{**database, options.limits, config.settings, *admin, bot::channels_of(config.bot)};
   if ((*database)->engine().is_shared()) {
     service.last_known = std::make_unique<service::LastKnown>();
+    service.started = std::chrono::floor<Duration>(std::chrono::system_clock::now());
     service::remember_everything(service, true);
   }
   api::Site site{service, options.access};

@@ -23,7 +23,8 @@ ClientList read_details(const Service& service, const Call& call, DisableList pl
   list.settings = db.project.settings;
   if (job) {
     list.settings.place(*job);
-    list.usual_tests = detectors::usual_tests(*job, storage::earlier_run_sizes(db, *job));
+    list.usual_tests = service.last_known ? service.last_known->note_size(db, *job)
+                                          : detectors::usual_tests(*job, storage::earlier_run_sizes(db, *job));
   }
   for (auto& listing : plain.items) {
     if (job) listing.progress = progress_of(db, listing);
@@ -65,6 +66,10 @@ Result<ClientList> client_list(const Service& service, const Call& call, const L
   } catch (const storage::StorageError&) {
     list = stale_list(service, call, query);
     if (!list) throw;
+    if (auto placed = job) {
+      list->settings.place(*placed);
+      list->usual_tests = service.last_known->usual_tests(call.project, *placed);
+    }
   }
   list->signature_version = detectors::signature_version;
   // PyTorch would match the protected tests again by itself, so it gets the others one by one.

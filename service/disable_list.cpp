@@ -15,6 +15,8 @@ namespace {
 
 using storage::Transaction;
 
+constexpr std::chrono::seconds patience{1};
+
 // Whether a listing is on the list that a query asks for.
 auto wanted_by(const ListQuery& query, const Settings& settings) {
   Run asker{.platform = query.platform.empty() ? "default" : query.platform, .job = query.job};
@@ -64,13 +66,21 @@ Result<DisableList> fresh_list(const Service& service, const Call& call, const L
     if (!opened && !configured) return DisableList{.warnings = {opened.error().detail}};
   }
   const auto read = [&](Transaction& db) { return read_list(db, query); };
+  const auto as_it_is = [&](std::string_view why) {
+    auto list = read_project<DisableList>(service, call, read);
+    if (!list) throw storage::StorageError{std::string{why}};
+    list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", why));
+    return list;
+  };
+  // A writer may hold the project for long, which must not take all the threads that read.
+  const auto soon = std::chrono::steady_clock::now() + std::chrono::milliseconds{5};
+  const std::unique_lock turn{service.upkeep_mutex, std::max(service.upkeep_since.load() + patience, soon)};
+  if (!turn) return as_it_is("the database is busy");
+  service.upkeep_since = std::chrono::steady_clock::now();
   try {
     return write_project<DisableList>(service, call, Missing::create, read);
   } catch (const storage::StorageError& error) {
-    auto list = read_project<DisableList>(service, call, read);
-    if (!list) throw;
-    list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", error.what()));
-    return list;
+    return as_it_is(service.last_known ? "the database cannot be written" : error.what());
   }
 }
 

@@ -2,16 +2,25 @@
 
 #include <algorithm>
 
+#include "detectors/run_health.hpp"
 #include "service/client_list.hpp"
 #include "storage/caches.hpp"
 #include "storage/projects.hpp"
 #include "storage/quarantines.hpp"
+#include "storage/runs.hpp"
 #include "storage/tokens.hpp"
 
 namespace deflake::service {
 namespace {
 
 using storage::Transaction;
+
+constexpr std::size_t most_sizes = 200'000;
+
+Digest key_of(const std::string& project, const Run& job) {
+  const auto place = digest_of(digest_of(project, job.platform), fmt::format("{}/{}", job.shard, job.shards));
+  return digest_of(digest_of(place, job.job), job.variant);
+}
 
 bool is_of(const LastKnown::Snapshot& known, const Project& project, std::int64_t era) {
   return known.era == era && known.list.version >= project.list_version && known.project.overrides == project.overrides;
@@ -57,9 +66,26 @@ void LastKnown::note_list(Transaction& db, bool afresh) {
 }
 
 void LastKnown::note_tokens(Transaction& db) {
+  const auto reading = ++readings_begun_;
   auto tokens = std::make_shared<const Tokens>(storage::tokens_by_digest(db));
   const std::scoped_lock lock{mutex_};
+  if (reading < reading_kept_) return;
+  reading_kept_ = reading;
   tokens_ = std::move(tokens);
+}
+
+std::int64_t LastKnown::note_size(Transaction& db, const Run& job) {
+  const auto tests = detectors::usual_tests(job, storage::earlier_run_sizes(db, job));
+  const std::scoped_lock lock{mutex_};
+  if (sizes_.size() >= most_sizes) sizes_.clear();
+  if (tests > 0) sizes_[key_of(db.project.name, job)] = tests;
+  return tests;
+}
+
+std::int64_t LastKnown::usual_tests(const std::string& project, const Run& job) const {
+  const std::scoped_lock lock{mutex_};
+  const auto found = sizes_.find(key_of(project, job));
+  return found == sizes_.end() ? 0 : found->second;
 }
 
 std::shared_ptr<const LastKnown::Snapshot> LastKnown::snapshot(const std::string& project) const {
@@ -75,7 +101,10 @@ std::shared_ptr<const LastKnown::Tokens> LastKnown::tokens() const {
 
 void remember_list(const Service& service, const std::string& project, bool afresh) {
   unless_away(service, [&](Transaction& db) {
-    if (open_existing(db, service, {project})) service.last_known->note_list(db, afresh);
+    if (!open_existing(db, service, {project})) return;
+    service.last_known->note_list(db, afresh);
+    if (!afresh) return;
+    for (const auto& job : storage::recent_jobs(db)) service.last_known->note_size(db, job);
   });
 }
 

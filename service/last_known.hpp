@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -8,6 +9,7 @@
 
 #include "model/access.hpp"
 #include "model/client_list.hpp"
+#include "model/run.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::service {
@@ -27,16 +29,23 @@ class LastKnown {
   // Notes the list of the project that a read transaction has open, unless a newer one is known. Entries that have
   // not changed are taken over, so what they match and are known for is brought up to date only `afresh`.
   void note_list(storage::Transaction& db, bool afresh = false);
+  // This must be the first that its transaction reads.
   void note_tokens(storage::Transaction& db);
+  // Notes and returns how many tests a job of the open project usually has.
+  std::int64_t note_size(storage::Transaction& db, const Run& job);
 
   // Null where nothing is known.
   std::shared_ptr<const Snapshot> snapshot(const std::string& project) const;
   std::shared_ptr<const Tokens> tokens() const;
+  std::int64_t usual_tests(const std::string& project, const Run& job) const;  // Or 0.
 
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<const Snapshot>> snapshots_;
   std::shared_ptr<const Tokens> tokens_;
+  std::atomic<std::int64_t> readings_begun_ = 0;
+  std::int64_t reading_kept_ = 0;  // The one that `tokens_` is from.
+  std::map<Digest, std::int64_t> sizes_;
 };
 
 struct Service;

@@ -24,6 +24,8 @@ auto Outbox::within(Access access, Work work) const {
 Outbox::Outbox(const Service& service, std::string project, std::string name, std::string realm, bool from_the_start,
                TimePoint now)
     : service_{service}, project_{std::move(project)}, name_{std::move(name)}, realm_{std::move(realm)} {
+  const auto exists = [&](Transaction& db) { return storage::find_channel(db, name_).has_value(); };
+  if (read_project<bool>(service_, {project_}, exists).value_or(false)) return;
   write_project<bool>(service_, {project_, rules, now}, Missing::create, [&](Transaction& db) {
     auto channel = storage::find_channel(db, name_).value_or(
         Channel{name_, from_the_start ? 0 : db.project.last_decision, db.project.last_run});
@@ -62,6 +64,17 @@ std::vector<std::pair<Decision, Quarantine>> Outbox::decisions(const std::vector
   return found;
 }
 
+void Outbox::claim() {
+  if (!service_.database.engine().is_shared()) return;
+  if (claim_ == within(Access::read, [&](Transaction& db) { return storage::claims_of(db, name_); })) return;
+  claim_ = within(Access::write, [&](Transaction& db) {
+    storage::add_claim(db, name_);
+    const auto claims = storage::claims_of(db, name_);
+    db.commit();
+    return claims;
+  });
+}
+
 Channel Outbox::channel() const {
   return within(Access::read, [&](Transaction& db) { return storage::find_channel(db, name_).value(); });
 }
@@ -77,6 +90,8 @@ std::string Outbox::note(const std::string& name) const {
 void Outbox::change(OutboxChange change) const {
   for (auto& [name, content] : std::exchange(change.notes, {})) change.notes[realm_ + name] = std::move(content);
   within(Access::write, [&](Transaction& db) {
+    if (claim_ && claim_ != storage::claims_of(db, name_))
+      throw storage::StorageError{"another server has taken over the channel"};
     storage::change_outbox(db, name_, change);
     db.commit();
   });

@@ -33,6 +33,9 @@ class Outbox {
   // These must be about quarantines, which come with them as they are now.
   std::vector<std::pair<Decision, Quarantine>> decisions(const std::vector<DecisionId>& ids) const;
 
+  // Takes the channel over, unless it has it. From then on, change() throws once another server has taken it in turn.
+  void claim();
+
   Channel channel() const;
   std::vector<Task> due(TimePoint now) const;
   std::string note(const std::string& name) const;
@@ -46,6 +49,7 @@ class Outbox {
   std::string project_;
   std::string name_;
   std::string realm_;
+  std::optional<std::int64_t> claim_;
 };
 
 // Of those that the config file names.

@@ -14,6 +14,7 @@ namespace {
 
 void load_settings(Project& project, const Service& service) {
   project.settings = service.configured_settings(project.name);
+  project.settings_since = service.started;
   if (project.overrides == "{}") return;
   project.settings = apply_settings(std::move(project.settings), nlohmann::json::parse(project.overrides)).value();
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "model/error.hpp"
@@ -26,7 +29,13 @@ struct Service {
   // Each project with the name of a tracker or destination that it has.
   std::vector<std::pair<std::string, std::string>> channels;
 
-  std::unique_ptr<LastKnown> last_known;  // Only where the database is shared.
+  // These two only where the database is shared.
+  std::unique_ptr<LastKnown> last_known;
+  TimePoint started;
+
+  // Held by the one reader that may wait to bring a list up to date, since then.
+  mutable std::timed_mutex upkeep_mutex;
+  mutable std::atomic<std::chrono::steady_clock::time_point> upkeep_since;
 
   Settings configured_settings(const std::string& project) const;
 };

@@ -1,5 +1,7 @@
 #include "service/settings.hpp"
 
+#include <algorithm>
+
 #include "model/object_reader.hpp"
 #include "service/upkeep.hpp"
 #include "storage/projects.hpp"
@@ -30,6 +32,8 @@ Result<SettingsView> change_settings(const Service& service, const Call& call, s
     db.project.settings = std::move(settings);
     db.project.overrides = overrides.dump();
     storage::save_overrides(db);
+    // This change holds at once, on whichever server it is made.
+    db.project.settings_since = std::max(db.project.settings_since, db.project.list_settings_since);
     keep_up_list(db, call.now);
     return SettingsView{db.project.settings, db.project.overrides};
   });

@@ -75,11 +75,17 @@ void follow_settings(Transaction& db, const Author& author) {
   }
 }
 
+// While servers are replaced in turn their config files may differ. The list follows the one that started last.
+bool has_newer_settings(const Project& project, TimePoint now) {
+  const bool from_a_wrong_clock = project.list_settings_since > now + std::chrono::hours{1};
+  return list_settings_hash(project.settings) != project.list_settings &&
+         (project.settings_since >= project.list_settings_since || from_a_wrong_clock);
+}
+
 }  // namespace
 
 bool list_needs_upkeep(Transaction& db, TimePoint now) {
-  return list_settings_hash(db.project.settings) != db.project.list_settings ||
-         !storage::expired_quarantines(db, now).empty();
+  return has_newer_settings(db.project, now) || !storage::expired_quarantines(db, now).empty();
 }
 
 void keep_up_list(Transaction& db, TimePoint now) {
@@ -88,8 +94,10 @@ void keep_up_list(Transaction& db, TimePoint now) {
     auto decisions = detectors::expire(quarantine, release_mark(db.project));
     enact(db, quarantine, std::move(decisions), {rules, now});
   }
-  const auto hash = list_settings_hash(db.project.settings);
-  if (std::exchange(db.project.list_settings, hash) != hash) follow_settings(db, {rules, now});
+  if (!has_newer_settings(db.project, now)) return;
+  db.project.list_settings = list_settings_hash(db.project.settings);
+  db.project.list_settings_since = db.project.settings_since;
+  follow_settings(db, {rules, now});
 }
 
 bool advance_time(Project& project, TimePoint time) {

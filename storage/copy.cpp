@@ -188,7 +188,7 @@ Result<Copied> copy_checked(const std::string& file, const std::string& url,
   if (const auto migrated = PostgresSchema::migrate(*to, embedded_migrations()); !migrated)
     return fail(migrated.error());
   auto copied = Copier{**from, *to, progress}.run();
-  if (copied) to->commit();
+  if (copied) to->run_script("COMMIT");  // However long a standby takes to catch up.
   return copied;
 }
 

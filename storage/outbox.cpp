@@ -74,6 +74,16 @@ std::string find_note(Transaction& db, const std::string& channel, const std::st
       .value_or("");
 }
 
+std::int64_t claims_of(Transaction& db, const std::string& channel) {
+  return db.query("SELECT claims FROM channels WHERE project = ?1 AND name = ?2", channel)
+      .scalar<std::int64_t>()
+      .value_or(0);
+}
+
+void add_claim(Transaction& db, const std::string& channel) {
+  db.execute("UPDATE channels SET claims = claims + 1 WHERE project = ?1 AND name = ?2", channel);
+}
+
 void change_outbox(Transaction& db, const std::string& channel, const OutboxChange& change) {
   static const auto save_channel = columns.upsert("channels", 1);
   static const auto save_note = Columns{"channel, name, content"}.upsert("channel_notes", 2);

@@ -17,6 +17,10 @@ std::vector<Task> due_tasks(Transaction& db, const std::string& channel, TimePoi
 // Empty where there is none.
 std::string find_note(Transaction& db, const std::string& channel, const std::string& name);
 
+// How often a bot has taken the channel over.
+std::int64_t claims_of(Transaction& db, const std::string& channel);
+void add_claim(Transaction& db, const std::string& channel);
+
 void change_outbox(Transaction& db, const std::string& channel, const OutboxChange& change);
 
 }  // namespace deflake::storage

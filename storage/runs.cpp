@@ -138,6 +138,19 @@ std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run) {
   return sizes;
 }
 
+std::vector<Run> recent_jobs(Transaction& db) {
+  constexpr std::int64_t runs_to_search = 5000;
+  std::vector<Run> jobs;
+  for (auto rows = db.query("SELECT DISTINCT platform, job, variant, shards, shard FROM runs WHERE project = ?1 "
+                            "AND id > ?2 AND trusted = 1",
+                            db.project.last_run - runs_to_search);
+       rows.next();) {
+    auto& run = jobs.emplace_back();
+    rows.read(run.platform, run.job, run.variant, run.shards, run.shard);
+  }
+  return jobs;
+}
+
 void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
   run.commit_id = id_of_commit(db, run);
   with_fields(run, [&](const auto&... fields) {

@@ -43,6 +43,8 @@ bool trunk_moved_on(Transaction& db, const Run& run);
 
 // The newest whole, trusted runs of the same job and shard. One that may have stopped at a failure is not whole.
 std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run);
+// Each platform, job, variant and shard of the newest runs, as a run that has nothing else.
+std::vector<Run> recent_jobs(Transaction& db);
 
 // Sets the run's `commit_id`.
 void insert_run(Transaction& db, Run& run, const Delivery& delivery);

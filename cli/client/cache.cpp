@@ -21,17 +21,12 @@ fs::path cache_folder(const Options& options) {
   return ".deflake-cache";
 }
 
-// The first line says which job's usual size it holds.
-std::optional<ClientList> cached_list(const fs::path& path, const std::string& job, const std::string& platform) {
+std::optional<ClientList> cached_list(const fs::path& path, const std::string& platform) {
   std::error_code error;
   const auto written = fs::last_write_time(path, error);
   if (error || fs::file_time_type::clock::now() - written >= std::chrono::days{1}) return std::nullopt;
-  const auto bytes = read_bytes(path).value_or("");
-  std::string_view rest = bytes;
-  const bool same_job = take_line(rest) == job;
-  auto list = wire::parse_client_list(rest, platform);
+  auto list = wire::parse_client_list(read_bytes(path).value_or(""), platform);
   if (!list) return std::nullopt;
-  if (!same_job) list->usual_tests = 0;
   std::erase_if(list->entries, [](const ClientList::Entry& entry) {
     const auto& manual = entry.listing.manual;
     return manual && manual->until && manual->until <= wall_clock();
@@ -50,18 +45,27 @@ std::optional<ClientList> fetch_list(Connection& connection, const Options& opti
   }
   // Without a platform, the project's job rules may give each job another list.
   const auto whose = platform == "default" && run.contains("job") ? platform + " " + run.at("job") : platform;
-  const auto path = cache_folder(options) / fmt::format("list-{:016x}", digest_of(connection.project(), whose).low);
+  const auto key = digest_of(connection.project(), whose);
+  const auto path = cache_folder(options) / fmt::format("list-{:016x}", key.low);
+  const auto size_path = cache_folder(options) / fmt::format("size-{:016x}", digest_of(key, job).low);
   const auto reply = connection.send(request, share_of_time_for_the_list);
   auto sent = reply.ok() ? wire::parse_client_list(reply.body, platform) : std::nullopt;
   if (sent && !sent->stale) {
-    write_bytes(path, job + "\n" + reply.body);
+    write_bytes(path, reply.body);
+    write_bytes(size_path, std::to_string(sent->usual_tests));
     return sent;
   }
-  auto list = cached_list(path, job, platform);
+  auto list = cached_list(path, platform);
+  if (sent && (!list || list->version <= sent->version)) list = sent;
+  if (list) {
+    const auto size =
+        sent && sent->usual_tests > 0 ? sent->usual_tests : parse_integer(read_bytes(size_path).value_or(""));
+    list->usual_tests = size.value_or(0);
+    list->stale = !size;
+  }
   if (sent) {
     say_warning(fmt::format("{} is without its database, so the disable list may be stale", connection.server()));
-    if (list) sent->usual_tests = list->usual_tests;
-    return list && list->version > sent->version ? list : sent;
+    return list;
   }
   say_warning(fmt::format("no disable list from {}: {}. {}", connection.server(),
                           reply.ok() ? "its answer is not deflake's" : reply.error,

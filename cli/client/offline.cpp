@@ -27,13 +27,20 @@ Judgement judge_one(const Run& run, const Test& test, const Failure& failure, co
 }  // namespace
 
 Verdict judge_offline(const Parameters& parameters, const Report& report, const std::optional<ClientList>& cached) {
-  const auto list = cached.value_or(ClientList{});
+  auto list = cached.value_or(ClientList{});
   RunAnswer answer{.run = parse_run(parameters, wall_clock()).value(), .warnings = report.warnings};
   auto& run = answer.run;
   run.change.trunk = list.settings.is_trunk(run.change.branch) && !run.change.pr;
   run.counts = report.counts;
   run.unnamed_failures = report.unnamed_failures;
   run.usual_tests = run.partial || run.isolated ? 0 : list.usual_tests;
+  if (list.stale && list.usual_tests == 0 && !run.partial && !run.isolated && !list.entries.empty()) {
+    list.entries.clear();
+    if (run.counts.failed > 0) {
+      answer.warnings.emplace_back(
+          "This job's usual size is unknown here, so the list excuses nothing: the run may have stopped at a failure");
+    }
+  }
 
   std::map<std::pair<std::string_view, std::string_view>, TestId> numbers;
   std::vector<TestId> ids;

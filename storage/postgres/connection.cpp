@@ -19,7 +19,7 @@ constexpr Oid text_oid = 25;
 constexpr Oid float8_oid = 701;
 constexpr Oid numeric_oid = 1700;
 constexpr int binary = 1;
-constexpr std::chrono::seconds time_to_commit{30};
+constexpr std::chrono::seconds time_to_commit{15};
 constexpr std::chrono::milliseconds slow{100};
 
 // Every statement is written for an index, and joins its tables in the order given. A plan is made once and kept.

@@ -7,6 +7,11 @@
 
 namespace deflake::storage {
 
+class LockTimeout : public StorageError {
+ public:
+  using StorageError::StorageError;
+};
+
 class PostgresConnection : public Connection {
  public:
   // Whether it can be used again, which one that was idle must be asked first.

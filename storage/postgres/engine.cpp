@@ -1,5 +1,8 @@
 #include "storage/postgres/engine.hpp"
 
+#include <atomic>
+#include <chrono>
+
 #include "storage/postgres/pool.hpp"
 #include "storage/postgres/schema.hpp"
 
@@ -7,6 +10,8 @@ namespace deflake::storage {
 namespace {
 
 using enum Pool::Use;
+
+constexpr std::chrono::minutes time_to_lock{2};
 
 // A writer has its project to itself, so each statement may see the newest commits.
 constexpr auto begin_to_write = "BEGIN ISOLATION LEVEL READ COMMITTED";
@@ -70,10 +75,18 @@ class PostgresEngine final : public Engine {
   }
 
   std::unique_ptr<Connection> begin_writing(const std::string& project) override {
-    return begin(writing, [&](Connection& db) {
-      db.execute(begin_to_write);
-      schema_.lock_project(db, project, version_);
-    });
+    for (const auto deadline = std::chrono::steady_clock::now() + time_to_lock;;) {
+      if (lacks_standby_) check_standby();
+      try {
+        return begin(writing, [&](Connection& db) {
+          db.execute(begin_to_write);
+          schema_.lock_project(db, project, version_);
+        });
+      } catch (const LockTimeout&) {
+        if (std::chrono::steady_clock::now() > deadline) throw;
+        check_standby();
+      }
+    }
   }
 
   void end_writing(std::unique_ptr<Connection> connection) noexcept override {
@@ -95,6 +108,7 @@ class PostgresEngine final : public Engine {
   void check_ready() override {
     if (number("SELECT version FROM deflake_schema") != version_)
       throw StorageError{"another version of deflake has changed the schema"};
+    check_standby();
   }
 
   Space space() override { return {number("SELECT pg_database_size(current_database())")}; }
@@ -116,6 +130,15 @@ class PostgresEngine final : public Engine {
     return connection;
   }
 
+  // A commit that waits for a standby keeps its locks, even after its server has given up.
+  void check_standby() {
+    const bool lacks = number(
+                           "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep' "
+                           "AND datname = current_database() AND query_start < now() - interval '4 seconds'") > 0;
+    lacks_standby_ = lacks;
+    if (lacks) throw StorageError{"PostgreSQL is waiting for its synchronous standby"};
+  }
+
   std::int64_t number(std::string_view sql) {
     std::int64_t value = 0;
     end_reading(begin(reading, [&](Connection& db) { value = db.query(sql).scalar<std::int64_t>().value_or(0); }));
@@ -126,6 +149,7 @@ class PostgresEngine final : public Engine {
   Pool pool_;
   PostgresSchema schema_;
   std::int64_t version_;
+  std::atomic<bool> lacks_standby_ = false;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <poll.h>
 
 #include "model/text.hpp"
-#include "storage/rows.hpp"
+#include "storage/postgres/connection.hpp"
 
 namespace deflake::storage {
 namespace {
@@ -142,7 +142,7 @@ PgResult Link::finish(Clock::time_point deadline) {
   PgResult last{nullptr, PQclear};
   if (std::exchange(queued_, 0) == 0) return last;
   if (PQpipelineSync(handle()) == 0) lose(on_one_line(PQerrorMessage(handle())));
-  std::string error;
+  PgResult error{nullptr, PQclear};
   // Each statement's result is followed by a null one.
   for (bool ended = false;;) {
     auto result = next_result(deadline);
@@ -150,10 +150,11 @@ PgResult Link::finish(Clock::time_point deadline) {
     if (!result) continue;
     const auto status = PQresultStatus(result.get());
     if (status == PGRES_PIPELINE_SYNC) break;
-    if (status == PGRES_FATAL_ERROR && error.empty()) error = message_of(result.get());
-    last = std::move(result);
+    (status == PGRES_FATAL_ERROR && !error ? error : last) = std::move(result);
   }
-  if (!error.empty()) throw StorageError{error};
+  constexpr std::string_view lock_not_available = "55P03";
+  if (error && state_of(error.get()) == lock_not_available) throw LockTimeout{message_of(error.get())};
+  if (error) throw StorageError{message_of(error.get())};
   return last;
 }
 

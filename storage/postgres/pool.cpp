@@ -27,16 +27,30 @@ std::unique_ptr<PostgresConnection> Pool::take(Use use) {
   ++taken_;
   if (use == Use::writing) ++writing_;
   try {
-    if (!away_.empty() && idle_.empty()) await_trial(lock);
+    auto connection = find_one(lock);
+    ++lent_;
+    return connection;
+  } catch (const std::exception&) {
+    release(use);
+    throw;
+  }
+}
+
+// A database that refuses one more connection may only be full, so one of ours that is in use is waited for.
+std::unique_ptr<PostgresConnection> Pool::find_one(std::unique_lock<std::mutex>& lock) {
+  for (const auto deadline = Clock::now() + time_to_get_one;;) {
     while (!idle_.empty()) {
       auto connection = std::move(idle_.back());
       idle_.pop_back();
       if (connection->caches == caches_ && connection->is_alive()) return connection;
     }
-    return connect(lock);
-  } catch (const std::exception&) {
-    release(use);
-    throw;
+    try {
+      if (away_.empty()) return connect(lock);
+      await_trial(lock);
+    } catch (const StorageError&) {
+      changed_.wait_until(lock, deadline, [&] { return !idle_.empty() || lent_ == 0 || has_lost_one_; });
+      if (idle_.empty()) throw;
+    }
   }
 }
 
@@ -55,8 +69,8 @@ void Pool::await_trial(std::unique_lock<std::mutex>& lock) {
     trying_since_ = Clock::now();
   }
   const auto since = *trying_since_;
-  changed_.wait_until(lock, since + time_to_connect, [&] { return trying_since_ != since; });
-  if (!away_.empty()) throw StorageError{away_};
+  changed_.wait_until(lock, since + time_to_connect, [&] { return trying_since_ != since || !idle_.empty(); });
+  if (!away_.empty() && idle_.empty()) throw StorageError{away_};
 }
 
 std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& lock) {
@@ -93,6 +107,8 @@ void Pool::give_back(std::unique_ptr<Connection> connection, Use use) noexcept {
   ours->roll_back();
   const std::scoped_lock lock{mutex_};
   release(use);
+  --lent_;
+  has_lost_one_ = ours->is_lost();
   if (ours->is_lost()) {
     // The others most likely lead nowhere too, and each would take its time to find that out.
     idle_.clear();

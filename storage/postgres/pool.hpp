@@ -30,6 +30,7 @@ class Pool {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::unique_ptr<PostgresConnection> find_one(std::unique_lock<std::mutex>& lock);
   std::unique_ptr<PostgresConnection> connect(std::unique_lock<std::mutex>& lock);
   void await_trial(std::unique_lock<std::mutex>& lock);
   void release(Use use);
@@ -39,7 +40,9 @@ class Pool {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<std::unique_ptr<PostgresConnection>> idle_;
-  std::size_t taken_ = 0;
+  std::size_t taken_ = 0;  // Also by those who still wait for a connection.
+  std::size_t lent_ = 0;
+  bool has_lost_one_ = false;  // The last that came back.
   std::size_t writing_ = 0;
   std::string away_;  // Why the database is taken to be away, if it is.
   std::optional<Clock::time_point> trying_since_;

@@ -22,7 +22,8 @@ class PostgresSchema {
 
   // Within a transaction, waits for every writer of every server, and keeps new ones out until it ends.
   void lock_out_writers(Connection& db) const;
-  // Within a transaction, takes a writer's locks. Throws where the schema is no longer that of `version`.
+  // Within a transaction, takes a writer's locks. Throws LockTimeout after a few seconds, and StorageError where the
+  // schema is no longer that of `version`.
   void lock_project(Connection& db, const std::string& project, std::int64_t version) const;
 
   // The number of migrations that it has had.

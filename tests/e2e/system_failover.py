@@ -94,7 +94,8 @@ def test_servers_and_the_primary_die_under_load(start, tmp_path):
     assert [reply for reply in runner.replies if "error" in reply] == []
     versions = [reply["version"] for reply in runner.replies if not reply["stale"]]
     assert versions == sorted(versions) and decisions > 0
+    stale = len(runner.replies) - len(versions)
     print(
         f"\n{KILLS} kills, 3 restarts and a failover of {pause:.1f} s: {len(senders.acknowledged)} runs acknowledged, "
-        f"{runs} stored, {decisions} decisions; {len(runner.replies)} lists, {len(runner.replies) - len(versions)} stale"
+        f"{runs} stored, {decisions} decisions; {len(runner.replies)} lists, {stale} stale"
     )

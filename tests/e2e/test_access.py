@@ -4,7 +4,18 @@ import ssl
 import urllib.request
 
 import pytest
-from harness import stored_bytes, ADMIN, Project, attempts, causes, clean_environment, deflake, eventually, make_certificate, names
+from harness import (
+    ADMIN,
+    Project,
+    attempts,
+    causes,
+    clean_environment,
+    deflake,
+    eventually,
+    make_certificate,
+    names,
+    stored_bytes,
+)
 from raw import REPORT, answer, head, open_socket
 
 SSO = ["--sso-header", "X-Forwarded-User", "--sso-maintainers", "*@qa.example", "--sso-admins", "root@example"]

@@ -15,7 +15,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import ADMIN, BINARY, PATIENCE, POSTGRES, ROOT, Project, Server, attempts, clean_environment, eventually, only_sqlite
+from harness import (
+    ADMIN,
+    BINARY,
+    PATIENCE,
+    POSTGRES,
+    ROOT,
+    Project,
+    Server,
+    attempts,
+    clean_environment,
+    eventually,
+    only_sqlite,
+)
 from load import Senders, check_integrity, check_nothing_lost, send
 from raw import REPORT, head, open_socket
 

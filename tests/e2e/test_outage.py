@@ -4,7 +4,7 @@ import signal
 import sys
 
 import pytest
-from harness import ADMIN, Project, attempts, eventually, names
+from harness import ADMIN, PATIENCE, Project, at, attempts, eventually, names
 from postgres import Postgres, sql
 from workspace import Workspace
 
@@ -66,19 +66,41 @@ def test_a_server_has_a_list_that_it_was_never_asked_for(start, own):
     assert Project(other, "p").listed() == {"test_a": ["linux"]}
 
 
-def test_the_client_judges_by_the_stale_list_and_keeps_its_upload(start, own, tmp_path):
-    project = Project(start("--db", own.url), "p")
-    work = Workspace(tmp_path, project)
-    work.write("test_a.py", "import os\ndef test_a():\n    assert 'FAIL' not in os.environ")
-    command = ("run", "--", sys.executable, "-m", "pytest", "-q", "test_a.py")
-    work.deflake(*command)
+def test_a_new_ci_machine_judges_by_the_stale_list_and_keeps_its_upload(start, own, tmp_path):
+    work = Workspace(tmp_path, Project(start("--db", own.url), "p"))
+    others = "if 'FEW' not in os.environ:\n" + "".join(f"  def test_{n}(): pass\n" for n in range(20))
+    work.write("test_a.py", "import os\ndef test_a(): assert 'FAIL' not in os.environ\n" + others)
+    pytest_ = ("--", sys.executable, "-m", "pytest", "-q", "test_a.py")
+    for _ in range(2):
+        work.deflake("run", *pytest_)
     work.disable("test_a")
+    server = start("--db", own.url)
     own.stop()
-    said = work.deflake(*command, FAIL=1, DEFLAKE_TIMEOUT=3)
+
+    new = {"DEFLAKE_SERVER": server.url, "DEFLAKE_CACHE_DIR": tmp_path / "new", "DEFLAKE_TIMEOUT": 9}
+    said = work.deflake("run", *pytest_, FAIL=1, **new)
     assert "may be stale" in said and "kept for `deflake flush`" in said
+    assert "may have stopped at a failure" in work.deflake("run", *pytest_, code=1, FAIL=1, FEW=1, **new)
+    assert "usual size is unknown" in work.deflake("run", "--job", "other", *pytest_, code=1, FAIL=1, **new)
     own.start()
-    await_ready(project.server)
-    assert work.deflake("flush") == "Sent 1 upload\n"
+    await_ready(server)
+    assert work.deflake("flush", **new | {"DEFLAKE_TIMEOUT": PATIENCE}) == "Sent 3 uploads\n"
+
+
+def test_nothing_is_acknowledged_while_the_synchronous_standby_is_away(start, own):
+    with Postgres(own) as standby:
+        project = Project(start("--db", own.url), "p")
+        disable(project, "test_a")
+        standby.stop()
+        run = {"body": {"results": attempts("test_b", "P")}, "commit": "abc", "time": at(hours=1)}
+        for _ in range(10):  # All but the first two are refused without a wait.
+            project.send(**run).expect(503)
+        project.server.call("GET", "/readyz").expect(503)
+        assert (project.listed(), project.get("/disabled")["stale"]) == ({"test_a": ["linux"]}, False)
+        standby.start()
+        await_ready(project.server)
+        assert project.send(**run).expect(200)["id"] == 3
+        project.server.stop()
 
 
 def test_a_database_that_hangs_is_away_too(start, own):

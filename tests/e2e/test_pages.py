@@ -6,7 +6,7 @@ import urllib.parse
 from html.parser import HTMLParser
 
 import pytest
-from harness import POSTGRES, database_for, deflake, ADMIN, ROOT, Project, attempts
+from harness import ADMIN, POSTGRES, ROOT, Project, attempts, database_for, deflake
 
 BROWSER = {"Accept": "text/html"}
 HOSTILE = "\"'><script>alert(1)</script>{{project}}<img src=x onerror=alert(1)>"

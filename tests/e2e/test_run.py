@@ -182,12 +182,13 @@ def test_with_the_server_down_the_cached_list_judges_and_the_uploads_are_kept(li
     assert "known_flake" in run(listed, "--pr", 1, FAILURES=1, **down)
     run(listed, "--pr", 2, code=1, FAILURES=1, MESSAGE="gone for good", **down)
     run(listed, "--pr", 3, "--retries", 1, code=1, FAILURES=99, **down)
+    assert "usual size is unknown" in run(listed, "--job", "other", code=1, FAILURES=1, **down)
     for path in (tmp_path / "cache").glob("list-*"):
         os.utime(path, (time.time() - 25 * 3600,) * 2)
     run(listed, "--pr", 4, code=1, FAILURES=1, **down)
     listed.deflake("flush", code=1, **down)
-    assert (listed.deflake("flush"), listed.deflake("flush")) == ("Sent 5 uploads\n", "Sent 0 uploads\n")
-    assert [stored["pr"] for stored in listed.project.items("/runs")[:5]] == [4, 3, 2, 1, None]
+    assert (listed.deflake("flush"), listed.deflake("flush")) == ("Sent 6 uploads\n", "Sent 0 uploads\n")
+    assert [stored["pr"] for stored in listed.project.items("/runs")[:6]] == [4, None, 3, 2, 1, None]
 
 
 def test_five_thousand_entries_can_be_skipped(suite):

@@ -2,11 +2,12 @@
 
 import contextlib
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg2
 import pytest
-from harness import ADMIN, ROOT, Project, at, attempts, deflake, eventually, names
+from harness import ADMIN, PATIENCE, ROOT, Project, at, attempts, deflake, eventually, names
 from listener import Listener
 from load import Senders, check_nothing_lost
 from postgres import new_database, sql
@@ -142,12 +143,16 @@ def test_after_a_newer_version_has_migrated_an_older_server_only_reads(pair, url
     assert "from a newer deflake" in deflake("serve", "--db", url, "--listen", "127.0.0.1:0").stderr
 
 
+def notify(folder, listener):
+    hook = f'kind = "webhook"\nurl = "{listener.url}"\nsecret = "s"\nbatch_seconds = 0.1\nevents = ["disable"]'
+    (folder / "deflake.toml").write_text("[[projects.p.notify]]\n" + hook)
+
+
 @pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
 def test_the_bot_runs_on_one_server_and_moves_when_that_dies(start, url, tmp_path, end):
     heard = []
     listener = Listener(lambda request: (heard.append(request.json()), (200, {}, {}))[1])
-    hook = f'[[projects.p.notify]]\nkind = "webhook"\nurl = "{listener.url}"\nsecret = "s"\nbatch_seconds = 0.1\n'
-    (tmp_path / "deflake.toml").write_text(hook + 'events = ["disable"]')
+    notify(tmp_path, listener)
     servers = [start("--db", url, "--config", "deflake.toml", no_proxy="127.0.0.1") for _ in range(3)]
 
     def disable_and_hear(name):
@@ -168,6 +173,78 @@ def test_the_bot_runs_on_one_server_and_moves_when_that_dies(start, url, tmp_pat
     assert [[event["name"] for event in delivery["events"]] for delivery in heard] == [["test_a"], ["test_b"]]
 
 
+def test_a_leader_that_wakes_after_it_was_replaced_sends_nothing_again(start, url, tmp_path):
+    heard, frozen = [], threading.Event()
+
+    def answer(request):
+        heard.append(request.json())
+        assert frozen.wait(PATIENCE)
+        return 200, {}, {}
+
+    def disable_and_hear(server, name):
+        Project(server, "p").call("POST", "/disabled", {"name": name}).expect(201)
+        eventually(lambda: name in str(heard))
+
+    listener = Listener(answer)
+    notify(tmp_path, listener)
+    old = start("--db", url, "--config", "deflake.toml", no_proxy="127.0.0.1")
+    disable_and_hear(old, "test_a")
+    new = start("--db", url, "--config", "deflake.toml", no_proxy="127.0.0.1")
+    old.process.send_signal(signal.SIGSTOP)
+    try:
+        frozen.set()
+        sql(
+            url,
+            "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND database IN "
+            "(SELECT oid FROM pg_database WHERE datname = current_database())",
+        )
+        disable_and_hear(new, "test_b")
+        eventually(lambda: sql(url, "SELECT count(*) FROM tasks") == [(0,)])
+    finally:
+        old.process.send_signal(signal.SIGCONT)
+    eventually(lambda: old.metric("deflake_leader") == 0)
+    disable_and_hear(new, "test_c")
+    listener.close()
+    assert [event["name"] for delivery in heard for event in delivery["events"]].count("test_b") == 1
+
+
+def test_while_config_files_differ_the_list_follows_the_server_that_started_last(start, url, tmp_path):
+    (tmp_path / "new.toml").write_text('[defaults]\nalways_disable = [{name = "test_slow_*"}]')
+    old = Project(start("--db", url), "p")
+    old.run(attempts("test_a", "P"))
+    new = Project(start("--db", url, "--config", "new.toml"), "p")
+    for project in (new, old, new, old):
+        assert list(project.listed()) == ["test_slow_*"]
+        project.run(attempts("test_a", "P"), commit=f"{project.server.port}{project.runs}")
+    assert len(old.actions()) == 1
+    assert Project(start("--db", url), "p").listed() == new.listed() == {}
+
+
+def test_lists_are_served_while_one_that_needs_upkeep_is_locked(start, url, tmp_path):
+    old = Project(start("--db", url), "p")
+    old.run(attempts("test_a", "P"))
+    (tmp_path / "new.toml").write_text('[defaults]\nalways_disable = [{name = "test_slow_*"}]')
+    new = Project(start("--db", url, "--config", "new.toml"), "p")
+    with held_up(url, lambda: old.run(attempts("test_a", "P")), new.listed) as answers, ThreadPoolExecutor(40) as pool:
+        for answer in pool.map(lambda _: new.get("/disabled"), range(40)):
+            assert "could not be brought up to date" in answer["warnings"][0]
+    assert list(answers[1]) == ["test_slow_*"]
+
+
+def test_a_database_that_has_no_more_connections_is_not_away(start, url):
+    role = "role_" + url.rpartition("/")[2]
+    sql(url, f"CREATE ROLE {role} LOGIN CONNECTION LIMIT 5; GRANT ALL ON SCHEMA public TO {role}")
+    server = start("--db", url.replace("postgres@", f"{role}@"))
+
+    def upload_and_read(number):
+        project = Project(server, f"p{number % 16}")
+        project.run(attempts("test_a", "FP"), commit=str(number))
+        return project.get("/disabled")["stale"]
+
+    with ThreadPoolExecutor(16) as pool:
+        assert not any(pool.map(upload_and_read, range(64)))
+
+
 def test_text_that_postgresql_cannot_hold_is_no_error(pair):
     odd = ["\ufdd0", "\ufdd000", "Z", "a", "é"]  # The first is the character that escapes.
     for _ in range(2):
@@ -176,6 +253,24 @@ def test_text_that_postgresql_cannot_hold_is_no_error(pair):
     for text in ("%00", "%ff"):
         for path in ("/tests?name=", "/runs?branch=", "/flaky?platform=", "/commits/"):
             assert pair[1].call("GET", path + text).status in (200, 400, 404, 422)
+
+
+def test_an_upload_reads_few_rows_once_the_tables_have_grown(start, url):
+    """Its plans were first made while the tables were empty."""
+    project = Project(start("--db", url), "p")
+    sql(url, "ALTER TABLE tests SET (autovacuum_enabled = off)")
+
+    def add_tests(prefix, count):
+        project.run([{"name": f"{prefix}{number}", "status": "passed"} for number in range(count)])
+
+    add_tests("a", 20)
+    add_tests("b", 5000)
+    eventually(lambda: sql(url, "SELECT reltuples FROM pg_class WHERE relname = 'tests'") == [(5020,)])
+    add_tests("c", 10_000)
+    project.server.stop()
+    counters = "SELECT n_tup_ins, idx_tup_fetch + seq_tup_read FROM pg_stat_user_tables WHERE relname = 'tests'"
+    eventually(lambda: sql(url, counters)[0][0] == 15_020)
+    assert sql(url, counters)[0][1] < 15_000
 
 
 def test_every_key_starts_with_the_project(pair, url):

@@ -94,11 +94,13 @@ Response export_csv(const Route& route, const Context& context) {
   query["limit"] = "1000";
   const auto path = split(route.table, "/");
   std::vector<Json> rows;
+  bool stale = false;
   do {
     auto response = route.handler(context.with(query));
     if (response.status != 200) return response;
     const auto page = Json::parse(response.body);
     collect(page, path, Json::object(), rows);
+    stale |= page.value("stale", false);
     const auto next = page.value("next", Json{});
     query["cursor"] = next.is_string() ? next.get<std::string>() : "";
     if (rows.size() > most_rows)
@@ -107,11 +109,12 @@ Response export_csv(const Route& route, const Context& context) {
   } while (!query["cursor"].empty());
 
   const auto name = replace_all(replace_all(route.path.substr(route.path.find('}') + 1), "/{id}", ""), "/{commit}", "");
-  return {200,
-          csv_of(rows),
-          "text/csv; charset=utf-8",
-          {{"Content-Disposition",
-            fmt::format(R"(attachment; filename="{}{}.csv")", context.call.project, replace_all(name, "/", "-"))}}};
+  Response response{200,
+                    csv_of(rows),
+                    "text/csv; charset=utf-8",
+                    {{"Content-Disposition", fmt::format(R"(attachment; filename="{}{}.csv")", context.call.project,
+                                                         replace_all(name, "/", "-"))}}};
+  return stale ? marked_stale(std::move(response)) : std::move(response);
 }
 
 }  // namespace deflake::api

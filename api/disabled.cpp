@@ -39,8 +39,10 @@ Response get_disabled(const Context& context) {
       !service::is_public(context.service, context.call.project))
     return problem(403, "'progress', 'owner' and 'q' need the role read");
   if (!is_among(format, {"", "json"})) return get_formatted_list(context, query, format);
-  if (query.with_progress)
-    return context.respond(service::disable_list(context.service, context.call, query));  // It has no version.
+  if (query.with_progress) {  // It has no version.
+    const auto list = service::disable_list(context.service, context.call, query);
+    return list && list->stale ? marked_stale(context.respond(list)) : context.respond(list);
+  }
 
   const bool is_plain = !query.at && query.fixes.empty() && query.job.empty();
   const auto settled =

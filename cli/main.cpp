@@ -7,6 +7,7 @@
 #include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
+#include "model/pattern.hpp"
 
 namespace deflake::cli {
 namespace {
@@ -30,7 +31,11 @@ int run_command_line(int argc, char** argv) {
   try {
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ExtrasError& error) {
-    fmt::print(stderr, "{}\nA test command goes after --, as in: deflake run -- pytest -x\n", error.what());
+    std::string message = error.what();
+    RE2::GlobalReplace(&message, R"((://[^\s:]*:)\S*(@)|(password=)[^\s&]*)", R"(\1\3…\2)");
+    const bool has_tests = !app.got_subcommand("serve") && !app.got_subcommand("copy") && !app.got_subcommand("backup");
+    fmt::print(stderr, "{}\n{}\n", message,
+               has_tests ? "A test command goes after --, as in: deflake run -- pytest -x" : "--help shows the flags");
     return bad_usage;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;

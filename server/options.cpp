@@ -23,7 +23,8 @@ void with_options(AnyOptions& o, Use use) {
   const auto count = [](std::int64_t high) { return Kind{"N", 1, high}; };
   const auto mebibytes = [](std::int64_t high) { return Kind{"MIB", 1, high, 20}; };
   use("db", o.database, file, "The SQLite file, which is created if missing, or a postgresql:// URL");
-  use("db_connections", o.database_connections, {"N", 2, 1000}, "The most that are kept to PostgreSQL, and one more");
+  use("db_connections", o.database_connections, {"N", 2, 1000},
+      "The most connections that requests keep to PostgreSQL");
   use("spool_dir", o.spool_dir, {"DIR"}, "Where large bodies wait. Else beside the SQLite file, or in /var/tmp");
   use("listen", o.listen, {"HOST:PORT"}, "The address to listen on; port 0 takes a free one");
   use("config", o.config, file, "A TOML file of these options, and of projects' settings");
@@ -114,7 +115,9 @@ Result<void> check_options(const Options& options) {
   if (options.access.sso_header.empty() != options.sso_proxies.empty()) {
     return fail(Errc::invalid, "--sso-header and --sso-proxies go together: any other sender could forge the header");
   }
-  if (!storage::is_postgres_url(options.database) && contains(options.database, "://"))
+  static const RE2 libpq_keywords{R"((?:^|[\s;])(?i:host|hostaddr|dbname|user|password|service) *=)"};
+  if (!storage::is_postgres_url(options.database) &&
+      (contains(options.database, "://") || finds(libpq_keywords, options.database)))
     return fail(Errc::invalid, "--db must be the path of an SQLite file, or a URL that begins with postgresql://");
   if (std::error_code ignored; !options.spool_dir.empty() && !std::filesystem::is_directory(options.spool_dir, ignored))
     return fail(Errc::invalid, "--spool-dir {} is no folder", options.spool_dir);

@@ -86,7 +86,8 @@ Result<DisableList> fresh_list(const Service& service, const Call& call, const L
 
 std::optional<ClientList> stale_list(const Service& service, const Call& call, const ListQuery& query) {
   const auto known = service.last_known ? service.last_known->snapshot(call.project) : nullptr;
-  if (!known || query.with_progress || query.at.value_or(known->list.version) != known->list.version)
+  if (!known || !query.owner.empty() || !query.text.empty() ||
+      query.at.value_or(known->list.version) != known->list.version)
     return std::nullopt;
   ClientList list{.version = known->list.version,
                   .settings = known->project.settings,

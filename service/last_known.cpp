@@ -65,8 +65,7 @@ void LastKnown::note_list(Transaction& db, bool afresh) {
   if (!kept || std::pair{kept->era, kept->list.version} <= std::pair{era, project.list_version}) kept = std::move(now);
 }
 
-void LastKnown::note_tokens(Transaction& db) {
-  const auto reading = ++readings_begun_;
+void LastKnown::note_tokens(Transaction& db, std::int64_t reading) {
   auto tokens = std::make_shared<const Tokens>(storage::tokens_by_digest(db));
   const std::scoped_lock lock{mutex_};
   if (reading < reading_kept_) return;
@@ -109,14 +108,17 @@ void remember_list(const Service& service, const std::string& project, bool afre
 }
 
 void remember_tokens(const Service& service) {
-  unless_away(service, [&](Transaction& db) { service.last_known->note_tokens(db); });
+  if (!service.last_known) return;
+  const auto reading = service.last_known->begin_reading();
+  unless_away(service, [&](Transaction& db) { service.last_known->note_tokens(db, reading); });
 }
 
 void remember_everything(const Service& service, bool afresh) {
   std::vector<Project> changed;
   {
+    const auto reading = service.last_known->begin_reading();
     Transaction db{service.database, storage::Access::read};
-    service.last_known->note_tokens(db);
+    service.last_known->note_tokens(db, reading);
     changed = storage::list_versions(db);
     std::erase_if(changed, [&](const Project& project) {
       const auto known = service.last_known->snapshot(project.name);

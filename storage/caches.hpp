@@ -21,8 +21,9 @@ struct Caches {
   static constexpr std::size_t max_tests = 1'500'000;
   static constexpr std::size_t max_set_members = 4'000'000;
 
-  // A database that restarts or fails over may have gone back in time, so it gets new caches of a later era.
+  // A database that restarts, fails over or is restored may have gone back in time, so it gets caches of a later era.
   std::int64_t era = 0;
+  std::int64_t tables = 0;  // Which copy of PostgreSQL's tables these are of, once that is known.
 
   // The mutex covers the map. A dictionary is used only by its project's writer.
   std::mutex dictionaries_mutex;

@@ -12,6 +12,7 @@ namespace {
 using enum Pool::Use;
 
 constexpr std::chrono::minutes time_to_lock{2};
+constexpr std::chrono::milliseconds time_between_looks{250};  // For a restore, which every writer looks for.
 
 // A writer has its project to itself, so each statement may see the newest commits.
 constexpr auto begin_to_write = "BEGIN ISOLATION LEVEL READ COMMITTED";
@@ -67,7 +68,13 @@ class PostgresEngine final : public Engine {
   bool is_shared() const override { return true; }
 
   std::unique_ptr<Connection> begin_reading() override {
-    return begin(reading, [](Connection& db) { db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"); });
+    const auto now = std::chrono::steady_clock::now();
+    const bool looks = now > next_look_.load();
+    if (looks) next_look_ = now + time_between_looks;
+    return begin(reading, [&](Connection& db) {
+      db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+      return !looks || pool_.match_caches(db, PostgresSchema::state(db).tables);
+    });
   }
 
   void end_reading(std::unique_ptr<Connection> connection) noexcept override {
@@ -80,7 +87,11 @@ class PostgresEngine final : public Engine {
       try {
         return begin(writing, [&](Connection& db) {
           db.execute(begin_to_write);
-          schema_.lock_project(db, project, version_);
+          schema_.lock_project(db, project);
+          const auto state = PostgresSchema::state(db);
+          if (state.version != version_)
+            throw StorageError{"another version of deflake has changed the schema, so this server can no longer write"};
+          return pool_.match_caches(db, state.tables);
         });
       } catch (const LockTimeout&) {
         if (std::chrono::steady_clock::now() > deadline) throw;
@@ -118,16 +129,19 @@ class PostgresEngine final : public Engine {
   }
 
  private:
+  // `start` returns false to ask for another connection.
   template <class Start>
   std::unique_ptr<Connection> begin(Pool::Use use, Start start) {
-    std::unique_ptr<Connection> connection = pool_.take(use);
-    try {
-      start(*connection);
-    } catch (const std::exception&) {
+    for (;;) {
+      std::unique_ptr<Connection> connection = pool_.take(use);
+      try {
+        if (start(*connection)) return connection;
+      } catch (const std::exception&) {
+        pool_.give_back(std::move(connection), use);
+        throw;
+      }
       pool_.give_back(std::move(connection), use);
-      throw;
     }
-    return connection;
   }
 
   // A commit that waits for a standby keeps its locks, even after its server has given up.
@@ -141,7 +155,10 @@ class PostgresEngine final : public Engine {
 
   std::int64_t number(std::string_view sql) {
     std::int64_t value = 0;
-    end_reading(begin(reading, [&](Connection& db) { value = db.query(sql).scalar<std::int64_t>().value_or(0); }));
+    end_reading(begin(reading, [&](Connection& db) {
+      value = db.query(sql).scalar<std::int64_t>().value_or(0);
+      return true;
+    }));
     return value;
   }
 
@@ -150,6 +167,7 @@ class PostgresEngine final : public Engine {
   PostgresSchema schema_;
   std::int64_t version_;
   std::atomic<bool> lacks_standby_ = false;
+  std::atomic<std::chrono::steady_clock::time_point> next_look_;
 };
 
 }  // namespace

@@ -87,13 +87,28 @@ std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& 
   lock.lock();
   away_ = failure;
   if (!failure.empty()) throw StorageError{failure};
-  if (std::exchange(incarnation_, incarnation) != incarnation) {
-    const auto era = caches_ ? caches_->era + 1 : 0;
-    caches_ = std::make_shared<Caches>();
-    caches_->era = era;
-  }
+  if (std::exchange(incarnation_, incarnation) != incarnation) renew_caches(0);
   connection->caches = caches_;
   return connection;
+}
+
+void Pool::renew_caches(std::int64_t tables) {
+  const auto era = caches_ ? caches_->era + 1 : 0;
+  caches_ = std::make_shared<Caches>();
+  caches_->era = era;
+  caches_->tables = tables;
+}
+
+bool Pool::match_caches(Connection& connection, std::int64_t tables) {
+  const std::scoped_lock lock{mutex_};
+  if (connection.caches->tables == tables) return true;
+  if (connection.caches != caches_) return false;
+  renew_caches(tables);
+  for (const auto& other : idle_) {
+    if (other->caches == connection.caches) other->caches = caches_;
+  }
+  connection.caches = caches_;
+  return true;
 }
 
 void Pool::release(Use use) {

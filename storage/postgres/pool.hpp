@@ -26,6 +26,8 @@ class Pool {
   std::unique_ptr<PostgresConnection> take(Use use);
   // Rolls back whatever is open.
   void give_back(std::unique_ptr<Connection> connection, Use use) noexcept;
+  // Gives a connection the caches of the tables that it has found. False where it is too old for that.
+  bool match_caches(Connection& connection, std::int64_t tables);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -33,6 +35,7 @@ class Pool {
   std::unique_ptr<PostgresConnection> find_one(std::unique_lock<std::mutex>& lock);
   std::unique_ptr<PostgresConnection> connect(std::unique_lock<std::mutex>& lock);
   void await_trial(std::unique_lock<std::mutex>& lock);
+  void renew_caches(std::int64_t tables);
   void release(Use use);
 
   const std::string url_;

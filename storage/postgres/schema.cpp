@@ -59,13 +59,18 @@ void PostgresSchema::lock_out_writers(Connection& db) const {
 
 // The lock is on the name and not on a row, so that it also covers a project that does not exist yet. PostgreSQL
 // frees it only once the commit is visible, so a project's ids appear in their order.
-void PostgresSchema::lock_project(Connection& db, const std::string& project, std::int64_t version) const {
+void PostgresSchema::lock_project(Connection& db, const std::string& project) const {
   db.execute("SET LOCAL lock_timeout = '5s'");
   db.execute("SELECT pg_advisory_xact_lock(?1)", values_of(lock_for("project " + project)));
   db.execute("SELECT pg_advisory_xact_lock_shared(?1)", values_of(lock_for("schema")));
   db.execute("SET LOCAL lock_timeout = '2min'");
-  if (db.query("SELECT version FROM deflake_schema").scalar<std::int64_t>() != version)
-    throw StorageError{"another version of deflake has changed the schema, so this server can no longer write"};
+}
+
+PostgresSchema::State PostgresSchema::state(Connection& db) {
+  State state;
+  if (auto rows = db.query("SELECT version, pg_relation_filenode(tableoid)::bigint FROM deflake_schema"); rows.next())
+    rows.read(state.version, state.tables);
+  return state;
 }
 
 std::int64_t PostgresSchema::version(Connection& db) {

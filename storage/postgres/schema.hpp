@@ -22,9 +22,14 @@ class PostgresSchema {
 
   // Within a transaction, waits for every writer of every server, and keeps new ones out until it ends.
   void lock_out_writers(Connection& db) const;
-  // Within a transaction, takes a writer's locks. Throws LockTimeout after a few seconds, and StorageError where the
-  // schema is no longer that of `version`.
-  void lock_project(Connection& db, const std::string& project, std::int64_t version) const;
+  // Within a transaction, asks for a writer's locks. What follows throws LockTimeout if that takes a few seconds.
+  void lock_project(Connection& db, const std::string& project) const;
+
+  struct State {
+    std::int64_t version = 0;
+    std::int64_t tables = 0;  // Changes when they are restored from a dump.
+  };
+  static State state(Connection& db);
 
   // The number of migrations that it has had.
   static std::int64_t version(Connection& db);

@@ -1,11 +1,12 @@
 """A server whose PostgreSQL goes away and comes back."""
 
 import signal
+import subprocess
 import sys
 
 import pytest
-from harness import ADMIN, PATIENCE, Project, at, attempts, eventually, names
-from postgres import Postgres, sql
+from harness import ADMIN, PATIENCE, Project, at, attempts, clean_environment, deflake, eventually, names
+from postgres import Postgres, program, sql
 from workspace import Workspace
 
 
@@ -30,7 +31,7 @@ def test_uploads_wait_and_the_last_list_is_served_marked_stale(start, own):
     reader, revoked = (Project(server.grant("read", name=name), "p") for name in ("reader", "revoked"))
     server.call("DELETE", "/api/v1/tokens/2").expect(200)
     disable(project, "test_a")
-    formats = [None, "client", "pytest", "gtest", "pytorch"]
+    formats = [None, "client", "csv", "pytest", "gtest", "pytorch"]
     fresh = {kind: project.call("GET", "/disabled", platform="linux", format=kind) for kind in formats}
     assert fresh[None].body["stale"] is False and "Deflake-Stale" not in fresh[None].headers
     own.stop()
@@ -48,6 +49,9 @@ def test_uploads_wait_and_the_last_list_is_served_marked_stale(start, own):
     Project(server.holding(None), "p").call("GET", "/disabled").expect(401)
     Project(server, "unknown").call("GET", "/disabled").expect(503)
     project.call("GET", "/flaky").expect(503)
+    assert server.call("GET", "/projects/p/disabled").status in (200, 503)
+    shown = deflake("list", "--server", server.url, "--project", "p", env=clean_environment(DEFLAKE_TOKEN=ADMIN))
+    assert "test_a" in shown.stdout and "may be stale" in shown.stderr
     assert [server.call("GET", path).status for path in ("/healthz", "/readyz")] == [200, 503]
     assert server.metric("deflake_database_up") == 0
 
@@ -135,3 +139,16 @@ def test_a_database_that_went_back_in_time_is_not_mixed_up_with_what_was_cached(
         project.run(attempts("test_lost", "P"))
         assert names(project.items("/tests")) == ["test_kept", "test_new", "test_lost"]
         project.server.stop()
+
+
+def test_nor_is_one_that_was_restored_under_a_running_server(start, url):
+    project = Project(start("--db", url), "p")
+    project.run(attempts("test_kept", "P"))
+    dump = subprocess.run([program("pg_dump"), "-Fc", url], capture_output=True, check=True).stdout
+    disable(project, "test_lost")
+    assert list(project.listed()) == ["test_lost"]
+    restore = [program("pg_restore"), "--clean", "--single-transaction", "-d", url]
+    eventually(lambda: subprocess.run(restore, input=dump).returncode == 0)  # It may lose a deadlock to a reader.
+    disable(project, "test_new")
+    assert list(project.listed()) == ["test_new"]
+    assert names(project.run(attempts("test_lost", "F"))["verdict"]["failures"]) == ["test_lost"]

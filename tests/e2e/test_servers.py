@@ -293,8 +293,11 @@ def test_a_database_that_cannot_be_used_is_refused_without_showing_its_password(
         (url + "?nonsense=1", "unknown parameter"),
         (url.replace("postgres@", "postgres@hunter2@"), "write @ as %40"),
         (url.replace("postgresql:", "mysql:"), "begins with postgresql://"),
+        ("host=127.0.0.1 password=hunter2", "begins with postgresql://"),
     ]:
         address = address.replace("//postgres@", "//postgres:hunter2@")
         refused = deflake("serve", "--db", address, "--listen", "127.0.0.1:0")
         assert refused.returncode != 0 and message in refused.stderr and "hunter2" not in refused.stderr, refused.stderr
     assert "pg_dump" in deflake("backup", "--db", url, "copy.db").stderr
+    misplaced = deflake("serve", url.replace("//postgres@", "//postgres:hunter2@") + "?password=hunter2")
+    assert (misplaced.returncode, "hunter2" in misplaced.stderr) == (2, False)

@@ -30,26 +30,26 @@ test:
 test-runners: build
 	@scripts/install-packages test
 	scripts/install-runners $(abspath $(RUNNERS))
-	$(PYTEST) -n $(JOBS) tests/e2e/runners.py
+	$(PYTEST) -n $(JOBS) tests/e2e/client/runners.py
 
 test-system: packages
 	@scripts/install-packages test system
 	scripts/install-runners $(abspath $(RUNNERS))
-	$(PYTEST) -n $(JOBS) tests/e2e/system_*.py
+	$(PYTEST) -n $(JOBS) tests/e2e/*/system_*.py
 
 test-torch: build
 	@scripts/install-packages test torch
-	$(PYTEST) tests/e2e/torch_client.py
+	$(PYTEST) tests/e2e/pytorch/torch_client.py
 
 faults: build
 	@scripts/install-packages test system
-	DEFLAKE_KILLS=$(KILLS) $(PYTEST) -s $(addprefix tests/e2e/,test_faults.py heavy_uploads.py system_failover.py)
+	DEFLAKE_KILLS=$(KILLS) $(PYTEST) -s $(addprefix tests/e2e/,server/test_faults.py server/heavy_uploads.py storage/system_failover.py)
 
 bench:
 	@scripts/install-packages build test
 	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS) --target deflake bench
-	/usr/bin/python3 -B tests/e2e/postgres.py $(BUILD)/tests/bench/bench $(BUILD)/deflake $(BUILD)/bench-data $(ARGS)
+	/usr/bin/python3 -B tests/e2e/support/postgres.py $(BUILD)/tests/bench/bench $(BUILD)/deflake $(BUILD)/bench-data $(ARGS)
 
 packages: build
 	@scripts/install-packages package

@@ -10,9 +10,9 @@
 
 #include <fmt/format.h>
 
-#include "api/wire/json.hpp"
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
+#include "wire/json.hpp"
 
 namespace deflake::api {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "api/handlers.hpp"
-#include "api/wire/requests.hpp"
-#include "model/text.hpp"
-#include "service/access.hpp"
-#include "service/disable_list.hpp"
-#include "service/quarantine.hpp"
+#include "service/projects/access.hpp"
+#include "service/quarantine/by_hand.hpp"
+#include "service/quarantine/disable_list.hpp"
 #include "service/queries.hpp"
+#include "util/text.hpp"
+#include "wire/requests.hpp"
 
 namespace deflake::api {
 namespace {
@@ -47,7 +47,8 @@ Response get_disabled(const Context& context) {
   const bool is_plain = !query.at && query.fixes.empty() && query.job.empty();
   const auto settled =
       is_plain ? service::settled_version(context.service, context.call, query.platform) : std::nullopt;
-  const auto key = settled ? fmt::format("{} {} {}", context.links().project, settled->era, settled->platform) : "";
+  const auto key =
+      settled ? fmt::format("{} {} {}", context.links().project, settled->generation, settled->platform) : "";
   if (const auto text = settled ? context.site.lists.find(key, settled->version) : nullptr)
     return versioned(context.request, settled->version, *text);
 
@@ -59,7 +60,7 @@ Response get_disabled(const Context& context) {
 }
 
 Response get_quarantine(const Context& context) {
-  return context.respond(service::get_listing(context.service, context.call, context.id()));
+  return context.respond(service::get_listing(context.service, context.call, QuarantineId{context.id()}));
 }
 
 Response post_disabled(const Context& context) {
@@ -77,7 +78,7 @@ Response delete_disabled(const Context& context) {
   const auto platform = read.platform("platform");
   const auto reason = read.text("reason", 2000);
   if (read.error()) return problem(*read.error());
-  return context.respond(service::enable(context.service, context.call, context.id(), platform, reason));
+  return context.respond(service::enable(context.service, context.call, QuarantineId{context.id()}, platform, reason));
 }
 
 Response enable_many(const Context& context) {
@@ -91,7 +92,7 @@ Response get_decisions(const Context& context) {
   auto page = read_page(read);
   const auto after = read.integer("after", 0);
   const DecisionQuery query{read.flag("newest_first"), read.word<Action>("action"), read.platform("platform"),
-                            read.integer("test", 1), read.integer("quarantine", 1)};
+                            read.id<TestId>("test"), read.id<QuarantineId>("quarantine")};
   if (after && query.newest_first) read.reject("after", "given without 'newest_first'");
   page.after = std::max(page.after, after);
   if (read.error()) return problem(*read.error());

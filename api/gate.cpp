@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
-#include "service/access.hpp"
+#include "service/projects/access.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {
@@ -112,7 +112,7 @@ std::optional<Response> authorise(const Route& route, const Request& request, Si
     return refusal(identity, route.right, project);
   }
   if (!route.writes() || identity.role != Role::upload_untrusted) return std::nullopt;
-  const auto wait = site.untrusted_uploads.admit(identity.token, request.now);
+  const auto wait = site.untrusted_uploads.admit(identity.token.value, request.now);
   if (!wait) return std::nullopt;
   auto response = problem(429, fmt::format("This token may send {} uploads a minute. Send it again later",
                                            site.access.untrusted_per_minute));

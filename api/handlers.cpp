@@ -1,6 +1,7 @@
 #include "api/handlers.hpp"
 
-#include "model/text.hpp"
+#include "service/database.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api {
 
@@ -26,7 +27,7 @@ PageRequest read_page(ParameterReader& read) {
 }
 
 // PostgreSQL's errors name its hosts and roles, which are not for whoever asks.
-std::string storage_failure(const service::Service& service, const storage::StorageError& error) {
+std::string storage_failure(const service::Service& service, const service::DatabaseError& error) {
   if (service.database.engine().is_shared())
     return "The database is away or has failed; the server's log has the cause. Send the request again later";
   return fmt::format("The database failed ({}). Send the request again later", error.what());

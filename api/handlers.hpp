@@ -1,12 +1,16 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 #include "api/http.hpp"
 #include "api/site.hpp"
-#include "api/wire/responses.hpp"
 #include "model/page.hpp"
-#include "model/parameters.hpp"
-#include "service/disable_list.hpp"
+#include "model/runs/parameters.hpp"
+#include "service/database.hpp"
+#include "service/quarantine/disable_list.hpp"
 #include "service/service.hpp"
+#include "wire/responses.hpp"
 
 namespace deflake::api {
 
@@ -35,7 +39,7 @@ PageRequest read_page(ParameterReader& read);
 std::int64_t read_limit(ParameterReader& read);
 
 // The detail of a 503.
-std::string storage_failure(const service::Service& service, const storage::StorageError& error);
+std::string storage_failure(const service::Service& service, const service::DatabaseError& error);
 
 // meta.cpp
 Response get_health(const Context& context);

@@ -1,7 +1,7 @@
-#include "service/held.hpp"
+#include "service/quarantine/held.hpp"
 
 #include "api/handlers.hpp"
-#include "api/wire/requests.hpp"
+#include "wire/requests.hpp"
 
 namespace deflake::api {
 namespace {

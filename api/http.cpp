@@ -1,7 +1,7 @@
 #include "api/http.hpp"
 
-#include "api/wire/responses.hpp"
-#include "model/text.hpp"
+#include "util/text.hpp"
+#include "wire/responses.hpp"
 
 namespace deflake::api {
 namespace {

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "model/access.hpp"
-#include "model/error.hpp"
-#include "model/parameters.hpp"
-#include "model/time.hpp"
+#include "model/projects/access.hpp"
+#include "model/runs/parameters.hpp"
+#include "util/error.hpp"
+#include "util/time.hpp"
 
 namespace deflake::api {
 

@@ -2,11 +2,11 @@
 #include <vector>
 
 #include "api/handlers.hpp"
-#include "api/wire/pytorch.hpp"
 #include "reports/encoding.hpp"
-#include "service/imported.hpp"
-#include "service/issues.hpp"
-#include "service/outbox.hpp"
+#include "service/pytorch/imported.hpp"
+#include "service/trackers/issues.hpp"
+#include "service/trackers/outbox.hpp"
+#include "wire/pytorch.hpp"
 
 namespace deflake::api {
 namespace {

@@ -1,8 +1,11 @@
+#include <string>
+
 #include <spdlog/spdlog.h>
 
 #include "api/handlers.hpp"
-#include "model/embedded.hpp"
+#include "service/database.hpp"
 #include "service/queries.hpp"
+#include "util/embedded.hpp"
 
 namespace deflake::api {
 
@@ -11,7 +14,7 @@ Response get_health(const Context& /*context*/) { return {200, "{\"status\":\"ok
 Response get_readiness(const Context& context) {
   try {
     context.service.database.engine().check_ready();
-  } catch (const storage::StorageError& error) {
+  } catch (const service::DatabaseError& error) {
     spdlog::warn("not ready: {}", error.what());
     return problem(503, storage_failure(context.service, error));
   }

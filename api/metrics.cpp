@@ -5,8 +5,9 @@
 
 #include <unistd.h>
 
-#include "service/outbox.hpp"
+#include "service/database.hpp"
 #include "service/queries.hpp"
+#include "service/trackers/outbox.hpp"
 
 namespace deflake::api {
 namespace {
@@ -85,7 +86,7 @@ void add_database(Exposition& out, const service::Service& service, TimePoint no
     if (space.free) part.single("deflake_disk_free_bytes", "Room left where the database is.", *space.free);
     add_channels(part, service, now);
     add_projects(part, service::list_projects(service, {.role = Role::read}));
-  } catch (const storage::StorageError&) {
+  } catch (const service::DatabaseError&) {
     part.text.clear();
   }
   out.single("deflake_database_up", "1 while the database can be read.", part.text.empty() ? 0 : 1);

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "model/time.hpp"
+#include "util/time.hpp"
 
 namespace deflake::api {
 

@@ -1,4 +1,4 @@
-#include "api/wire/reports.hpp"
+#include "wire/reports.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "api/handlers.hpp"
-#include "model/text.hpp"
-#include "service/comparing.hpp"
-#include "service/history.hpp"
-#include "service/overview.hpp"
+#include "service/insights/comparing.hpp"
+#include "service/insights/history.hpp"
+#include "service/insights/overview.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {
@@ -27,8 +27,8 @@ std::vector<std::vector<RunId>> read_sides(ParameterReader& read) {
   std::vector<std::vector<RunId>> sides;
   for (const auto side : split(text, ",")) {
     auto& runs = sides.emplace_back();
-    for (const auto word : split(side, " +")) runs.push_back(parse_integer(word).value_or(0));
-    if (runs.empty() || std::ranges::min(runs) < 1)
+    for (const auto word : split(side, " +")) runs.emplace_back(parse_integer(word).value_or(0));
+    if (runs.empty() || std::ranges::min(runs).value < 1)
       read.reject("runs", "runs' ids, such as 3,4 or with shards 3+4,5+6");
   }
   return sides;
@@ -62,9 +62,9 @@ Response get_ranking(const Context& context) {
 
 Response get_history(const Context& context) {
   ParameterReader read{context.query};
-  const HistoryQuery query{read.platform("platform"), read.flag("trunk"), read.integer("before", 1)};
+  const HistoryQuery query{read.platform("platform"), read.flag("trunk"), read.id<CommitId>("before")};
   if (read.error()) return problem(*read.error());
-  return respond(context, service::get_history(context.service, context.call, context.id(), query));
+  return respond(context, service::get_history(context.service, context.call, TestId{context.id()}, query));
 }
 
 Response get_comparison(const Context& context) {

@@ -1,5 +1,12 @@
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <string_view>
+#include <vector>
+
 #include "api/pages/pages.hpp"
 #include "api/routes.hpp"
+#include "model/runs/run_parameters.hpp"
 
 namespace deflake::api {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "api/csv.hpp"
 #include "api/gate.hpp"
-#include "model/text.hpp"
-#include "storage/connection.hpp"
+#include "service/database.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {
@@ -52,7 +52,7 @@ template <class Work>
 std::invoke_result_t<Work> guarded(const Route& route, Site& site, Work work) {
   try {
     return work();
-  } catch (const storage::StorageError& error) {
+  } catch (const service::DatabaseError& error) {
     ++site.metrics.storage_errors;
     spdlog::error("{} {}: the database failed: {}", route.method, route.path, error.what());
     return problem(503, storage_failure(site.service, error));

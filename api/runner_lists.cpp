@@ -1,12 +1,13 @@
 #include <algorithm>
 
 #include "api/handlers.hpp"
-#include "api/wire/client_list.hpp"
-#include "api/wire/pytorch.hpp"
-#include "model/embedded.hpp"
-#include "model/selection.hpp"
-#include "model/text.hpp"
-#include "service/client_list.hpp"
+#include "model/runs/run_parameters.hpp"
+#include "runners/selection.hpp"
+#include "service/verdicts/client_list.hpp"
+#include "util/embedded.hpp"
+#include "util/text.hpp"
+#include "wire/client_list.hpp"
+#include "wire/pytorch.hpp"
 
 namespace deflake::api {
 namespace {
@@ -28,7 +29,7 @@ Result<Response> for_client(const Context& context, const service::ListQuery& qu
       service::client_list(context.service, context.call,
                            {.platform = job->platform, .at = query.at, .fixes = query.fixes, .job = job->job}, *job);
   if (!list) return fail(list.error());
-  list->settings.place(*job);
+  list->settings.apply_job_rules(*job);
   return about(*list, {200, wire::client_list_json(*list, job->platform)});
 }
 

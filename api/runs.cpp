@@ -1,6 +1,6 @@
 #include "api/handlers.hpp"
-#include "service/ingest.hpp"
 #include "service/queries.hpp"
+#include "service/runs/ingest.hpp"
 
 namespace deflake::api {
 
@@ -42,7 +42,7 @@ Response get_runs(const Context& context) {
 }
 
 Response get_run(const Context& context) {
-  return context.respond(service::get_run(context.service, context.call, context.id()));
+  return context.respond(service::get_run(context.service, context.call, RunId{context.id()}));
 }
 
 Response get_incidents(const Context& context) {

@@ -1,4 +1,4 @@
-#include "service/settings.hpp"
+#include "service/projects/settings.hpp"
 
 #include "api/handlers.hpp"
 

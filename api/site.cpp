@@ -1,6 +1,6 @@
 #include "api/site.hpp"
 
-#include "service/access.hpp"
+#include "service/projects/access.hpp"
 
 namespace deflake::api {
 

@@ -9,7 +9,7 @@
 #include "api/list_cache.hpp"
 #include "api/metrics.hpp"
 #include "api/rate_limiter.hpp"
-#include "model/access.hpp"
+#include "model/projects/access.hpp"
 #include "service/service.hpp"
 
 namespace deflake::api {

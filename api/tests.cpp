@@ -1,9 +1,9 @@
 #include "api/handlers.hpp"
-#include "api/wire/requests.hpp"
-#include "service/history.hpp"
-#include "service/merging.hpp"
-#include "service/owners.hpp"
+#include "service/insights/history.hpp"
+#include "service/insights/owners.hpp"
 #include "service/queries.hpp"
+#include "service/runs/merging.hpp"
+#include "wire/requests.hpp"
 
 namespace deflake::api {
 
@@ -29,13 +29,13 @@ Response get_tests(const Context& context) {
 }
 
 Response get_test(const Context& context) {
-  return context.respond(service::get_test(context.service, context.call, context.id()));
+  return context.respond(service::get_test(context.service, context.call, TestId{context.id()}));
 }
 
 Response post_merge(const Context& context) {
   const auto successor = wire::parse_merge_request(context.request.body);
   if (!successor) return problem(successor.error());
-  return context.respond(service::merge_test(context.service, context.call, context.id(), *successor));
+  return context.respond(service::merge_test(context.service, context.call, TestId{context.id()}, *successor));
 }
 
 Response get_owners(const Context& context) {

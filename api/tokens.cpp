@@ -1,6 +1,6 @@
 #include "api/handlers.hpp"
-#include "api/wire/requests.hpp"
-#include "service/access.hpp"
+#include "service/projects/access.hpp"
+#include "wire/requests.hpp"
 
 namespace deflake::api {
 
@@ -25,7 +25,7 @@ Response get_tokens(const Context& context) {
 
 Response delete_token(const Context& context) {
   return context.respond(
-      service::revoke_token(context.service, context.request.identity, context.id(), context.call.now));
+      service::revoke_token(context.service, context.request.identity, TokenId{context.id()}, context.call.now));
 }
 
 }  // namespace deflake::api

@@ -1,6 +1,9 @@
+#include <string>
+#include <vector>
+
 #include "api/handlers.hpp"
-#include "model/text.hpp"
-#include "service/commits.hpp"
+#include "service/verdicts/commits.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {

@@ -9,12 +9,12 @@
 
 #include "bot/notifier.hpp"
 #include "bot/tracker.hpp"
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
 
-constexpr Duration rest{200};
+constexpr Duration idle_pause{200};
 
 // Workers that take turns on one thread.
 struct Lane {
@@ -25,7 +25,7 @@ struct Lane {
       for (;;) {
         bool busy = false;
         for (const auto& worker : workers) busy |= step(*worker);
-        http.wait(busy ? Duration{} : rest);
+        http.wait(busy ? Duration{} : idle_pause);
       }
     } catch (const Stopped&) {
       return;  // Whatever was under way is still in its queue.

@@ -10,15 +10,14 @@
 #include <nlohmann/json.hpp>
 
 #include "bot/github_app.hpp"
-#include "model/decision.hpp"
 #include "model/object_reader.hpp"
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/quarantine/decision.hpp"
+#include "util/names.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
-
-using nlohmann::json;
 
 // NAME itself, the file NAME_file or the variable NAME_env. No message shows it.
 std::string read_secret(ObjectReader& read, const std::string& name, const ReadFile& read_file) {
@@ -92,7 +91,7 @@ void read_credentials(ObjectReader& read, const ReadFile& read_file, TrackerConf
 
 }  // namespace
 
-Result<TrackerConfig> parse_tracker(const json& table, const ReadFile& read_file) {
+Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile& read_file) {
   static const RE2 repository{R"(^[\w.-]+/[\w.-]+$)"};
   ObjectReader read{table};
   read.allow_only({"kind",
@@ -145,7 +144,7 @@ Result<TrackerConfig> parse_tracker(const json& table, const ReadFile& read_file
   return config;
 }
 
-Result<Destination> parse_destination(const json& table, const ReadFile& read_file) {
+Result<Destination> parse_destination(const nlohmann::json& table, const ReadFile& read_file) {
   static const RE2 plain{R"(^[\w.-]{1,60}$)"};
   ObjectReader read{table};
   read.allow_only(

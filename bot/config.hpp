@@ -10,7 +10,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "model/error.hpp"
+#include "util/error.hpp"
 
 namespace deflake::bot {
 

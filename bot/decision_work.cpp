@@ -8,9 +8,9 @@
 
 #include <fmt/format.h>
 
-#include "model/digest.hpp"
-#include "model/text.hpp"
-#include "service/history.hpp"
+#include "service/insights/history.hpp"
+#include "util/digest.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -56,7 +56,7 @@ std::set<QuarantineId> ids_of(const Items& items) {
 std::string once_key(const Decision& decision) {
   const auto* const first_bad = fact<std::string>(decision, "first_bad");
   if (decision.action != Action::broken && decision.action != Action::ignored) return "";
-  return fmt::format("{} {} {}", decision.quarantine.value_or(0), name_of(decision.action),
+  return fmt::format("{} {} {}", decision.quarantine.value_or(QuarantineId{}), name_of(decision.action),
                      first_bad == nullptr ? "" : *first_bad);
 }
 
@@ -72,7 +72,7 @@ bool DecisionWork::concerns(const Listing& listing) const {
 DecisionWork::Items DecisionWork::load(const std::vector<Task>& tasks) const {
   std::vector<DecisionId> ids;
   ids.reserve(tasks.size());
-  for (const auto& task : tasks) ids.push_back(task.subject);
+  for (const auto& task : tasks) ids.emplace_back(task.subject);
   Items items;
   for (auto& [decision, quarantine] : worker_.outbox.decisions(ids))
     items.push_back({tasks[items.size()], std::move(decision), std::move(quarantine)});
@@ -126,7 +126,7 @@ std::vector<Task> DecisionWork::choose(const std::vector<Task>& due) const {
 
 Dossier DecisionWork::dossier_of(const Listing& listing) const {
   const auto& place = worker_.place;
-  if (listing.test.id == 0) return {listing};
+  if (!listing.test.id) return {listing};
   const auto details = service::get_test(place.service, place.call(), listing.test.id).value();
   Dossier dossier{listing, details.owners,
                   service::get_history(place.service, place.call(), listing.test.id, {}).value()};
@@ -221,7 +221,7 @@ void DecisionWork::comment(std::int64_t number, const Items& items) {
     const auto& decision = item.decision;
     const auto mark = mark_of(item);
     const auto* const from_issue = fact<std::int64_t>(decision, "issue");
-    const auto entry = fmt::format("{} ", decision.quarantine.value_or(0));
+    const auto entry = fmt::format("{} ", decision.quarantine.value_or(QuarantineId{}));
     if (decision.action == Action::reopen)
       std::erase_if(memory.said, [&](const std::string& key) { return key.starts_with(entry); });
     if (const auto key = once_key(decision); !key.empty() && !memory.said.insert(key).second) continue;

@@ -5,7 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

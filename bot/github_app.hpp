@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "model/time.hpp"
+#include "util/time.hpp"
 
 namespace deflake::bot {
 

@@ -11,7 +11,8 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -46,8 +47,6 @@ CURL* new_handle() {
 }
 
 }  // namespace
-
-TimePoint wall_clock() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 std::optional<TimePoint> HttpReply::retry_time(TimePoint now) const {
   const auto seconds = parse_integer(header("retry-after"));

@@ -9,11 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "model/time.hpp"
+#include "util/time.hpp"
 
 namespace deflake::bot {
-
-TimePoint wall_clock();
 
 // Outgoing work could not be done now. Its text is shown to a project's readers, so it holds no secret.
 struct Trouble : std::runtime_error {

@@ -6,8 +6,9 @@
 #include <fmt/format.h>
 
 #include "bot/wording.hpp"
-#include "model/digest.hpp"
-#include "model/text.hpp"
+#include "util/digest.hpp"
+#include "util/json.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -93,7 +94,7 @@ void IssueSync::remember(std::int64_t number, const IssueMemory& memory) const {
                   {"replied", memory.replied},
                   {"owed", memory.owed},
                   {"said", memory.said}};
-  worker_.outbox.change({.notes = {{issue_note(number), json.dump(-1, ' ', false, Json::error_handler_t::replace)}}});
+  worker_.outbox.change({.notes = {{issue_note(number), json_text(json)}}});
 }
 
 service::IssueLink IssueSync::link_to(std::int64_t number) const {

@@ -9,7 +9,7 @@
 #include "bot/forge.hpp"
 #include "bot/issue_text.hpp"
 #include "bot/worker.hpp"
-#include "service/issues.hpp"
+#include "service/trackers/issues.hpp"
 
 namespace deflake::bot {
 

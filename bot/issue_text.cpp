@@ -6,8 +6,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/pytorch/naming.hpp"
+#include "model/runs/platform.hpp"
+#include "util/json.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -69,7 +72,7 @@ Layout layout_of(std::string_view body) {
 std::string spelled(const std::string& text, bool is_suite) {
   static const RE2 awkward{R"([@#`<>"\\\pC]|[^\PZ ]|^ | $|  | / |\):|^~~~|^MULTIPLE\b|\b(?:GH|gh)-\d|![0-9])"};
   if (!finds(awkward, text) && (is_suite ? text.find_first_of("()") == text.npos : !text.empty())) return text;
-  auto quoted = nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+  auto quoted = ascii_json_text(nlohmann::json(text));
   for (const char c : std::string_view{"@#`<>()!"})
     quoted = replace_all(quoted, {&c, 1}, fmt::format("\\u{:04x}", int{c}));
   return replace_all(replace_all(replace_all(quoted, " / ", " \\/ "), " / ", " \\/ "), "  ", " \\u0020");

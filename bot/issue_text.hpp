@@ -7,8 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "model/pytorch.hpp"
-#include "model/quarantine.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/runs/test.hpp"
+#include "model/trackers/job_issue.hpp"
 
 namespace deflake::bot {
 

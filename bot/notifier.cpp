@@ -10,34 +10,35 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "model/names.hpp"
-#include "model/text.hpp"
-#include "service/secrets.hpp"
+#include "service/projects/secrets.hpp"
+#include "util/json.hpp"
+#include "util/names.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::size_t lines_in_slack = 12;
 constexpr int longest_burst = 6;  // In units of the destination's batch time.
 
-Json event_of(const Decision& decision, const std::string& pages) {
+OrderedJson event_of(const Decision& decision, const std::string& pages) {
   const auto& test = decision.test;
   return {{"event", name_of(decision.action)},
           {"decision", decision.id},
           {"time", format_time(decision.time)},
-          {"quarantine", decision.quarantine ? Json(*decision.quarantine) : Json{}},
+          {"quarantine", decision.quarantine ? OrderedJson(*decision.quarantine) : OrderedJson{}},
           {"suite", test.suite},
           {"name", test.name},
-          {"platform", decision.platform.empty() ? Json{} : Json(decision.platform)},
+          {"platform", decision.platform.empty() ? OrderedJson{} : OrderedJson(decision.platform)},
           {"reason", decision.reason},
           {"by", decision.by.name},
-          {"url", test.id == 0 ? fmt::format("{}/disabled/{}", pages, decision.quarantine.value_or(0))
-                               : fmt::format("{}/tests/{}", pages, test.id)}};
+          {"url", !test.id ? fmt::format("{}/disabled/{}", pages, decision.quarantine.value_or(QuarantineId{}))
+                           : fmt::format("{}/tests/{}", pages, test.id)}};
 }
 
-Json event_of(const PlatformStatus& status, const std::string& pages, TimePoint now) {
+OrderedJson event_of(const PlatformStatus& status, const std::string& pages, TimePoint now) {
   return {{"event", "silent"},
           {"time", format_time(now)},
           {"platform", status.platform},
@@ -46,7 +47,7 @@ Json event_of(const PlatformStatus& status, const std::string& pages, TimePoint 
 }
 
 // In Slack, a mention or a link needs angle brackets, and code needs backticks.
-std::string slack_text(const Json& value, std::size_t limit) {
+std::string slack_text(const OrderedJson& value, std::size_t limit) {
   auto text = shorten(value.is_string() ? value.get<std::string>() : "", limit);
   std::ranges::replace_if(
       text, [](char c) { return is_control(c); }, ' ');
@@ -54,11 +55,11 @@ std::string slack_text(const Json& value, std::size_t limit) {
   return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
 
-Json slack_message(const Json& events, const Workplace& place) {
+OrderedJson slack_message(const OrderedJson& events, const Workplace& place) {
   auto text = fmt::format("*<{}|{}>*: {}", place.pages, place.project, count_of(std::ssize(events), "event"));
   for (std::size_t index = 0; index < std::min(events.size(), lines_in_slack); ++index) {
     const auto& event = events[index];
-    const auto name = slack_text(event.value("name", Json{}), 120);
+    const auto name = slack_text(event.value("name", OrderedJson{}), 120);
     const auto platform = slack_text(event.at("platform"), 100);
     text += fmt::format("\n• <{}|{}>{}{}: `{}`", event.at("url").get<std::string>(),
                         event.at("event").get<std::string>(), name.empty() ? "" : " `" + name + "`",
@@ -77,7 +78,7 @@ class Notifier final : public Worker {
  private:
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {
     const auto news = outbox.news(channel, false);
-    auto events = Json::array();
+    auto events = OrderedJson::array();
     for (const auto& decision : news.decisions) {
       if (destination_.events.contains(std::string{name_of(decision.action)}))
         events.push_back(event_of(decision, place.pages));
@@ -92,10 +93,10 @@ class Notifier final : public Worker {
     if (events.empty()) return;
     // The body is fixed now, so that every attempt sends the same one.
     const auto body = destination_.is_slack ? slack_message(events, place)
-                                            : Json{{"project", place.project},
-                                                   {"delivery", service::random_secret().substr(0, 32)},
-                                                   {"events", events}};
-    change.added.push_back({TaskKind::message, 0, body.dump(-1, ' ', false, Json::error_handler_t::replace), now, now});
+                                            : OrderedJson{{"project", place.project},
+                                                          {"delivery", service::random_secret().substr(0, 32)},
+                                                          {"events", events}};
+    change.added.push_back({TaskKind::message, 0, json_text(body), now, now});
   }
 
   bool burst_is_over(std::size_t events, TimePoint now) {
@@ -105,7 +106,7 @@ class Notifier final : public Worker {
   }
 
   // A platform is told of again only once it has had a run since.
-  void add_silences(Json& events, OutboxChange& change, TimePoint now) {
+  void add_silences(OrderedJson& events, OutboxChange& change, TimePoint now) {
     if (!destination_.events.contains("silent") || now < next_check_) return;
     next_check_ = now + 6 * destination_.batch;
     for (const auto& status : outbox.silent_platforms(now)) {

@@ -8,8 +8,10 @@
 #include <fmt/format.h>
 
 #include "bot/github_app.hpp"
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "util/json.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -120,7 +122,7 @@ void Rest::pace_write() {
 Json Rest::write(const std::string& method, const std::string& path, const Json& body) {
   const auto token = credential();
   pace_write();
-  const HttpRequest request{method, url_of(path), {}, body.dump(-1, ' ', false, Json::error_handler_t::replace)};
+  const HttpRequest request{method, url_of(path), {}, json_text(body)};
   const auto reply = send(request, token);
   writes_.back() = wall_clock();
   return content_of(request, reply);

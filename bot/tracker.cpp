@@ -12,9 +12,9 @@
 
 #include "bot/decision_work.hpp"
 #include "model/object_reader.hpp"
-#include "model/text.hpp"
-#include "service/commits.hpp"
-#include "service/secrets.hpp"
+#include "service/projects/secrets.hpp"
+#include "service/verdicts/commits.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -22,7 +22,7 @@ namespace {
 using std::chrono::minutes;
 
 // Runs that are of no pull request need no record of having been seen, until there are many.
-constexpr RunId runs_to_skip = 1000;
+constexpr std::int64_t runs_to_skip = 1000;
 constexpr std::int64_t polls_between_job_checks = 15;
 constexpr std::string_view pull_mark = "pull";
 
@@ -44,9 +44,10 @@ class Tracker final : public Worker {
     }
     for (const auto& [decision, quarantine] : outbox.decisions(ids)) {
       if (decisions_.concerns(quarantine.listing))
-        change.added.push_back({TaskKind::decision, decision.id, "", now, now + config_.batch});
+        change.added.push_back({TaskKind::decision, decision.id.value, "", now, now + config_.batch});
     }
-    if (!news.pulls.empty() || news.last_run - channel.last_run > runs_to_skip) channel.last_run = news.last_run;
+    if (!news.pulls.empty() || news.last_run.value - channel.last_run.value > runs_to_skip)
+      channel.last_run = news.last_run;
     for (const auto number : news.pulls) {
       if (config_.comments_on_pulls) change.added.push_back({TaskKind::pull, number, "", now, now + config_.batch});
     }

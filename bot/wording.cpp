@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "model/names.hpp"
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "util/names.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -155,8 +155,7 @@ std::string issue_body(std::span<const Dossier> tests, const std::string& pages)
   std::string text;
   for (const auto& [listing, owners, history] : tests.first(std::min(tests.size(), most_listed))) {
     const auto evidence = join_present(
-        {prose(listing.reason), listing.test.id == 0 ? "" : link("See its history.", page_of(listing.test, pages))},
-        " ");
+        {prose(listing.reason), !listing.test.id ? "" : link("See its history.", page_of(listing.test, pages))}, " ");
     text += tests.size() == 1 ? evidence + "\n" : fmt::format("- {}: {}\n", title_of(listing.test), evidence);
   }
   if (tests.size() > most_listed) text += fmt::format("- and {} more\n", tests.size() - most_listed);

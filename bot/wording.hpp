@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "model/commit_verdict.hpp"
-#include "model/history.hpp"
-#include "model/quarantine.hpp"
+#include "model/insights/history.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/runs/test.hpp"
+#include "model/verdicts/commit_verdict.hpp"
 
 namespace deflake::bot {
 

@@ -8,7 +8,8 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "model/text.hpp"
+#include "service/database.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -23,9 +24,9 @@ seconds backoff(std::int64_t failures, seconds most) {
 
 }  // namespace
 
-Worker::Worker(Workplace workplace, std::string name, std::string realm, bool from_the_start)
-    : place{std::move(workplace)}, outbox{place.service,    place.project,  std::move(name),
-                                          std::move(realm), from_the_start, wall_clock()} {}
+Worker::Worker(Workplace workplace, std::string name, std::string note_prefix, bool from_the_start)
+    : place{std::move(workplace)}, outbox{place.service,          place.project,  std::move(name),
+                                          std::move(note_prefix), from_the_start, wall_clock()} {}
 
 bool Worker::work(std::vector<Task>& tasks, TimePoint now) {
   if (look_around(now)) return true;
@@ -76,7 +77,7 @@ bool Worker::step() {
   std::vector<Task> tasks;
   try {
     if (!work(tasks, now)) return false;
-  } catch (const storage::StorageError&) {
+  } catch (const service::DatabaseError&) {
     throw;
   } catch (const Trouble& trouble) {
     return note_trouble(trouble, channel, tasks), false;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bot/http.hpp"
-#include "service/outbox.hpp"
+#include "service/trackers/outbox.hpp"
 
 namespace deflake::bot {
 
@@ -21,7 +21,7 @@ struct Workplace {
 // trouble. A task leaves the queue only once it is done, so it may be done twice and must allow for that.
 class Worker {
  public:
-  Worker(Workplace workplace, std::string name, std::string realm, bool from_the_start);
+  Worker(Workplace workplace, std::string name, std::string note_prefix, bool from_the_start);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   virtual ~Worker() = default;

@@ -3,24 +3,25 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/client/evidence.hpp"
-#include "cli/client/session.hpp"
-#include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
-#include "detectors/comparison.hpp"
-#include "model/names.hpp"
-#include "model/text.hpp"
+#include "client/evidence.hpp"
+#include "client/session.hpp"
+#include "client/terminal.hpp"
+#include "insights/comparison.hpp"
 #include "reports/containers.hpp"
 #include "reports/file.hpp"
 #include "reports/gzip.hpp"
 #include "reports/twins.hpp"
+#include "util/json.hpp"
+#include "util/names.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-void show(const Json& json) { say_json(json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+void show(const Json& json) { say_json(json_text(json)); }
 
 Json counts_json(const Counts& counts) {
   return {{"passed", counts.passed}, {"failed", counts.failed}, {"skipped", counts.skipped}};
@@ -126,12 +127,12 @@ Result<int> check_together(const Options& options) {
 // Tests, not attempts: one that passed on retry has passed.
 std::map<std::string, Counts> by_file(const Report& report) {
   std::map<std::string, Counts> groups;
-  for (const auto& totals : report.totals) groups[detectors::test_file_of(totals.file, "")] += totals.counts;
+  for (const auto& totals : report.totals) groups[insights::test_file_of(totals.file, "")] += totals.counts;
   for (const auto& [key, seen] : tests_of(report)) {
     const auto& [test, counts] = seen;
-    groups[detectors::test_file_of(test->file, test->suite)].add(counts.passed > 0   ? Outcome::passed
-                                                                 : counts.failed > 0 ? Outcome::failed
-                                                                                     : Outcome::skipped);
+    groups[insights::test_file_of(test->file, test->suite)].add(counts.passed > 0   ? Outcome::passed
+                                                                : counts.failed > 0 ? Outcome::failed
+                                                                                    : Outcome::skipped);
   }
   return groups;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/options.hpp"
-#include "model/error.hpp"
+#include "util/error.hpp"
 
 // The client's commands, each in the file of its name. One returns its exit code, or what kept it from doing its work.
 namespace deflake::cli {

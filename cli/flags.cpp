@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
-#include "model/access.hpp"
-#include "model/selection.hpp"
-#include "model/text.hpp"
+#include "model/projects/access.hpp"
+#include "runners/selection.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <CLI/App.hpp>
 
 #include "cli/options.hpp"
-#include "model/error.hpp"
+#include "util/error.hpp"
 
 namespace deflake::cli {
 

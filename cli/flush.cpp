@@ -1,8 +1,12 @@
-#include "cli/client/cache.hpp"
-#include "cli/client/terminal.hpp"
-#include "cli/client/verdict.hpp"
+#include <cstdint>
+#include <set>
+#include <string>
+
 #include "cli/commands.hpp"
-#include "model/text.hpp"
+#include "client/cache.hpp"
+#include "client/terminal.hpp"
+#include "client/verdict.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 

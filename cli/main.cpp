@@ -4,10 +4,11 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
-#include "model/pattern.hpp"
+#include "client/terminal.hpp"
+#include "model/quarantine/decision.hpp"
+#include "util/regex.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -1,4 +1,5 @@
 #include "cli/flags.hpp"
+#include "model/quarantine/decision.hpp"
 
 namespace deflake::cli {
 

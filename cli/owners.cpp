@@ -4,12 +4,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/client/connection.hpp"
-#include "cli/client/context.hpp"
-#include "cli/client/files.hpp"
-#include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
-#include "model/text.hpp"
+#include "client/connection.hpp"
+#include "client/context.hpp"
+#include "client/files.hpp"
+#include "client/terminal.hpp"
+#include "model/ids.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -2,12 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/client/connection.hpp"
-#include "cli/client/context.hpp"
-#include "cli/client/naming.hpp"
-#include "cli/client/terminal.hpp"
 #include "cli/commands.hpp"
-#include "model/text.hpp"
+#include "client/connection.hpp"
+#include "client/context.hpp"
+#include "client/naming.hpp"
+#include "client/terminal.hpp"
+#include "util/json.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {
@@ -161,8 +162,7 @@ Result<int> disable(const Options& options) {
                   test.error().code == Errc::not_found ? ". To disable it anyway, give its --suite" : "");
     body.update({{"suite", test->suite}, {"name", test->name}});
   }
-  const auto answer =
-      ask(connection, {"POST", "/disabled", {}, body.dump(-1, ' ', false, Json::error_handler_t::replace)});
+  const auto answer = ask(connection, {"POST", "/disabled", {}, json_text(body)});
   if (!answer) return fail(answer.error());
   show_warnings(*answer);
   options.json ? say_json(answer->dump())

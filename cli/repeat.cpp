@@ -2,14 +2,16 @@
 #include <cmath>
 #include <map>
 
-#include "cli/client/context.hpp"
-#include "cli/client/evidence.hpp"
-#include "cli/client/naming.hpp"
-#include "cli/client/session.hpp"
-#include "cli/client/terminal.hpp"
-#include "cli/client/test_command.hpp"
 #include "cli/commands.hpp"
-#include "model/text.hpp"
+#include "client/context.hpp"
+#include "client/evidence.hpp"
+#include "client/naming.hpp"
+#include "client/session.hpp"
+#include "client/terminal.hpp"
+#include "client/test_command.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/quarantine/track_record.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {

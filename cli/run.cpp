@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "cli/client/context.hpp"
-#include "cli/client/evidence.hpp"
-#include "cli/client/session.hpp"
-#include "cli/client/terminal.hpp"
-#include "cli/client/test_command.hpp"
 #include "cli/commands.hpp"
-#include "model/text.hpp"
+#include "client/context.hpp"
+#include "client/evidence.hpp"
+#include "client/session.hpp"
+#include "client/terminal.hpp"
+#include "client/test_command.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -6,10 +6,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
-#include "model/text.hpp"
-#include "storage/address.hpp"
-#include "storage/copy.hpp"
-#include "storage/sqlite/backup.hpp"
+#include "model/quarantine/decision.hpp"
+#include "service/database.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {
@@ -54,26 +53,26 @@ Result<int> serve(const Parameters& given) {
 Result<int> back_up(const Parameters& given, const std::string& destination) {
   const auto config = server::load_config(given, false);
   if (!config) return fail(config.error());
-  if (storage::is_postgres_url(config->options.database))
+  if (service::is_postgres_url(config->options.database))
     return fail(Errc::unsupported, "`deflake backup` copies an SQLite file. For PostgreSQL, use pg_dump");
-  if (const auto done = storage::back_up(config->options.database, destination); !done) return fail(done.error());
+  if (const auto done = service::back_up(config->options.database, destination); !done) return fail(done.error());
   fmt::print("{} is backed up to {}\n", config->options.database, destination);
   return success;
 }
 
 Result<int> copy(const std::string& from, const std::string& to) {
   std::chrono::steady_clock::time_point next;
-  const auto copied = storage::copy_database(from, to, [&](const storage::CopyProgress& done) {
+  const auto copied = service::copy_database(from, to, [&](const service::CopyProgress& done) {
     if (const auto now = std::chrono::steady_clock::now(); now >= next || done.rows == done.total) {
       next = now + std::chrono::seconds{2};
       fmt::print(stderr, "{} {} of {} rows ({}%){}\n",
-                 done.stage == storage::CopyProgress::Stage::copying ? "Copied" : "Verified", with_commas(done.rows),
+                 done.stage == service::CopyProgress::Stage::copying ? "Copied" : "Verified", with_commas(done.rows),
                  with_commas(done.total), 100 * done.rows / done.total,
                  done.rows == done.total ? "" : fmt::format(", now in {}", done.table));
     }
   });
   if (!copied) return fail(copied.error());
-  fmt::print("{} is copied to {} and verified: {}, {} rows\n", from, storage::without_secrets(to),
+  fmt::print("{} is copied to {} and verified: {}, {} rows\n", from, service::without_secrets(to),
              count_of(copied->projects, "project"), with_commas(copied->rows));
   return success;
 }

@@ -6,13 +6,15 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/client/evidence.hpp"
-#include "cli/client/terminal.hpp"
-#include "cli/client/test_command.hpp"
 #include "cli/commands.hpp"
-#include "detectors/headline.hpp"
+#include "client/evidence.hpp"
+#include "client/terminal.hpp"
+#include "client/test_command.hpp"
+#include "detectors/runs/headline.hpp"
 #include "detectors/statistics.hpp"
-#include "model/text.hpp"
+#include "model/runs/counts.hpp"
+#include "util/json.hpp"
+#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {
@@ -105,8 +107,7 @@ void show_json(const Stress& stress) {
          {"clean_runs_to_prove", record.counts.failed > 0 ? nlohmann::json(record.clean_runs()) : nlohmann::json{}},
          {"message", record.message}});
   }
-  say_json(nlohmann::json{{"runs", stress.runs}, {"failed_runs", stress.failed_runs}, {"tests", tests}}.dump(
-      -1, ' ', false, nlohmann::json::error_handler_t::replace));
+  say_json(json_text(nlohmann::json{{"runs", stress.runs}, {"failed_runs", stress.failed_runs}, {"tests", tests}}));
 }
 
 void show_text(const Stress& stress) {

@@ -1,8 +1,11 @@
-#include "cli/client/context.hpp"
-#include "cli/client/session.hpp"
-#include "cli/client/terminal.hpp"
-#include "cli/client/test_command.hpp"
+#include <string>
+#include <vector>
+
 #include "cli/commands.hpp"
+#include "client/context.hpp"
+#include "client/session.hpp"
+#include "client/terminal.hpp"
+#include "client/test_command.hpp"
 #include "reports/file.hpp"
 
 namespace deflake::cli {

@@ -1,5 +1,5 @@
 # deflake_embed(TARGET FUNCTION FILE...) compiles the files into TARGET.
-# FUNCTION, declared in model/embedded.hpp, returns them in the order given.
+# FUNCTION, declared in util/embedded.hpp, returns them in the order given.
 function(deflake_embed target function)
   set(entries "")
   foreach(path IN LISTS ARGN)
@@ -12,7 +12,7 @@ function(deflake_embed target function)
   endforeach()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "model/embedded.hpp"
+#include "util/embedded.hpp"
 
 std::vector<deflake::EmbeddedFile> deflake::@function@() {
   return {

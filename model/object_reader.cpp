@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "model/parameters.hpp"
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake {
 

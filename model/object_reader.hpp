@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,8 +8,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/error.hpp"
-#include "model/quarantine.hpp"
+#include "model/runs/platform.hpp"
+#include "model/runs/test.hpp"
+#include "util/error.hpp"
+#include "util/time.hpp"
 
 namespace deflake {
 

@@ -30,7 +30,7 @@ Page<Item> make_page(std::vector<Item> items, std::int64_t limit, Cursor cursor_
 
 template <class Item>
 Page<Item> make_page(std::vector<Item> items, std::int64_t limit) {
-  return make_page(std::move(items), limit, [](const Item& item) { return std::to_string(item.id); });
+  return make_page(std::move(items), limit, [](const Item& item) { return std::to_string(item.id.value); });
 }
 
 }  // namespace deflake

@@ -5,10 +5,10 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "model/text.hpp"
 #include "reports/containers.hpp"
 #include "reports/encoding.hpp"
 #include "reports/gzip.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -4,10 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "model/error.hpp"
-#include "model/report.hpp"
+#include "model/runs/counts.hpp"
+#include "model/runs/report.hpp"
 #include "reports/dialect.hpp"
 #include "reports/options.hpp"
+#include "util/error.hpp"
 
 namespace deflake::reports {
 

@@ -4,9 +4,9 @@
 
 #include <re2/re2.h>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
 #include "reports/builder.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 
@@ -28,7 +28,7 @@ void check_for_python_crash(std::string_view line, Builder& out) {
 
 std::string plain_log(std::string_view text) {
   // In turn: the job and step of `gh run view --log`, a date and time or a time alone, and GitLab's stream number.
-  static const RE2 stamp{
+  static const RE2 timestamp{
       R"((?:[^\t]*\t[^\t]*\t\x{FEFF}?)?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?)"
       R"((?: \d\d[OE][ +]| |$)(?:##\[error\])?)"};
   // Docker Compose's service, and BuildKit's step and time.
@@ -41,7 +41,7 @@ std::string plain_log(std::string_view text) {
   for (std::string_view rest = unescaped; !rest.empty();) {
     auto line = take_line(rest);
     re2::StringPiece piece{line.data(), line.size()};
-    if (contains(line, ":")) RE2::Consume(&piece, stamp);
+    if (contains(line, ":")) RE2::Consume(&piece, timestamp);
     if (contains(line, "|") || contains(line, "#")) RE2::Consume(&piece, container);
     line = {piece.data(), piece.size()};
     line = line.substr(line.rfind('\r') + 1);  // A terminal shows only what was written last.

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/error.hpp"
 #include "reports/options.hpp"
+#include "util/error.hpp"
 
 // Uploads that hold several files. Nothing is ever written to disk: a name is only a label.
 namespace deflake::reports {

@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/durations.hpp"
 #include "reports/readers.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

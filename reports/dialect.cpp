@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "model/text.hpp"
 #include "reports/junit_reviews.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <string>
 
-#include "model/report.hpp"
-#include "model/text.hpp"
+#include "model/runs/report.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -8,7 +8,7 @@
 #include <iconv.h>
 #include <re2/re2.h>
 
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

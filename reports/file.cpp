@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/console.hpp"
 #include "reports/encoding.hpp"
 #include "reports/junit.hpp"
@@ -12,6 +11,8 @@
 #include "reports/memory.hpp"
 #include "reports/native.hpp"
 #include "reports/readers.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

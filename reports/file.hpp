@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
-#include "model/error.hpp"
-#include "model/report.hpp"
+#include "model/runs/report.hpp"
 #include "reports/dialect.hpp"
 #include "reports/options.hpp"
+#include "util/error.hpp"
 
 namespace deflake::reports {
 

@@ -2,12 +2,13 @@
 #include <map>
 #include <set>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/durations.hpp"
 #include "reports/go.hpp"
 #include "reports/readers.hpp"
 #include "reports/twins.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -25,9 +26,9 @@ struct Round {
   bool cached = false;
 };
 
-class Reader {
+class GoEventReader {
  public:
-  explicit Reader(Builder& out) : out_{out}, parser_{out.options().limits} {}
+  explicit GoEventReader(Builder& out) : out_{out}, parser_{out.options().limits} {}
 
   void read_line(std::string_view line, std::size_t number) {
     static const RE2 unbuilt{R"(^FAIL\s+(\S+) \[(?:build|setup) failed\])"};
@@ -165,7 +166,7 @@ bool is_go_json(std::string_view log) {
 
 void read_go_json(std::string_view log, Builder& out) {
   out.set_dialect(dialect_of(Format::go));
-  Reader reader{out};
+  GoEventReader reader{out};
   std::size_t number = 0;
   while (!log.empty() && !out.refused()) reader.read_line(trim(take_line(log)), ++number);
   reader.finish(number);

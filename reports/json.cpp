@@ -5,8 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/encoding.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <simdjson.h>
 
-#include "model/error.hpp"
 #include "model/limits.hpp"
+#include "util/error.hpp"
 
 namespace deflake::reports {
 

@@ -2,10 +2,11 @@
 
 #include <set>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/durations.hpp"
 #include "reports/junit_reviews.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -208,10 +209,10 @@ void read_junit(const XmlDocument& document, const Digest& digest, Builder& out)
     collector.visit(root, {}, 0);
     dialect.review(file);
     review_pytorch_retries(file);
-    if (file.cacheable) out.report().stamps = {digest};
+    if (file.cacheable) out.report().fingerprints = {digest};
     out.report().executions.reserve(file.cases.size() + file.cases.size() / 64);  // With room for some retries.
     for (auto& entry : file.cases) {
-      entry.last.stamp = file.cacheable ? 1 : 0;
+      entry.last.fingerprint = file.cacheable ? 1 : 0;
       add_case(entry, out);
     }
   }

@@ -2,10 +2,10 @@
 #include <map>
 #include <set>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
 #include "reports/junit_reviews.hpp"
 #include "reports/node.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <map>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/junit_reviews.hpp"
 #include "reports/name_set.hpp"
 #include "reports/pytest.hpp"
 #include "reports/twins.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

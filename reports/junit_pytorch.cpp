@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
 #include "reports/junit_reviews.hpp"
 #include "reports/twins.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/go.hpp"
 #include "reports/twins.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -22,9 +23,9 @@ bool says_nothing(std::string_view label, std::string_view classname) {
 }
 
 std::string suite_of_unknown(std::string_view path, std::string_view classname) {
-  static const RE2 stamp{R"([ _-]*(?:\d{14}|\d{4}-\d\d-\d\d[T _][\d:.-]+Z?|[[:xdigit:]]{8}-[[:xdigit:]-]{27}))"};
+  static const RE2 timestamp{R"([ _-]*(?:\d{14}|\d{4}-\d\d-\d\d[T _][\d:.-]+Z?|[[:xdigit:]]{8}-[[:xdigit:]-]{27}))"};
   std::string labels{path};
-  RE2::GlobalReplace(&labels, stamp, "");
+  RE2::GlobalReplace(&labels, timestamp, "");
   std::vector<std::string_view> parts;
   for (std::string_view rest = labels; !rest.empty();) {
     const auto label = rest.substr(0, rest.find(path_separator));

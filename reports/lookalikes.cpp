@@ -3,9 +3,10 @@
 #include <array>
 #include <span>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/encoding.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/error.hpp"
+#include "util/error.hpp"
 
 // Refusals of what is no report, saying what it looks like instead.
 namespace deflake::reports {

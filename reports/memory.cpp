@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

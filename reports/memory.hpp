@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "model/error.hpp"
 #include "reports/options.hpp"
+#include "util/error.hpp"
 
 namespace deflake::reports {
 

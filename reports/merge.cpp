@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/builder.hpp"
 #include "reports/twins.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -104,11 +105,11 @@ Result<void> Merger::add_report(const std::string& name, FileReport file) {
     auto& executions = early.contains(key_of(execution)) ? first_attempts_ : merged_.executions;
     if (execution.variant.empty()) execution.variant = invoking_file;
     execution.source = source;
-    if (execution.stamp > 0) execution.stamp += static_cast<std::uint32_t>(merged_.stamps.size());
+    if (execution.fingerprint > 0) execution.fingerprint += static_cast<std::uint32_t>(merged_.fingerprints.size());
     executions.push_back(execution);
   }
   merged_.text.absorb(std::move(report.text));
-  std::ranges::copy(report.stamps, std::back_inserter(merged_.stamps));
+  std::ranges::copy(report.fingerprints, std::back_inserter(merged_.fingerprints));
   std::ranges::move(report.totals, std::back_inserter(merged_.totals));
   if (merged_.abort_codes.empty()) merged_.abort_codes = report.abort_codes;
   if (merged_.producer.empty() || (report.counts.failed > 0 && !report.is_retries)) merged_.producer = report.producer;

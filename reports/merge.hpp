@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/error.hpp"
-#include "model/report.hpp"
+#include "model/runs/report.hpp"
 #include "reports/file.hpp"
+#include "util/error.hpp"
 
 namespace deflake::reports {
 

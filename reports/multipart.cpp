@@ -1,7 +1,12 @@
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/ids.hpp"
 #include "reports/containers.hpp"
 #include "reports/encoding.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

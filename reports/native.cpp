@@ -4,10 +4,11 @@
 #include <array>
 #include <list>
 
-#include "model/text.hpp"
+#include "model/runs/run_parameters.hpp"
 #include "reports/console.hpp"
 #include "reports/durations.hpp"
 #include "reports/json.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -3,9 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include "model/pattern.hpp"
-#include "model/report.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "model/runs/report.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 // What node:test's JUnit XML and TAP have in common.
 namespace deflake::reports {

@@ -1,11 +1,15 @@
-#include "model/text.hpp"
+#include <string>
+#include <string_view>
+
+#include "model/ids.hpp"
 #include "reports/durations.hpp"
 #include "reports/readers.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
 
-Outcome outcome_of(XmlNode node) {
+Outcome nunit_outcome(XmlNode node) {
   const auto result = attribute(node, "result");
   if (equals_ignoring_case(attribute(node, "executed"), "false")) return Outcome::skipped;
   if (result.empty())
@@ -15,12 +19,12 @@ Outcome outcome_of(XmlNode node) {
   return Outcome::failed;
 }
 
-std::string failure_text(XmlNode node, const char* part) { return text_of(node.child("failure").child(part)); }
+std::string nunit_failure(XmlNode node, const char* part) { return text_of(node.child("failure").child(part)); }
 
 bool read_case(XmlNode node, std::string_view assembly, Builder& out) {
-  const auto outcome = outcome_of(node);
+  const auto outcome = nunit_outcome(node);
   const auto name = trim(attribute(node, "name"));
-  const auto message = failure_text(node, "message");
+  const auto message = nunit_failure(node, "message");
   const bool failed = outcome == Outcome::failed;
   // The tests of a fixture whose set-up failed are written as failed, though they never ran.
   if (name.empty() || (failed && attribute(node, "site") == "Parent")) {
@@ -32,7 +36,7 @@ bool read_case(XmlNode node, std::string_view assembly, Builder& out) {
   auto fixture = full_name.ends_with(name) ? full_name.substr(0, full_name.size() - name.size()) : full_name;
   if (fixture.ends_with('.')) fixture.remove_suffix(1);
   const auto suite = join_present({assembly, fixture}, " > ");
-  const auto trace = failure_text(node, "stack-trace");
+  const auto trace = nunit_failure(node, "stack-trace");
   out.add({.suite = suite,
            .name = name,
            .selector = full_name,
@@ -45,7 +49,7 @@ bool read_case(XmlNode node, std::string_view assembly, Builder& out) {
 }
 
 // Returns whether anything in it failed.
-bool read_element(XmlNode node, std::string_view assembly, Builder& out) {
+bool read_nunit_element(XmlNode node, std::string_view assembly, Builder& out) {
   const auto element = name_of(node);
   if (element == "test-case") return read_case(node, assembly, out);
   if (!is_among(element, {"test-run", "test-results", "test-suite", "results"})) return false;
@@ -54,12 +58,12 @@ bool read_element(XmlNode node, std::string_view assembly, Builder& out) {
     assembly = base_name(name);
   }
   bool explained = false;
-  for (const auto child : node) explained |= read_element(child, assembly, out);
-  const bool failed = (node.attribute("result") || node.attribute("success")) && outcome_of(node) == Outcome::failed;
+  for (const auto child : node) explained |= read_nunit_element(child, assembly, out);
+  const bool failed = (node.attribute("result") || node.attribute("success")) && nunit_outcome(node) == Outcome::failed;
   const bool own = is_among(attribute(node, "site"), {"SetUp", "TearDown"}) || attribute(node, "label") == "Cancelled";
   if (failed && (own || !explained)) {
     out.problem(fmt::format("The suite {} failed outside any test", quote(base_name(name))),
-                failure_text(node, "message"));
+                nunit_failure(node, "message"));
   }
   return failed || explained;
 }
@@ -69,7 +73,7 @@ bool read_element(XmlNode node, std::string_view assembly, Builder& out) {
 void read_nunit(XmlNode root, Builder& out) {
   out.set_dialect(dialect_of(Format::nunit));
   if (root.child("test-cases")) return out.refuse(Errc::unsupported, "it is an Allure 1 file. Upload the runner's own");
-  out.report().explains_exit_code |= read_element(root, {}, out);
+  out.report().explains_exit_code |= read_nunit_element(root, {}, out);
 }
 
 }  // namespace deflake::reports

@@ -1,16 +1,17 @@
 #include <algorithm>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/console.hpp"
 #include "reports/pytest.hpp"
 #include "reports/pytest_session.hpp"
 #include "reports/readers.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
 
-const std::string word = R"((PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAILED|SUBFAIL))";
+const std::string outcome_word = R"((PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAILED|SUBFAIL))";
 const std::string subtest = R"((?:\[.*?\] ?)?(?:\(.*?\))?)";
 const std::string node_id = R"(([^\s:]+(?::\\[^\s:]+)?::[^\s\[]+(?:\[.*\])?))";
 const std::string ending = R"((?: \(.*\))?(?: +\[(?: *\d+%|[ \d]+/\d+|[\d.]+s)\]| +[\d.]+m?s)*$)";
@@ -44,9 +45,9 @@ std::pair<std::string_view, std::string_view> split_summary(std::string_view tex
   return {trim(text.substr(0, end)), message};
 }
 
-class Reader {
+class PytestConsoleReader {
  public:
-  explicit Reader(Builder& out) : out_{out} {}
+  explicit PytestConsoleReader(Builder& out) : out_{out} {}
 
   void read_line(std::string_view whole) {
     static const RE2 heading{R"(^=+ (.+?) =+$)"};
@@ -133,7 +134,7 @@ class Reader {
 
   // People paste the summary's lines without its heading, so they are read wherever they have a node id.
   bool read_summary(std::string_view line) {
-    static const RE2 summary{"^" + word + subtest + R"((?: \[[\d.]+s\])? ([^\s\[].*))"};
+    static const RE2 summary{"^" + outcome_word + subtest + R"((?: \[[\d.]+s\])? ([^\s\[].*))"};
     static const RE2 test{"^" + node_id + "$"};
     const auto found = groups<2>(summary, line);
     if (!found) return false;
@@ -147,11 +148,11 @@ class Reader {
   }
 
   void read_progress(std::string_view line) {
-    static const RE2 worker{R"(^\[gw\d+\](?: \[[ \d%/]+\])? )" + word + subtest + " " + node_id + "(?: <- \\S+)?" +
-                            ending};
-    static const RE2 verdict{"^" + node_id + "(?: <- \\S+)? " + word + subtest + ending};
+    static const RE2 worker{R"(^\[gw\d+\](?: \[[ \d%/]+\])? )" + outcome_word + subtest + " " + node_id +
+                            "(?: <- \\S+)?" + ending};
+    static const RE2 verdict{"^" + node_id + "(?: <- \\S+)? " + outcome_word + subtest + ending};
     static const RE2 begun{"^" + node_id + "(?: |$)"};
-    static const RE2 late{"^" + word + ending};
+    static const RE2 late{"^" + outcome_word + ending};
     if (const auto parallel = line.starts_with("[gw") ? groups<2>(worker, line) : std::nullopt) {
       session_.entry(parallel->at(1)).progress.push_back(parallel->at(0));
       running_ = {};
@@ -203,7 +204,7 @@ bool is_pytest_console(std::string_view log) {
 void read_pytest_console(std::string_view log, Builder& out) {
   out.set_dialect(dialect_of(Format::pytest));
   out.report().abort_codes = pytest_abort_codes();
-  Reader reader{out};
+  PytestConsoleReader reader{out};
   std::size_t lines = 0;
   for (; !log.empty() && !out.refused(); ++lines) reader.read_line(take_line(log));
   if (reader.is_cut_off()) {

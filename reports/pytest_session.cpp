@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/pytest.hpp"
 #include "reports/twins.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

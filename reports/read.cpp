@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "model/runs/run_parameters.hpp"
 #include "reports/containers.hpp"
 #include "reports/file.hpp"
 #include "reports/gzip.hpp"
 #include "reports/merge.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

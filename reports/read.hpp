@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "model/error.hpp"
-#include "model/report.hpp"
+#include "model/runs/report.hpp"
 #include "reports/options.hpp"
+#include "util/error.hpp"
 
 namespace deflake::reports {
 

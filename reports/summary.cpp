@@ -1,7 +1,7 @@
 #include "reports/summary.hpp"
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
 #include "reports/durations.hpp"
 #include "reports/node.hpp"
 #include "reports/readers.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -52,9 +52,9 @@ std::string_view detail(const Point& point, std::string_view key) {
   return {};
 }
 
-class Reader {
+class TapReader {
  public:
-  explicit Reader(Builder& out) : out_{out} {}
+  explicit TapReader(Builder& out) : out_{out} {}
 
   void read_line(std::string_view line) {
     const auto indent = indent_of(line);
@@ -195,7 +195,7 @@ bool is_tap(std::string_view log) {
 
 void read_tap(std::string_view log, Builder& out) {
   out.set_dialect(dialect_of(Format::tap));
-  Reader reader{out};
+  TapReader reader{out};
   std::size_t lines = 0;
   for (; !log.empty() && !out.refused(); ++lines) reader.read_line(take_line(log));
   reader.finish(lines);

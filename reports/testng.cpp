@@ -1,8 +1,13 @@
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/ids.hpp"
 #include "reports/durations.hpp"
 #include "reports/readers.hpp"
 #include "reports/twins.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,24 +1,25 @@
 #include <map>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/durations.hpp"
 #include "reports/readers.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
 
 // An outcome that we do not know, or none, is a failure: MSTest leaves out "Error", which is its default.
-Outcome outcome_of(XmlNode result) {
+Outcome trx_outcome(XmlNode result) {
   const auto word = attribute(result, "outcome");
   if (is_among(word, {"Passed", "PassedButRunAborted", "Warning", "Completed"})) return Outcome::passed;
   if (is_among(word, {"NotExecuted", "NotRunnable", "Inconclusive", "Pending", "Skipped"})) return Outcome::skipped;
   return Outcome::failed;
 }
 
-class Reader {
+class TrxReader {
  public:
-  Reader(XmlNode root, Builder& out) : out_{out} {
+  TrxReader(XmlNode root, Builder& out) : out_{out} {
     for (const auto test : child_named(root, "TestDefinitions")) {
       methods_[attribute(test, "id")] = child_named(test, "TestMethod");
     }
@@ -35,7 +36,7 @@ class Reader {
 
  private:
   bool read_result(XmlNode result) {
-    const auto outcome = outcome_of(result);
+    const auto outcome = trx_outcome(result);
     const auto error = child_named(child_named(result, "Output"), "ErrorInfo");
     const auto message = text_of(child_named(error, "Message"));
     const auto name = trim(attribute(result, "testName"));
@@ -83,7 +84,7 @@ class Reader {
 void read_trx(XmlNode root, Builder& out) {
   static const RE2 crash{R"((?i)test run was (?:aborted|cancel)|host process crashed)"};
   out.set_dialect(dialect_of(Format::trx));
-  const bool failed = Reader{root, out}.read_results(child_named(root, "Results"));
+  const bool failed = TrxReader{root, out}.read_results(child_named(root, "Results"));
   out.report().explains_exit_code |= failed;
   const auto summary = child_named(root, "ResultSummary");
   std::string errors;

@@ -4,9 +4,10 @@
 #include <map>
 #include <set>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/builder.hpp"
 #include "reports/name_set.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 

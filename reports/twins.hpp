@@ -4,7 +4,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "model/report.hpp"
+#include "model/runs/report.hpp"
 
 namespace deflake::reports {
 

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <map>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
 #include "reports/console.hpp"
 #include "reports/readers.hpp"
 #include "reports/summary.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -67,9 +68,9 @@ std::vector<Outcome> attempts_of(const Seen& seen) {
   return attempts;
 }
 
-class Reader {
+class UnittestReader {
  public:
-  explicit Reader(Builder& out) : out_{out} {}
+  explicit UnittestReader(Builder& out) : out_{out} {}
 
   void read_line(std::string_view line) {
     static const RE2 block{R"(^(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: (\S+) \(([^\s()]+)\))"};
@@ -171,7 +172,7 @@ bool is_unittest_console(std::string_view log) {
 
 void read_unittest_console(std::string_view log, Builder& out) {
   out.set_dialect(dialect_of(Format::unittest));
-  Reader reader{out};
+  UnittestReader reader{out};
   std::size_t lines = 0;
   for (; !log.empty() && !out.refused(); ++lines) reader.read_line(take_line(log));
   if (reader.is_cut_off()) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "reports/encoding.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

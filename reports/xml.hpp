@@ -7,8 +7,8 @@
 
 #include <pugixml.hpp>
 
-#include "model/error.hpp"
 #include "model/limits.hpp"
+#include "util/error.hpp"
 
 namespace deflake::reports {
 

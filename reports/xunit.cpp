@@ -1,11 +1,15 @@
-#include "model/text.hpp"
+#include <string>
+#include <string_view>
+
+#include "model/ids.hpp"
 #include "reports/durations.hpp"
 #include "reports/readers.hpp"
+#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
 
-std::string failure_text(XmlNode node, const char* part) { return text_of(node.child("failure").child(part)); }
+std::string xunit_failure(XmlNode node, const char* part) { return text_of(node.child("failure").child(part)); }
 
 void read_test(XmlNode node, std::string_view assembly, Builder& out) {
   const auto result = attribute(node, "result");
@@ -13,12 +17,12 @@ void read_test(XmlNode node, std::string_view assembly, Builder& out) {
                        : is_among(result, {"Skip", "NotRun"}) ? Outcome::skipped
                                                               : Outcome::failed;
   const auto name = trim(attribute(node, "name"));
-  const auto message = failure_text(node, "message");
+  const auto message = xunit_failure(node, "message");
   // A display name need not say which class it is in.
   const auto type = attribute(node, "type");
   const auto suite = join_present({assembly, name.starts_with(type) ? "" : type}, " > ");
   const auto selector = join_present({type, attribute(node, "method")}, ".");
-  const auto trace = failure_text(node, "stack-trace");
+  const auto trace = xunit_failure(node, "stack-trace");
   out.report().explains_exit_code |= outcome == Outcome::failed;
   out.add({.suite = suite,
            .name = name,
@@ -31,17 +35,17 @@ void read_test(XmlNode node, std::string_view assembly, Builder& out) {
            .outcome = outcome});
 }
 
-void read_element(XmlNode node, std::string_view assembly, Builder& out) {
+void read_xunit_element(XmlNode node, std::string_view assembly, Builder& out) {
   const auto element = name_of(node);
   if (element == "test") return read_test(node, assembly, out);
   if (element == "error") {
     out.report().explains_exit_code = true;
     return out.problem(fmt::format("{} had an error of the kind {}", quote(assembly), quote(attribute(node, "type"))),
-                       failure_text(node, "message"));
+                       xunit_failure(node, "message"));
   }
   if (element == "assembly") assembly = base_name(attribute(node, "name"));
   if (!is_among(element, {"assemblies", "assembly", "collection", "class", "errors"})) return;
-  for (const auto child : node) read_element(child, assembly, out);
+  for (const auto child : node) read_xunit_element(child, assembly, out);
 }
 
 }  // namespace
@@ -51,7 +55,7 @@ void read_xunit(XmlNode root, Builder& out) {
   if (name_of(root) == "assembly" && !root.attribute("name") && !root.attribute("total")) {
     return out.refuse(Errc::unsupported, "it looks like a Maven assembly descriptor, not a test report");
   }
-  read_element(root, {}, out);
+  read_xunit_element(root, {}, out);
 }
 
 }  // namespace deflake::reports

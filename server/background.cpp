@@ -7,7 +7,7 @@
 #include "bot/bot.hpp"
 #include "server/housekeeper.hpp"
 #include "server/rest.hpp"
-#include "service/last_known.hpp"
+#include "service/quarantine/last_known.hpp"
 
 namespace deflake::server {
 namespace {

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <toml++/toml.h>
 
-#include "model/settings_json.hpp"
-#include "model/text.hpp"
+#include "model/projects/settings_json.hpp"
 #include "reports/encoding.hpp"
 #include "service/service.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "bot/config.hpp"
-#include "model/error.hpp"
-#include "model/parameters.hpp"
-#include "model/settings.hpp"
+#include "model/projects/settings.hpp"
+#include "model/runs/parameters.hpp"
 #include "server/options.hpp"
+#include "util/error.hpp"
 
 namespace deflake::server {
 

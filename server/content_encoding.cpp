@@ -1,7 +1,7 @@
 #include "server/content_encoding.hpp"
 
-#include "model/text.hpp"
 #include "reports/gzip.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 

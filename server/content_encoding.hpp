@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string>
 
-#include "model/error.hpp"
 #include "server/spool.hpp"
+#include "util/error.hpp"
 
 namespace deflake::server {
 

@@ -7,7 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "server/rest.hpp"
-#include "service/retention.hpp"
+#include "service/runs/retention.hpp"
 
 namespace deflake::server {
 namespace {

@@ -3,8 +3,8 @@
 #include <boost/beast/core/buffers_range.hpp>
 #include <boost/beast/http/parser.hpp>
 
-#include "model/text.hpp"
 #include "server/target.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

@@ -8,8 +8,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include "model/text.hpp"
 #include "server/session.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

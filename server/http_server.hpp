@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "model/error.hpp"
 #include "server/dispatcher.hpp"
 #include "server/options.hpp"
+#include "util/error.hpp"
 
 namespace deflake::server {
 

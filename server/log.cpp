@@ -11,7 +11,8 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "model/text.hpp"
+#include "util/json.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {
@@ -32,7 +33,7 @@ class JsonFormatter final : public spdlog::formatter {
               {"message", std::string{message.payload.data(), message.payload.size()}}};
     if (current_request != nullptr) line["request_id"] = *current_request;
     if (current_fields != nullptr) line.update(*current_fields);
-    const auto text = line.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    const auto text = json_text(line) + "\n";
     out.append(text.data(), text.data() + text.size());
   }
 

@@ -4,7 +4,7 @@
 
 #include <arpa/inet.h>
 
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

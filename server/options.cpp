@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
-#include "storage/address.hpp"
+#include "service/database.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {
@@ -116,7 +116,7 @@ Result<void> check_options(const Options& options) {
     return fail(Errc::invalid, "--sso-header and --sso-proxies go together: any other sender could forge the header");
   }
   static const RE2 libpq_keywords{R"((?:^|[\s;])(?i:host|hostaddr|dbname|user|password|service) *=)"};
-  if (!storage::is_postgres_url(options.database) &&
+  if (!service::is_postgres_url(options.database) &&
       (contains(options.database, "://") || finds(libpq_keywords, options.database)))
     return fail(Errc::invalid, "--db must be the path of an SQLite file, or a URL that begins with postgresql://");
   if (std::error_code ignored; !options.spool_dir.empty() && !std::filesystem::is_directory(options.spool_dir, ignored))

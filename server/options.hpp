@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "api/site.hpp"
-#include "model/error.hpp"
 #include "model/limits.hpp"
 #include "server/networks.hpp"
+#include "util/error.hpp"
 
 namespace deflake::server {
 

@@ -5,15 +5,14 @@
 #include <spdlog/spdlog.h>
 
 #include "bot/bot.hpp"
-#include "model/text.hpp"
 #include "server/background.hpp"
 #include "server/dispatcher.hpp"
 #include "server/http_server.hpp"
 #include "server/log.hpp"
 #include "server/process.hpp"
-#include "service/secrets.hpp"
-#include "storage/address.hpp"
-#include "storage/database.hpp"
+#include "service/database.hpp"
+#include "service/projects/secrets.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {
@@ -46,12 +45,12 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   if (!admin) return fail(admin.error());
   const auto http = HttpServer::listen(options);
   if (!http) return fail(http.error());
-  const auto database = storage::Database::open(options.database, options.database_connections);
+  const auto database = service::Database::open(options.database, options.database_connections);
   if (!database) return fail(database.error());
   service::Service service{**database, options.limits, config.settings, *admin, bot::channels_of(config.bot)};
   if ((*database)->engine().is_shared()) {
     service.last_known = std::make_unique<service::LastKnown>();
-    service.started = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+    service.started = wall_clock();
     service::remember_everything(service, true);
   }
   api::Site site{service, options.access};
@@ -66,7 +65,7 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   site.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
   const Background background{site, config.bot, address};
   Dispatcher dispatcher{site, options};
-  spdlog::info("serving {} at {}", storage::without_secrets(options.database), (*http)->address());
+  spdlog::info("serving {} at {}", service::without_secrets(options.database), (*http)->address());
   ready((*http)->address(), site.is_open());
   notify_ready();
   (*http)->run(site, dispatcher);

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "model/error.hpp"
 #include "server/config.hpp"
+#include "util/error.hpp"
 
 namespace deflake::server {
 

@@ -9,9 +9,9 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "api/pages/pages.hpp"
-#include "model/text.hpp"
 #include "server/http_parser.hpp"
 #include "server/log.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {
@@ -188,7 +188,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   void hand_over(void (Dispatcher::*work)(Job&, Dispatcher::Done)) {
     stage_ = Stage::working;
-    job_->request.now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+    job_->request.now = wall_clock();
     // Tracked work keeps the network thread running until the answer is sent. The worker hands over its reference
     // too, so that the session always dies on that thread.
     auto network = asio::prefer(transport_->socket.get_executor(), asio::execution::outstanding_work.tracked);

@@ -3,7 +3,7 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>
 
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "api/http.hpp"
-#include "model/error.hpp"
+#include "util/error.hpp"
 
 namespace deflake::server {
 

@@ -8,7 +8,7 @@
 
 #include <boost/asio/ip/tcp.hpp>
 
-#include "model/error.hpp"
+#include "util/error.hpp"
 
 namespace deflake::server {
 

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "detectors/disable.hpp"
-#include "model/text.hpp"
-#include "storage/decisions.hpp"
-#include "storage/incidents.hpp"
-#include "storage/merges.hpp"
-#include "storage/projects.hpp"
-#include "storage/quarantines.hpp"
-#include "storage/runs.hpp"
-#include "storage/tallies.hpp"
-#include "storage/tests.hpp"
+#include "detectors/quarantine/disable.hpp"
+#include "storage/flakes/commit_counts.hpp"
+#include "storage/projects/projects.hpp"
+#include "storage/quarantine/decisions.hpp"
+#include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/incidents.hpp"
+#include "storage/runs/merges.hpp"
+#include "storage/runs/runs.hpp"
+#include "storage/runs/tests.hpp"
+#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {
@@ -62,11 +62,12 @@ Result<Page<FlakyTest>> list_flaky(const Service& service, const Call& call, con
 std::optional<FlakyTest> parse_flaky_cursor(const std::string& cursor) {
   const auto pieces = split(cursor, ".");
   if (pieces.size() != 3 || !std::ranges::all_of(pieces[2], is_hex_digit)) return std::nullopt;
-  FlakyTest after{.test = parse_integer(pieces[1]).value_or(0), .flaky_commits = parse_integer(pieces[0]).value_or(0)};
+  FlakyTest after{.test = TestId{parse_integer(pieces[1]).value_or(0)},
+                  .flaky_commits = parse_integer(pieces[0]).value_or(0)};
   for (std::size_t at = 0; at < pieces[2].size(); at += 2) {
     after.platform += static_cast<char>(std::stoi(std::string{pieces[2].substr(at, 2)}, nullptr, 16));
   }
-  return after.test > 0 && after.flaky_commits > 0 ? std::optional{after} : std::nullopt;
+  return after.test.value > 0 && after.flaky_commits > 0 ? std::optional{after} : std::nullopt;
 }
 
 Result<Page<Decision>> list_decisions(const Service& service, const Call& call, DecisionQuery query,
@@ -92,7 +93,7 @@ Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery q
 Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id) {
   return read_project<RunAnswer>(service, call, [&](Transaction& db) -> Result<RunAnswer> {
     auto answer = storage::load_answer(db, id);
-    if (!answer && id > 0 && id <= db.project.expired_run) return fail(Errc::not_found, "Run {} has expired", id);
+    if (!answer && id.value > 0 && id <= db.project.expired_run) return fail(Errc::not_found, "Run {} has expired", id);
     if (!answer) return fail(Errc::not_found, "There is no run {} in project {}", id, quote(call.project));
     return std::move(*answer);
   });

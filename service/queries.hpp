@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "model/access.hpp"
-#include "model/decision.hpp"
-#include "model/failure.hpp"
-#include "model/incident.hpp"
+#include "model/flakes/flaky_test.hpp"
 #include "model/page.hpp"
-#include "model/project_summary.hpp"
-#include "model/verdict.hpp"
+#include "model/projects/access.hpp"
+#include "model/quarantine/decision.hpp"
+#include "model/runs/incident.hpp"
+#include "model/runs/test.hpp"
+#include "model/verdicts/verdict.hpp"
 #include "service/service.hpp"
 
 // Use cases that only read.

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/settings_json.hpp"
-#include "model/text.hpp"
-#include "service/upkeep.hpp"
-#include "storage/projects.hpp"
+#include "model/projects/settings_json.hpp"
+#include "service/quarantine/upkeep.hpp"
+#include "storage/projects/projects.hpp"
+#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

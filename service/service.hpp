@@ -7,13 +7,13 @@
 #include <mutex>
 #include <string>
 
-#include "model/error.hpp"
 #include "model/limits.hpp"
-#include "model/run.hpp"
-#include "model/settings.hpp"
-#include "model/time.hpp"
-#include "service/last_known.hpp"
+#include "model/projects/actor.hpp"
+#include "model/projects/settings.hpp"
+#include "service/quarantine/last_known.hpp"
 #include "storage/database.hpp"
+#include "util/error.hpp"
+#include "util/time.hpp"
 
 namespace deflake::service {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "model/digest.hpp"
+#include "util/digest.hpp"
 
 namespace deflake::storage {
 

@@ -8,8 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "model/quarantine.hpp"
-#include "model/test.hpp"
+#include "model/ids.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/runs/test_set.hpp"
 
 namespace deflake::storage {
 
@@ -21,8 +22,9 @@ struct Caches {
   static constexpr std::size_t max_tests = 1'500'000;
   static constexpr std::size_t max_set_members = 4'000'000;
 
-  // A database that restarts, fails over or is restored may have gone back in time, so it gets caches of a later era.
-  std::int64_t era = 0;
+  // A database that restarts, fails over or is restored may have gone back in time, so it gets caches of a later
+  // generation.
+  std::int64_t generation = 0;
   std::int64_t tables = 0;  // Which copy of PostgreSQL's tables these are of, once that is known.
 
   // The mutex covers the map. A dictionary is used only by its project's writer.

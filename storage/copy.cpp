@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <system_error>
 
-#include "model/text.hpp"
 #include "storage/address.hpp"
 #include "storage/postgres/connection.hpp"
 #include "storage/postgres/schema.hpp"
@@ -11,6 +10,7 @@
 #include "storage/sqlite/connection.hpp"
 #include "storage/sqlite/engine.hpp"
 #include "storage/sqlite/migrations.hpp"
+#include "util/text.hpp"
 
 namespace deflake::storage {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "storage/address.hpp"
 #include "storage/postgres/engine.hpp"
-#include "storage/projects.hpp"
+#include "storage/projects/projects.hpp"
 #include "storage/sqlite/engine.hpp"
 
 namespace deflake::storage {
@@ -27,7 +27,7 @@ struct Group {
 
 // This server's writers that must take turns: all of them on SQLite, and those of one project on PostgreSQL.
 // Whoever holds the mutex answers for the open group, and leaves it open only for one who is waiting to join.
-struct Database::Line {
+struct Database::WriterQueue {
   // Commits the group, if there is one, and gives up the connection.
   void finish(Engine& engine) noexcept {
     if (const auto done = std::exchange(group, nullptr)) {
@@ -55,14 +55,14 @@ Result<std::unique_ptr<Database>> Database::open(const std::string& address, std
   return std::make_unique<Database>(std::move(*engine));
 }
 
-std::shared_ptr<Database::Line> Database::line_for(const std::string& project) {
+std::shared_ptr<Database::WriterQueue> Database::queue_for(const std::string& project) {
   const auto name = engine_->is_shared() ? project : "";
-  const std::scoped_lock lock{lines_mutex_};
-  auto line = lines_[name].lock();
-  if (line) return line;
-  lines_[name] = line = std::make_shared<Line>();
-  std::erase_if(lines_, [](const auto& entry) { return entry.second.expired(); });
-  return line;
+  const std::scoped_lock lock{queues_mutex_};
+  auto queue = queues_[name].lock();
+  if (queue) return queue;
+  queues_[name] = queue = std::make_shared<WriterQueue>();
+  std::erase_if(queues_, [](const auto& entry) { return entry.second.expired(); });
+  return queue;
 }
 
 Transaction::Transaction(Database& database, Access access, std::string project_name)
@@ -71,31 +71,31 @@ Transaction::Transaction(Database& database, Access access, std::string project_
     reader_ = engine_.begin_reading();
     return;
   }
-  line_ = database.line_for(project_name_);
+  queue_ = database.queue_for(project_name_);
   begin_writing();
 }
 
-Connection& Transaction::connection() const { return reader_ ? *reader_ : *line_->connection; }
+Connection& Transaction::connection() const { return reader_ ? *reader_ : *queue_->connection; }
 
 void Transaction::begin_writing() {
-  if (together_) ++line_->waiting_to_join;
-  writing_ = std::unique_lock{line_->mutex};
-  if (together_) --line_->waiting_to_join;
-  if (!together_) line_->finish(engine_);
+  if (together_) ++queue_->waiting_to_join;
+  writing_ = std::unique_lock{queue_->mutex};
+  if (together_) --queue_->waiting_to_join;
+  if (!together_) queue_->finish(engine_);
   try {
-    if (line_->group) return connection().execute("SAVEPOINT member");
-    line_->connection = engine_.begin_writing(project_name_);
+    if (queue_->group) return connection().execute("SAVEPOINT member");
+    queue_->connection = engine_.begin_writing(project_name_);
   } catch (const std::exception&) {
-    line_->finish(engine_);
+    queue_->finish(engine_);
     throw;
   }
 }
 
 void Transaction::stop_writing() noexcept {
-  const auto& group = line_->group;
-  const bool stays_open = group && group->members < Group::largest && together_ && line_->waiting_to_join > 0 &&
+  const auto& group = queue_->group;
+  const bool stays_open = group && group->members < Group::largest && together_ && queue_->waiting_to_join > 0 &&
                           connection().in_transaction();
-  if (!stays_open) line_->finish(engine_);
+  if (!stays_open) queue_->finish(engine_);
   writing_.unlock();
 }
 
@@ -103,7 +103,7 @@ Transaction::~Transaction() {
   if (reader_) engine_.end_reading(std::move(reader_));
   if (!writing_) return;
   try {
-    if (line_->group) connection().run_script("ROLLBACK TO member; RELEASE member");
+    if (queue_->group) connection().run_script("ROLLBACK TO member; RELEASE member");
   } catch (const std::exception&) {
     connection().roll_back();  // Which fails the whole group.
   }
@@ -114,10 +114,10 @@ void Transaction::commit() {
   // This writes even where nothing has changed. So the answer to a repeated upload waits for a standby too, which the
   // first delivery may not have reached.
   save_project(*this);
-  if (line_->group) connection().execute("RELEASE member");
+  if (queue_->group) connection().execute("RELEASE member");
   connection().settle();
-  if (!line_->group) line_->group = std::make_shared<Group>();
-  const auto group = line_->group;
+  if (!queue_->group) queue_->group = std::make_shared<Group>();
+  const auto group = queue_->group;
   const auto finished = group->finished;
   ++group->members;
   std::ranges::move(after_commit_, std::back_inserter(group->after_commit));

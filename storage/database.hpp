@@ -12,9 +12,10 @@
 #include <string_view>
 #include <vector>
 
-#include "model/error.hpp"
-#include "model/project.hpp"
+#include "model/projects/project.hpp"
+#include "storage/caches.hpp"
 #include "storage/engine.hpp"
+#include "util/error.hpp"
 
 namespace deflake::storage {
 
@@ -34,13 +35,13 @@ class Database {
 
  private:
   friend class Transaction;
-  struct Line;
+  struct WriterQueue;
 
-  std::shared_ptr<Line> line_for(const std::string& project);
+  std::shared_ptr<WriterQueue> queue_for(const std::string& project);
 
   std::unique_ptr<Engine> engine_;
-  std::mutex lines_mutex_;
-  std::map<std::string, std::weak_ptr<Line>> lines_;
+  std::mutex queues_mutex_;
+  std::map<std::string, std::weak_ptr<WriterQueue>> queues_;
 };
 
 // A consistent view of one project. A write transaction rolls back unless committed.
@@ -101,7 +102,7 @@ class Transaction {
   std::string project_name_;
   bool together_ = false;
   std::unique_ptr<Connection> reader_;
-  std::shared_ptr<Database::Line> line_;
+  std::shared_ptr<Database::WriterQueue> queue_;
   std::unique_lock<std::mutex> writing_;
   std::vector<std::function<void()>> after_commit_;
 };

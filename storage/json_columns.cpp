@@ -2,10 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/decision.hpp"
-#include "model/mismatch.hpp"
-#include "model/names.hpp"
-#include "model/quarantine.hpp"
+#include "model/quarantine/decision.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/quarantine/quarantine.hpp"
+#include "model/runs/counts.hpp"
+#include "model/runs/mismatch.hpp"
+#include "model/runs/test.hpp"
+#include "util/json.hpp"
+#include "util/names.hpp"
 
 using nlohmann::json;
 
@@ -69,8 +73,9 @@ static void from_json(const json& in, ManualListing& manual) {
 }
 
 static void to_json(json& out, const Listing& listing) {
-  out = {{"id", listing.id},         {"match", name_of(listing.match)}, {"test", listing.test},
-         {"earned", listing.earned}, {"reason", listing.reason},        {"since", listing.since}};
+  out = {{"id", listing.id},         {"match", name_of(listing.match)},
+         {"test", listing.test},     {"earned", listing.automatic},
+         {"reason", listing.reason}, {"since", listing.since}};
   out["origin"] = name_of(listing.origin);
   put_optional(out, "manual", listing.manual);
   put_optional(out, "issue", listing.issue);
@@ -82,7 +87,7 @@ static void from_json(const json& in, Listing& listing) {
   listing.match = from_name<Match>(in.at("match").get<std::string>()).value();
   listing.origin = from_name<Origin>(in.at("origin").get<std::string>()).value();
   in.at("test").get_to(listing.test);
-  in.at("earned").get_to(listing.earned);
+  in.at("earned").get_to(listing.automatic);
   in.at("reason").get_to(listing.reason);
   in.at("since").get_to(listing.since);
   get_optional(in, "manual", listing.manual);
@@ -124,7 +129,7 @@ namespace storage {
 
 template <class T>
 std::string to_json_column(const T& value) {
-  return json(value).dump(-1, ' ', false, json::error_handler_t::replace);
+  return json_text(json(value));
 }
 
 template <class T>
@@ -138,7 +143,7 @@ void from_json_column(const std::string& text, T& value) {
 
 DEFLAKE_JSON_COLUMN(std::vector<std::string>);
 DEFLAKE_JSON_COLUMN(std::vector<std::int64_t>);
-DEFLAKE_JSON_COLUMN(std::set<std::int64_t>);
+DEFLAKE_JSON_COLUMN(std::set<SignatureId>);
 DEFLAKE_JSON_COLUMN(std::set<std::string>);
 DEFLAKE_JSON_COLUMN(Mismatch);
 DEFLAKE_JSON_COLUMN(Quarantine);

@@ -58,9 +58,9 @@ std::string unpack_text(std::string_view packed) {
 
 std::string encode_gaps(const TestSet& tests) {
   std::string bytes;
-  TestId previous = 0;
+  TestId previous;
   for (const auto test : tests) {
-    put(bytes, test - previous);
+    put(bytes, test.value - previous.value);
     previous = test;
   }
   return bytes;
@@ -72,16 +72,16 @@ TestSet unpack_test_set(std::string_view packed) {
   const auto bytes = unpack_text(packed);
   TestSet tests;
   tests.reserve(bytes.size());
-  TestId test = 0;
-  for (std::string_view rest = bytes; !rest.empty();) tests.push_back(test += take(rest));
+  TestId test;
+  for (std::string_view rest = bytes; !rest.empty();) tests.emplace_back(test.value += take(rest));
   return tests;
 }
 
 std::string pack_repeats(const std::map<TestId, std::int64_t>& repeats) {
   std::string bytes;
-  TestId previous = 0;
+  TestId previous;
   for (const auto& [test, count] : repeats) {
-    put(bytes, test - previous);
+    put(bytes, test.value - previous.value);
     put(bytes, count);
     previous = test;
   }
@@ -91,9 +91,9 @@ std::string pack_repeats(const std::map<TestId, std::int64_t>& repeats) {
 std::map<TestId, std::int64_t> unpack_repeats(std::string_view packed) {
   const auto bytes = unpack_text(packed);
   std::map<TestId, std::int64_t> repeats;
-  TestId test = 0;
+  TestId test;
   for (std::string_view rest = bytes; !rest.empty();) {
-    test += take(rest);
+    test.value += take(rest);
     repeats.emplace_hint(repeats.end(), test, take(rest));
   }
   return repeats;

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/test.hpp"
+#include "model/ids.hpp"
+#include "model/runs/test_set.hpp"
 
 // The encodings of BYTEA columns. Each begins with a byte that says how the rest is compressed: 0 for not at all,
 // 1 for one zstd frame. Numbers are LEB128 varints. Unpacking throws StorageError on damaged bytes.

@@ -1,5 +1,4 @@
 #pragma once
-
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -10,10 +9,11 @@
 #include <variant>
 #include <vector>
 
-#include "model/digest.hpp"
-#include "model/names.hpp"
-#include "model/time.hpp"
+#include "model/ids.hpp"
 #include "storage/json_columns.hpp"
+#include "util/digest.hpp"
+#include "util/names.hpp"
+#include "util/time.hpp"
 
 // How the model's types go into a statement, and come out of its rows.
 namespace deflake::storage {
@@ -40,10 +40,15 @@ template <class T>
 inline constexpr bool is_optional<std::optional<T>> = true;
 
 template <class T>
-constexpr Type column_type = std::is_integral_v<T> || std::is_same_v<T, TimePoint>  ? Type::integer
-                             : std::is_same_v<T, double>                            ? Type::real
-                             : std::is_same_v<T, Blob> || std::is_same_v<T, Digest> ? Type::blob
-                                                                                    : Type::text;
+constexpr bool is_id = false;
+template <class Kind>
+inline constexpr bool is_id<Id<Kind>> = true;
+
+template <class T>
+constexpr Type column_type = std::is_integral_v<T> || is_id<T> || std::is_same_v<T, TimePoint> ? Type::integer
+                             : std::is_same_v<T, double>                                       ? Type::real
+                             : std::is_same_v<T, Blob> || std::is_same_v<T, Digest>            ? Type::blob
+                                                                                               : Type::text;
 
 template <class T>
 Value to_value(const T& value) {
@@ -53,6 +58,8 @@ Value to_value(const T& value) {
     return std::string{name_of(value)};
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<std::int64_t>(value);
+  } else if constexpr (is_id<T>) {
+    return value.value;
   } else if constexpr (std::is_same_v<T, TimePoint>) {
     return static_cast<std::int64_t>(value.time_since_epoch().count());
   } else if constexpr (std::is_same_v<T, Digest>) {
@@ -131,7 +138,7 @@ class Rows {
       const auto value = from_name<T>(word);
       if (!value) throw StorageError{"the database holds an unknown word: " + std::string{word}};
       target = *value;
-    } else if constexpr (std::is_integral_v<T>) {
+    } else if constexpr (std::is_integral_v<T> || is_id<T>) {
       target = static_cast<T>(cursor_.integer(column));
     } else if constexpr (std::is_same_v<T, double>) {
       target = cursor_.real(column);

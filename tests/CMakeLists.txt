@@ -3,12 +3,18 @@ find_package(Catch2 REQUIRED)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
-add_executable(unit_tests ${test_sources})
+set(deflake_light_optimisation -O0) # They compile several times faster, and do little work themselves.
+add_executable(unit_tests support/main.cpp)
+deflake_unit(unit_tests run_rule_tests detectors/runs/ detectors/flakes/ detectors/trunk/)
+deflake_unit(unit_tests verdict_rule_tests detectors/verdicts/)
+deflake_unit(unit_tests rule_tests detectors/)
+deflake_unit(unit_tests report_tests reports/)
+deflake_unit(unit_tests client_tests client/ runners/ wire/)
+deflake_unit(unit_tests other_tests *_test.cpp)
 target_link_libraries(unit_tests PRIVATE deflake_server deflake_client Catch2::Catch2 ZLIB::ZLIB)
 target_compile_definitions(unit_tests PRIVATE DEFLAKE_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   DEFLAKE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
-target_compile_options(unit_tests PRIVATE -O0) # They compile several times faster, and do little work themselves.
+target_compile_options(unit_tests PRIVATE -O0)
 
 # The first python3 on PATH may be a private one that lacks the system's packages.
 function(deflake_has_test_modules result python)
@@ -23,7 +29,7 @@ if(NOT DEFLAKE_PYTHON)
 endif()
 
 # Each runs on SQLite, and again as postgres.NAME beside a PostgreSQL of its own.
-set(beside_postgres ${DEFLAKE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/postgres.py)
+set(beside_postgres ${DEFLAKE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/support/postgres.py)
 set(choose_their_engines e2e.copy e2e.outage e2e.servers)
 function(deflake_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -36,7 +42,7 @@ function(deflake_add_test name)
 endfunction()
 
 deflake_add_test(unit $<TARGET_FILE:unit_tests>)
-file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)
+file(GLOB e2e_files CONFIGURE_DEPENDS e2e/*/test_*.py)
 foreach(path IN LISTS e2e_files)
   get_filename_component(name ${path} NAME_WE)
   string(REPLACE "test_" "e2e." name ${name})

@@ -11,7 +11,7 @@
 #include <fmt/format.h>
 
 #include "api/pages/filters.hpp"
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

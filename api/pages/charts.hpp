@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "api/wire/json.hpp"
+#include "wire/json.hpp"
 
 namespace deflake::api::pages {
 

@@ -6,8 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "model/pattern.hpp"
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/time.hpp"
+#include "util/time.hpp"
 
 namespace deflake::api::pages {
 

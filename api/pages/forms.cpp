@@ -8,9 +8,9 @@
 #include "api/gate.hpp"
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
-#include "model/pattern.hpp"
-#include "model/text.hpp"
-#include "service/access.hpp"
+#include "service/projects/access.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
-#include "model/decision.hpp"
-#include "model/names.hpp"
+#include "model/quarantine/decision.hpp"
+#include "util/names.hpp"
 
 namespace deflake::api::pages {
 

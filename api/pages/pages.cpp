@@ -2,7 +2,7 @@
 
 #include "api/pages/templates.hpp"
 #include "api/pages/view.hpp"
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

@@ -5,8 +5,8 @@
 #include "api/pages/charts.hpp"
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
-#include "model/names.hpp"
-#include "model/overview.hpp"
+#include "model/insights/ranking.hpp"
+#include "util/names.hpp"
 
 namespace deflake::api::pages {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

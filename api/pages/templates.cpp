@@ -9,8 +9,8 @@
 #include <kainjow/mustache.hpp>
 
 #include "api/pages/filters.hpp"
-#include "model/embedded.hpp"
-#include "model/text.hpp"
+#include "util/embedded.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "api/gate.hpp"
 #include "api/pages/templates.hpp"
-#include "model/digest.hpp"
-#include "model/text.hpp"
+#include "util/digest.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "api/handlers.hpp"
-#include "api/wire/json.hpp"
+#include "wire/json.hpp"
 
 namespace deflake::api::pages {
 

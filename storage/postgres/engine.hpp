@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "model/error.hpp"
 #include "storage/engine.hpp"
+#include "util/error.hpp"
 
 namespace deflake::storage {
 

@@ -5,8 +5,8 @@
 
 #include <poll.h>
 
-#include "model/text.hpp"
 #include "storage/postgres/connection.hpp"
+#include "util/text.hpp"
 
 namespace deflake::storage {
 namespace {

@@ -45,8 +45,8 @@ std::unique_ptr<PostgresConnection> Pool::find_one(std::unique_lock<std::mutex>&
       if (connection->caches == caches_ && connection->is_alive()) return connection;
     }
     try {
-      if (away_.empty()) return connect(lock);
-      await_trial(lock);
+      if (unreachable_.empty()) return connect(lock);
+      await_probe(lock);
     } catch (const StorageError&) {
       changed_.wait_until(lock, deadline, [&] { return !idle_.empty() || lent_ == 0 || has_lost_one_; });
       if (idle_.empty()) throw;
@@ -54,14 +54,14 @@ std::unique_ptr<PostgresConnection> Pool::find_one(std::unique_lock<std::mutex>&
   }
 }
 
-void Pool::await_trial(std::unique_lock<std::mutex>& lock) {
+void Pool::await_probe(std::unique_lock<std::mutex>& lock) {
   if (!trying_since_) {
-    trial_ = std::jthread{[this] {
+    probe_ = std::jthread{[this] {
       std::unique_lock its_lock{mutex_};
       try {
         idle_.push_back(connect(its_lock));
       } catch (const std::exception& error) {
-        away_ = error.what();
+        unreachable_ = error.what();
       }
       trying_since_.reset();
       changed_.notify_all();
@@ -70,7 +70,7 @@ void Pool::await_trial(std::unique_lock<std::mutex>& lock) {
   }
   const auto since = *trying_since_;
   changed_.wait_until(lock, since + time_to_connect, [&] { return trying_since_ != since || !idle_.empty(); });
-  if (!away_.empty() && idle_.empty()) throw StorageError{away_};
+  if (!unreachable_.empty() && idle_.empty()) throw StorageError{unreachable_};
 }
 
 std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& lock) {
@@ -85,7 +85,7 @@ std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& 
     failure = error.what();
   }
   lock.lock();
-  away_ = failure;
+  unreachable_ = failure;
   if (!failure.empty()) throw StorageError{failure};
   if (std::exchange(incarnation_, incarnation) != incarnation) renew_caches(0);
   connection->caches = caches_;
@@ -93,9 +93,9 @@ std::unique_ptr<PostgresConnection> Pool::connect(std::unique_lock<std::mutex>& 
 }
 
 void Pool::renew_caches(std::int64_t tables) {
-  const auto era = caches_ ? caches_->era + 1 : 0;
+  const auto generation = caches_ ? caches_->generation + 1 : 0;
   caches_ = std::make_shared<Caches>();
-  caches_->era = era;
+  caches_->generation = generation;
   caches_->tables = tables;
 }
 
@@ -127,7 +127,7 @@ void Pool::give_back(std::unique_ptr<Connection> connection, Use use) noexcept {
   if (ours->is_lost()) {
     // The others most likely lead nowhere too, and each would take its time to find that out.
     idle_.clear();
-    if (away_.empty()) away_ = "the connection to PostgreSQL was lost";
+    if (unreachable_.empty()) unreachable_ = "the connection to PostgreSQL was lost";
   } else if (!ours->in_transaction()) {
     idle_.push_back(std::move(ours));
   }

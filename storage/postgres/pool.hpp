@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "storage/caches.hpp"
 #include "storage/postgres/connection.hpp"
 
 namespace deflake::storage {
@@ -34,7 +35,7 @@ class Pool {
 
   std::unique_ptr<PostgresConnection> find_one(std::unique_lock<std::mutex>& lock);
   std::unique_ptr<PostgresConnection> connect(std::unique_lock<std::mutex>& lock);
-  void await_trial(std::unique_lock<std::mutex>& lock);
+  void await_probe(std::unique_lock<std::mutex>& lock);
   void renew_caches(std::int64_t tables);
   void release(Use use);
 
@@ -47,11 +48,11 @@ class Pool {
   std::size_t lent_ = 0;
   bool has_lost_one_ = false;  // The last that came back.
   std::size_t writing_ = 0;
-  std::string away_;  // Why the database is taken to be away, if it is.
+  std::string unreachable_;  // Why the database is taken to be away, if it is.
   std::optional<Clock::time_point> trying_since_;
   std::string incarnation_;
   std::shared_ptr<Caches> caches_;
-  std::jthread trial_;
+  std::jthread probe_;
 };
 
 }  // namespace deflake::storage

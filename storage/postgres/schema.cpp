@@ -1,13 +1,13 @@
 #include "storage/postgres/schema.hpp"
 
-#include "model/text.hpp"
+#include "util/text.hpp"
 
 namespace deflake::storage {
 namespace {
 
 constexpr std::int64_t oldest_server = 14;
 
-constexpr auto own_tables = R"(
+constexpr auto bookkeeping_tables = R"(
   CREATE TABLE deflake_schema (version BIGINT NOT NULL PRIMARY KEY);
   INSERT INTO deflake_schema VALUES (0);
   CREATE SEQUENCE project_ids;
@@ -90,7 +90,7 @@ Result<void> PostgresSchema::migrate(Connection& db, std::span<const EmbeddedFil
   if (current == 0) {
     if (db.query("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() LIMIT 1").next())
       return fail(Errc::unsupported, "it has another program's tables. Give deflake a database or a schema of its own");
-    db.run_script(own_tables);
+    db.run_script(bookkeeping_tables);
   }
   for (const auto& migration : migrations.subspan(current)) {
     try {

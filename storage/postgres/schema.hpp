@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "model/embedded.hpp"
-#include "model/error.hpp"
 #include "storage/connection.hpp"
+#include "util/embedded.hpp"
+#include "util/error.hpp"
 
 namespace deflake::storage {
 

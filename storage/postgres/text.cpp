@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "util/text.hpp"
 
 namespace deflake::storage {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/error.hpp"
+#include "util/error.hpp"
 
 namespace deflake::storage {
 

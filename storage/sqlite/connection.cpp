@@ -9,9 +9,9 @@ namespace {
 
 constexpr int busy_timeout_ms = 5000;
 
-class Statement final : public Cursor {
+class FileStatement final : public Cursor {
  public:
-  Statement(sqlite3* database, std::string_view sql) : database_{database} {
+  FileStatement(sqlite3* database, std::string_view sql) : database_{database} {
     sqlite3_stmt* made = nullptr;
     check(sqlite3_prepare_v3(database, sql.data(), static_cast<int>(sql.size()), SQLITE_PREPARE_PERSISTENT, &made,
                              nullptr));
@@ -92,7 +92,7 @@ class FileConnection final : public Connection {
   }
 
  private:
-  Statement& prepared(std::string_view sql, std::span<const Value> values, bool lasting) {
+  FileStatement& prepared(std::string_view sql, std::span<const Value> values, bool lasting) {
     auto found = statements_.find(sql);
     if (found == statements_.end()) found = statements_.try_emplace(std::string{sql}, database_.get(), sql).first;
     found->second.bind(values, lasting);
@@ -103,7 +103,7 @@ class FileConnection final : public Connection {
   void send(std::string_view sql, std::span<const Value> values) override { Rows{prepared(sql, values, true)}.next(); }
 
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> database_{nullptr, sqlite3_close};
-  BySql<Statement> statements_;
+  BySql<FileStatement> statements_;
 };
 
 }  // namespace

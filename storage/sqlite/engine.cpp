@@ -82,7 +82,9 @@ class SqliteEngine final : public Engine {
     writer_ = std::move(connection);
   }
 
-  ProjectId new_project_id(Connection& writer) override { return number(writer, "SELECT max(id) FROM projects") + 1; }
+  ProjectId new_project_id(Connection& writer) override {
+    return ProjectId{number(writer, "SELECT max(id) FROM projects") + 1};
+  }
 
   // Gives free pages back to the file system, once there are many.
   bool needs_tidying(Connection& reader) override {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "model/error.hpp"
 #include "storage/engine.hpp"
+#include "util/error.hpp"
 
 namespace deflake::storage {
 

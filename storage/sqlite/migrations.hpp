@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <span>
 
-#include "model/embedded.hpp"
-#include "model/error.hpp"
 #include "storage/connection.hpp"
+#include "util/embedded.hpp"
+#include "util/error.hpp"
 
 namespace deflake::storage {
 

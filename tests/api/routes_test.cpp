@@ -5,9 +5,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/embedded.hpp"
-#include "model/text.hpp"
+#include "api/pages/pages.hpp"
 #include "tests/support/catch.hpp"
+#include "util/embedded.hpp"
+#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {

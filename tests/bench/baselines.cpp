@@ -1,5 +1,7 @@
 #include "tests/bench/baselines.hpp"
 
+#include <filesystem>
+
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <SQLiteCpp/VariadicBind.h>
 

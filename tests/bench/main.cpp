@@ -15,6 +15,7 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
+#include "model/ids.hpp"
 #include "tests/bench/baselines.hpp"
 #include "tests/bench/server.hpp"
 #include "tests/bench/store.hpp"

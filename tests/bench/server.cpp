@@ -15,6 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "model/ids.hpp"
+
 namespace deflake::bench {
 
 Client::Client(int port)

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "model/runs/run.hpp"
+
 namespace deflake::bench {
 namespace {
 

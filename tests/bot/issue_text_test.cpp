@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "bot/wording.hpp"
-#include "detectors/life_cycle.hpp"
-#include "model/text.hpp"
+#include "detectors/quarantine/life_cycle.hpp"
 #include "tests/support/catch.hpp"
+#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -76,7 +76,7 @@ TEST_CASE("an edit moves only the platforms that it names") {
   std::mt19937 random{2};
   for (int round = 0; round < 2000; ++round) {
     Quarantine quarantine{.listing = {.manual = random_scope(random)}};
-    if (random() % 2 == 0) quarantine.listing.earned = {"rocm"};
+    if (random() % 2 == 0) quarantine.listing.automatic = {"rocm"};
     const auto was = quarantine.listing;
     const auto before = random_scope(random);
     const auto after = random_scope(random);

@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "detectors/results.hpp"
-#include "model/names.hpp"
-#include "model/text.hpp"
+#include "detectors/runs/results.hpp"
+#include "model/runs/counts.hpp"
 #include "reports/file.hpp"
 #include "reports/read.hpp"
+#include "util/names.hpp"
+#include "util/text.hpp"
 
 namespace {
 
@@ -30,7 +31,7 @@ void check(const Report& report) {
   for (const auto& test : report.executions) {
     kept.add(test.outcome);
     require(!test.name.empty(), "a test has a name");
-    require(test.stamp <= report.stamps.size(), "a stamp exists");
+    require(test.fingerprint <= report.fingerprints.size(), "a fingerprint exists");
     for (const auto text : {test.suite, test.name, test.variant, test.file, test.selector, test.message, test.trace}) {
       require_text(text);
     }
@@ -40,7 +41,7 @@ void check(const Report& report) {
           "the counts cover the executions");
   for (const auto& note : report.problems) require_text(note);
   for (const auto& note : report.warnings) require_text(note);
-  for (const auto& [execution, diagnosis] : detectors::diagnose_failures(report)) {
+  for (const auto& [execution, diagnosis] : detectors::read_failure_texts(report)) {
     require_text(diagnosis.headline);
     require_text(diagnosis.signature.text);
   }

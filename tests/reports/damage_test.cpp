@@ -1,5 +1,9 @@
-#include "model/text.hpp"
+#include <string>
+#include <utility>
+
+#include "model/ids.hpp"
 #include "tests/support/reports.hpp"
+#include "util/text.hpp"
 
 namespace deflake::testing {
 namespace {

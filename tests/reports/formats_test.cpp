@@ -1,5 +1,10 @@
-#include "model/text.hpp"
+#include <string>
+#include <string_view>
+
+#include "model/ids.hpp"
+#include "model/runs/counts.hpp"
 #include "tests/support/reports.hpp"
+#include "util/text.hpp"
 
 namespace deflake::testing {
 namespace {

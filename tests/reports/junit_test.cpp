@@ -1,3 +1,6 @@
+#include <string>
+
+#include "model/ids.hpp"
 #include "tests/support/reports.hpp"
 
 namespace deflake::testing {

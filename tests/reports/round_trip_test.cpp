@@ -4,8 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/text.hpp"
+#include "model/ids.hpp"
+#include "model/runs/counts.hpp"
 #include "tests/support/reports.hpp"
+#include "util/text.hpp"
 
 namespace deflake::testing {
 namespace {

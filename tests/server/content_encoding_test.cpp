@@ -1,5 +1,10 @@
 #include "server/content_encoding.hpp"
 
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
 #include <zlib.h>
 
 #include "tests/support/catch.hpp"

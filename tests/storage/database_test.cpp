@@ -3,11 +3,11 @@
 #include <atomic>
 #include <thread>
 
-#include "storage/projects.hpp"
+#include "storage/projects/projects.hpp"
+#include "storage/runs/test_ids.hpp"
+#include "storage/runs/test_sets.hpp"
 #include "storage/sqlite/connection.hpp"
 #include "storage/sqlite/migrations.hpp"
-#include "storage/test_ids.hpp"
-#include "storage/test_sets.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -36,9 +36,11 @@ TEST_CASE("ids that a rollback gives out again are not remembered") {
     if (commit) db.commit();
     return ids;
   };
-  CHECK(store({{.name = "lost"}}, {1}, false) == TestSet{1});
-  CHECK(store({{.name = "kept"}, {.name = "lost"}}, {1, 2}, true) == TestSet{1, 2});
-  CHECK(store({{.name = "lost"}, {.suite = "lo", .name = "st"}}, {2, 3}, true) == TestSet{2, 3});
+  CHECK(store({{.name = "lost"}}, TestSet{TestId{1}}, false) == TestSet{TestId{1}});
+  CHECK(store({{.name = "kept"}, {.name = "lost"}}, TestSet{TestId{1}, TestId{2}}, true) ==
+        TestSet{TestId{1}, TestId{2}});
+  CHECK(store({{.name = "lost"}, {.suite = "lo", .name = "st"}}, TestSet{TestId{2}, TestId{3}}, true) ==
+        TestSet{TestId{2}, TestId{3}});
 }
 
 TEST_CASE("a reader neither waits for an open write nor sees it") {

@@ -14,8 +14,8 @@ TEST_CASE("what is packed unpacks the same") {
     TestSet tests;
     std::map<TestId, std::int64_t> repeats;
     std::vector<std::int32_t> durations{-1, 0, INT32_MAX};
-    for (TestId test = 0; std::ssize(tests) < size;) {
-      test += 1 + static_cast<TestId>(random() % (1ULL << random() % 40));
+    for (TestId test; std::ssize(tests) < size;) {
+      test.value += 1 + static_cast<std::int64_t>(random() % (1ULL << random() % 40));
       tests.push_back(test);
       repeats[test] = static_cast<std::int64_t>(random() % 1000);
       durations.push_back(static_cast<std::int32_t>(random() % 100'000));
@@ -30,9 +30,9 @@ TEST_CASE("what is packed unpacks the same") {
 
 TEST_CASE("the stored encodings stay as they are") {
   using namespace std::string_literals;
-  CHECK(pack_test_set({1, 2, 302}) == "\0\x01\x01\xAC\x02"s);
+  CHECK(pack_test_set(TestSet{TestId{1}, TestId{2}, TestId{302}}) == "\0\x01\x01\xAC\x02"s);
   CHECK(pack_durations({-1, 0, 127}) == "\0\0\x01\x80\x01"s);
-  CHECK(pack_repeats({{5, 2}, {7, 3}}) == "\0\x05\x02\x02\x03"s);
+  CHECK(pack_repeats({{TestId{5}, 2}, {TestId{7}, 3}}) == "\0\x05\x02\x02\x03"s);
 }
 
 TEST_CASE("damaged bytes are an error and not a shorter set") {

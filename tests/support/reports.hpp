@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "model/ids.hpp"
 #include "reports/read.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "cli/options.hpp"
+#include "util/error.hpp"
+
+namespace deflake::cli {
+
+struct Request {
+  std::string method = "GET";
+  std::string path;  // Below the project's, or without a project below /api/v1.
+  Parameters query;
+  std::string body;
+  std::string idempotency_key;
+};
+
+struct Reply {
+  int status = 0;  // 0 where there was no answer.
+  std::string body;
+  std::string error;  // What went wrong, in words, unless it is ok.
+
+  bool ok() const { return error.empty(); }
+  // The request itself is at fault, so sending it again would not help.
+  bool is_refusal() const { return status == 400 || status == 413 || status == 415 || status == 422; }
+  bool is_denial() const { return status == 401 || status == 403; }
+};
+
+// One project on one server, through libcurl, which honours the usual proxy variables.
+// Failed requests share one allowance of time, so that a command is never held up for longer in all.
+class Connection {
+ public:
+  Connection(const Options& options, std::string project);
+
+  // Retries with backoff, using at most this share of the time that is left. Only an answer in JSON is ok.
+  Reply send(const Request& request, double share = 1);
+
+  // The body of an answer that is ok.
+  Result<std::string> call(const Request& request);
+
+  const std::string& server() const { return server_; }
+  const std::string& project() const { return project_; }
+
+ private:
+  using Seconds = std::chrono::duration<double>;
+
+  Reply send_once(const Request& request, const std::string& body, Seconds patience, Seconds& retry_after) const;
+
+  std::string server_;
+  std::string project_;
+  std::string token_;
+  std::string cacert_;
+  Seconds allowance_;
+};
+
+}  // namespace deflake::cli

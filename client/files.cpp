@@ -1,0 +1,165 @@
+#include "client/files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <random>
+#include <set>
+#include <span>
+
+#include <fnmatch.h>
+
+#include "client/terminal.hpp"
+#include "model/ids.hpp"
+#include "model/limits.hpp"
+#include "util/text.hpp"
+
+namespace deflake::cli {
+namespace {
+
+constexpr std::size_t many_files = 200;
+
+std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
+  std::vector<fs::directory_entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry{folder.empty() ? "." : folder, error}; !error && entry != end(entry);) {
+    entries.push_back(*entry);
+    entry.increment(error);
+  }
+  return entries;
+}
+
+bool is_named_like_report(const fs::path& path) {
+  return is_among(to_lower(path.extension().string()), {".xml", ".trx", ".tap", ".json", ".jsonl", ".ndjson", ".log",
+                                                        ".txt", ".out", ".zip", ".gz", ".tgz", ".tar"});
+}
+
+class Finder {
+ public:
+  void match(const fs::path& at, std::span<const std::string> rest, bool in_folder) {
+    std::error_code ignored;
+    if (rest.empty() && fs::is_directory(at, ignored)) {
+      static const Words everything{"**", "*"};
+      if (!in_folder) match(at, everything, true);
+    } else if (rest.empty()) {
+      if (fs::exists(at, ignored) && (!in_folder || is_named_like_report(at))) found.insert(at.lexically_normal());
+    } else if (rest.front() == "**") {
+      match(at, rest.subspan(1), in_folder);
+      if (rest.size() > 1) descend(at, rest, in_folder);
+    } else if (rest.front().find_first_of("*?[") == std::string::npos) {
+      match(at / rest.front(), rest.subspan(1), in_folder);
+    } else {
+      for (const auto& entry : entries_of(at)) {
+        const auto name = entry.path().filename();
+        if (fnmatch(rest.front().c_str(), name.c_str(), FNM_PERIOD) == 0) match(at / name, rest.subspan(1), in_folder);
+      }
+    }
+  }
+
+  std::set<fs::path> found;
+
+ private:
+  void descend(const fs::path& at, std::span<const std::string> rest, bool in_folder) {
+    for (const auto& entry : entries_of(at)) {
+      const auto name = entry.path().filename().string();
+      std::error_code ignored;
+      if (is_among(name, {".git", "node_modules"}) || entry.is_symlink(ignored) || !entry.is_directory(ignored))
+        continue;
+      match(at / name, rest, in_folder);
+    }
+  }
+};
+
+Result<std::string> read_stream(std::istream& stream, const std::string& name) {
+  std::string bytes;
+  std::array<char, 65536> buffer;
+  while (stream.read(buffer.data(), buffer.size()) || stream.gcount() > 0) {
+    bytes.append(buffer.data(), stream.gcount());
+    if (bytes.size() > Limits{}.upload_bytes * 8)
+      return fail(Errc::too_large, "{} is too large for an upload", quote(name));
+  }
+  if (!stream.eof()) return fail(Errc::not_found, "cannot read {}: {}", quote(name), std::strerror(errno));
+  return bytes;
+}
+
+}  // namespace
+
+std::vector<fs::path> find_files(const std::string& pattern) {
+  Finder finder;
+  if (std::error_code ignored; fs::exists(pattern, ignored)) {
+    finder.match(pattern, {}, false);
+  } else if (!pattern.empty()) {
+    const fs::path path{pattern};
+    finder.match({}, Words{path.begin(), path.end()}, false);
+  }
+  return {finder.found.begin(), finder.found.end()};
+}
+
+Result<std::string> read_bytes(const fs::path& path) {
+  std::ifstream file{path, std::ios::binary};
+  return read_stream(file, path);
+}
+
+bool write_bytes(const fs::path& path, std::string_view bytes) {
+  std::error_code error;
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  const auto part = path.parent_path() / (".part-" + random_key());
+  std::ofstream file{part, std::ios::binary};
+  file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  file.close();
+  if (file) fs::rename(part, path, error);
+  const bool written = file && !error;
+  fs::remove(part, error);
+  return written;
+}
+
+Result<std::vector<File>> read_named_files(const Words& patterns) {
+  std::vector<fs::path> paths;
+  std::set<fs::path> seen;
+  for (const auto& pattern : patterns) {
+    const auto found = pattern == "-" ? std::vector<fs::path>{"-"} : find_files(pattern);
+    if (found.empty()) return fail(Errc::not_found, "no report matches {}", quote(pattern));
+    std::ranges::copy_if(found, std::back_inserter(paths),
+                         [&](const fs::path& path) { return seen.insert(path).second; });
+  }
+  std::vector<File> files;
+  ProgressBar progress{"reading file", std::ssize(paths)};
+  for (const auto& path : paths) {
+    const std::string name = path == "-" ? "standard input" : path;
+    auto bytes = path == "-" ? read_stream(std::cin, name) : read_bytes(path);
+    if (!bytes) return fail(bytes.error());
+    files.push_back({name, std::move(*bytes)});
+    if (paths.size() >= many_files) progress.show(std::ssize(files));
+  }
+  return files;
+}
+
+std::string pack(const std::vector<File>& files) {
+  const auto boundary = random_key();
+  std::string body;
+  for (const auto& [name, bytes] : files) {
+    body += fmt::format("--{}\r\nContent-Disposition: form-data; name=\"report\"; filename=\"{}\"\r\n\r\n", boundary,
+                        replace_all(replace_all(printable(name), "\"", "%22"), "\\", "/"));
+    body.append(bytes).append("\r\n");
+  }
+  return body.append("--").append(boundary).append("--\r\n");
+}
+
+std::string random_key() {
+  std::random_device device;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", device(), device(), device(), device());
+}
+
+Scratch::Scratch() : path_{fs::absolute(fs::temp_directory_path()) / ("deflake-" + random_key())} {
+  fs::create_directory(path_);
+  fs::permissions(path_, fs::perms::owner_all);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace deflake::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "util/error.hpp"
+
+namespace deflake::cli {
+
+namespace fs = std::filesystem;
+
+struct File {
+  std::string name;
+  std::string bytes;
+};
+
+// The files of a path, a folder, or a glob in which ** crosses folders; sorted. In a folder, only those whose names
+// end like a report's.
+std::vector<fs::path> find_files(const std::string& pattern);
+
+Result<std::string> read_bytes(const fs::path& path);
+
+// Readers see the old file or the new one, never a part. Returns whether it worked.
+bool write_bytes(const fs::path& path, std::string_view bytes);
+
+// The files that a command line names; "-" is standard input. A name that matches nothing is an error.
+Result<std::vector<File>> read_named_files(const Words& patterns);
+
+// The files as the multipart body of one upload.
+std::string pack(const std::vector<File>& files);
+
+std::string random_key();
+
+// A private folder, removed afterwards.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace deflake::cli

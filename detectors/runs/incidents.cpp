@@ -1,0 +1,62 @@
+#include "detectors/runs/incidents.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "detectors/statistics.hpp"
+#include "model/ids.hpp"
+
+namespace deflake::detectors {
+namespace {
+
+constexpr std::size_t runs_to_know_a_job = 3;
+
+std::int64_t count_tests(const MassFailure& group, std::span<const Failure> failures) {
+  std::set<TestId> tests;
+  for (const auto index : group.members) tests.insert(failures[index].test);
+  return std::ssize(tests);
+}
+
+// Not the very worst run, or one incident would hide the next.
+bool is_far_more(std::int64_t tests, std::span<const RunSize> earlier, const Settings& settings) {
+  if (earlier.size() < runs_to_know_a_job) return false;
+  const auto usual = quantile(earlier, &RunSize::failed_tests, 0.9);
+  return static_cast<double>(tests) >= settings.incident_factor * static_cast<double>(usual);
+}
+
+}  // namespace
+
+std::vector<MassFailure> find_mass_failures(std::span<const Failure> failures, std::span<const RunSize> earlier,
+                                            const Settings& settings) {
+  std::map<SignatureId, MassFailure> by_signature;
+  for (std::size_t index = 0; index < failures.size(); ++index) {
+    by_signature[failures[index].signature].members.push_back(index);
+  }
+  std::vector<MassFailure> groups;
+  groups.reserve(by_signature.size());
+  for (auto& [signature, group] : by_signature) groups.push_back(std::move(group));
+  std::ranges::stable_sort(groups, std::greater{}, [](const MassFailure& group) { return group.members.size(); });
+
+  std::vector<MassFailure> found;
+  MassFailure rest;
+  for (auto& group : groups) {
+    if (count_tests(group, failures) >= settings.incident_tests) {
+      found.push_back(std::move(group));
+    } else {
+      rest.members.insert(rest.members.end(), group.members.begin(), group.members.end());
+    }
+  }
+  const auto others = count_tests(rest, failures);
+  if (others < settings.incident_tests ||
+      !(found.empty() ? is_far_more(others, earlier, settings)
+                      : earlier.empty() || is_far_more(others, earlier, settings))) {
+    return found;
+  }
+  // One bad machine is one incident, however many ways it fails.
+  if (found.empty()) found.emplace_back();
+  found.front().members.insert(found.front().members.end(), rest.members.begin(), rest.members.end());
+  return found;
+}
+
+}  // namespace deflake::detectors

@@ -1,0 +1,119 @@
+#include "detectors/verdicts/commit_verdict.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "detectors/verdicts/run_health.hpp"
+#include "util/text.hpp"
+
+namespace deflake::detectors {
+namespace {
+
+using Runs = std::span<const RunAnswer>;
+
+// Whether `later` did over all that `earlier` should have done. A parallel leg or a rerun of a few tests did not.
+bool redoes(const Run& later, const Run& earlier, const Settings& settings) {
+  const bool parallel = !later.ci_run.empty() && later.ci_run == earlier.ci_run &&
+                        later.attempt.value_or(1) == earlier.attempt.value_or(1);
+  return !parallel && later.shard == earlier.shard && later.partial <= earlier.partial && !later.isolated &&
+         later.tests >= earlier.tests && !short_run_problem(later, settings);
+}
+
+// A failure that the test repeats in a rerun is listed once, and an unexcused one is never hidden by another.
+std::vector<JudgedFailure> distinct_failures(Runs runs) {
+  std::map<std::pair<TestId, std::string>, const JudgedFailure*> chosen;
+  for (const auto& answer : runs) {
+    for (const auto& judged : answer.failures) {
+      auto& kept = chosen[{judged.test.id, judged.failure.variant}];
+      if (kept == nullptr || kept->judgement.excused || !judged.judgement.excused) kept = &judged;
+    }
+  }
+  std::vector<JudgedFailure> failures;
+  failures.reserve(chosen.size());
+  for (const auto& [key, judged] : chosen) failures.push_back(*judged);
+  std::stable_partition(failures.begin(), failures.end(), [](const auto& judged) { return !judged.judgement.excused; });
+  return failures;
+}
+
+// Shards may have their number in their job's name: "test (2)".
+std::string job_name_of(const Run& run) {
+  const auto number = std::to_string(run.shard);
+  const auto& job = run.job;
+  for (auto at = job.find(number); run.shards > 0 && at != job.npos; at = job.find(number, at + 1)) {
+    const auto after = job.substr(at + number.size());
+    const bool alone =
+        at > 0 && contains(" (,-_/", job.substr(at - 1, 1)) && (after.empty() || contains(" ),/", after.substr(0, 1)));
+    if (alone) return job.substr(0, at) + "*" + after;
+  }
+  return job;
+}
+
+// One whose shards all have the same name keeps it, whatever numbers it holds.
+void name_jobs(std::vector<RunAnswer>& runs) {
+  std::map<std::string, std::set<std::string>> names;
+  for (const auto& answer : runs) names[job_name_of(answer.run)].insert(answer.run.job);
+  for (auto& answer : runs) {
+    if (auto name = job_name_of(answer.run); names[name].size() > 1) answer.run.job = std::move(name);
+  }
+}
+
+// `runs` are those of one job, in order.
+JobVerdict judge_job(Runs runs, const Settings& settings) {
+  const auto& newest = runs.back().run;
+  JobVerdict job{newest.platform, newest.variant, newest.job};
+  std::int64_t unnamed = 0;
+  std::map<std::int64_t, std::set<std::int64_t>> shards;  // By their number, which a rerun may have changed.
+  for (auto answer = runs.begin(); answer != runs.end(); ++answer) {
+    const auto& run = answer->run;
+    job.runs.push_back(run.id);
+    if (run.shards > 0) job.shards = run.shards, shards[run.shards].insert(run.shard);
+    auto problems = answer->problems;
+    const auto cut_short = answer->failures.empty() ? std::nullopt : short_run_problem(run, settings);
+    if (cut_short && std::ranges::count(problems, *cut_short) == 0) problems.push_back(*cut_short);
+    if (problems.empty() && run.unnamed_failures == 0) continue;
+    if (std::any_of(answer + 1, runs.end(), [&](const RunAnswer& later) { return redoes(later.run, run, settings); }))
+      continue;
+    unnamed += run.unnamed_failures;
+    for (const auto& problem : problems) job.problems.push_back(fmt::format("Run {}: {}", run.id, problem));
+  }
+  job.missing_shards = std::max<std::int64_t>(0, job.shards - std::ssize(shards[job.shards]));
+  job.failures = distinct_failures(runs);
+  const bool ok = job.problems.empty() && failures_are_tolerated(job.failures, unnamed, settings);
+  job.unstable_issue = newest.unstable_issue;
+  job.status = job.unstable_issue       ? Status::passed
+               : job.missing_shards > 0 ? Status::pending
+               : ok                     ? Status::passed
+                                        : Status::failed;
+  return job;
+}
+
+}  // namespace
+
+CommitVerdict judge_commit(std::vector<RunAnswer> runs, std::span<const std::string> expected_jobs,
+                           const Settings& settings) {
+  const auto& newest = std::ranges::max_element(runs, {}, [](const RunAnswer& answer) { return answer.run.id; })->run;
+  CommitVerdict verdict{newest.commit, newest.change.pr, newest.head.empty() ? newest.commit : newest.head,
+                        newest.by.trusted};
+  for (const auto& name : expected_jobs) {
+    if (std::ranges::none_of(runs, [&](const RunAnswer& a) { return a.run.job == name; }))
+      verdict.missing_jobs.push_back(name);
+  }
+  name_jobs(runs);
+  const auto job_of = [](const RunAnswer& a) { return std::tie(a.run.platform, a.run.variant, a.run.job); };
+  std::ranges::sort(runs, {}, [&](const RunAnswer& a) {
+    return std::tuple_cat(job_of(a), std::tie(a.run.time, a.run.attempt, a.run.id));
+  });
+  for (auto begin = runs.begin(); begin != runs.end();) {
+    const auto end = std::find_if(begin, runs.end(), [&](const RunAnswer& a) { return job_of(a) != job_of(*begin); });
+    verdict.jobs.push_back(judge_job({begin, end}, settings));
+    begin = end;
+  }
+  const auto any = [&](Status status) { return std::ranges::count(verdict.jobs, status, &JobVerdict::status) > 0; };
+  const bool waiting = any(Status::pending) || !verdict.missing_jobs.empty();
+  verdict.status = waiting ? Status::pending : any(Status::failed) ? Status::failed : Status::passed;
+  return verdict;
+}
+
+}  // namespace deflake::detectors

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/projects/settings.hpp"
+#include "model/runs/report.hpp"
+#include "model/runs/run.hpp"
+#include "model/verdicts/verdict.hpp"
+
+// What can be wrong with a run as a whole, whatever its tests say.
+namespace deflake::detectors {
+
+// What is wrong with the way the runner ended, if anything. The passes of such a run are no evidence for others:
+// after a crash, runners leave the previous report in place or write tests that never ran as passed.
+std::optional<std::string> exit_problem(const Run& run, const Report& report);
+
+// The report's own problems, and those that only the run's parameters reveal.
+std::vector<std::string> problems_of(const Run& run, const Report& report, const Settings& settings);
+
+// How many tests the shard's `earlier` runs lead us to expect; 0 where they are too few, or this run chose its tests.
+std::int64_t usual_tests(const Run& run, std::span<const RunSize> earlier);
+
+// A run with far fewer tests than usual may have stopped at a failure, and excusing that would pass those never run.
+std::optional<std::string> short_run_problem(const Run& run, const Settings& settings);
+
+// Whether every failure is excused, or those that are not fit the project's budget.
+bool failures_are_tolerated(std::span<const JudgedFailure> failures, std::int64_t unnamed, const Settings& settings);
+
+// Sets `answer.run.ok` from its problems and judged failures.
+void conclude(RunAnswer& answer, const Settings& settings);
+
+}  // namespace deflake::detectors

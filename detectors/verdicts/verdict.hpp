@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/flakes/flake_profile.hpp"
+#include "model/projects/settings.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/runs/failure.hpp"
+#include "model/runs/run.hpp"
+#include "model/verdicts/verdict.hpp"
+
+namespace deflake::detectors {
+
+struct TrunkFailure {
+  std::string commit;
+  Failure failure;
+};
+
+// What is known about one failure.
+struct FailureFacts {
+  const Run& run;
+  const Failure& failure;
+  std::vector<Listing> listings;  // The open ones that match its test and cover its platform.
+  bool never_disable = false;
+  FlakeProfile flake;
+  std::int64_t failures_on_commit = 0;  // Its failed attempts in other runs too.
+
+  // The other places where it fails this way and has not passed: the trunk commits just before, and other platforms.
+  std::int64_t other_scopes = 0;
+  double chance_of_all_scopes = 1;  // That a flake fails in all of them, and here.
+
+  bool new_to_trunk = false;  // Trunk has runs on this platform, and none has this test.
+  std::optional<TrunkFailure> on_trunk;
+  bool incident_is_shared = false;  // Other commits suffer its incident too.
+};
+
+// The first cause that applies.
+Judgement judge(const FailureFacts& facts, const Settings& settings);
+
+}  // namespace deflake::detectors

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "model/insights/history.hpp"
+#include "model/runs/platform.hpp"
+
+namespace deflake::insights {
+
+// Nullopt without a numeric mismatch. `platforms` are those that the test is known to run on.
+std::optional<NumericAdvice> advise_on_tolerance(std::span<const Occurrence> failures, const Platforms& platforms);
+
+}  // namespace deflake::insights

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+
+#include "model/ids.hpp"
+#include "model/runs/mismatch.hpp"
+
+namespace deflake {
+
+// What a test's past flakes look like.
+struct FlakeProfile {
+  std::set<SignatureId> signatures;      // Those that may excuse a failure.
+  std::set<SignatureId> seen_elsewhere;  // Those of its recent flakes on other changes.
+  std::int64_t failed_retries = 0;
+  std::int64_t recoveries = 0;
+  std::optional<Mismatch> worst;
+};
+
+}  // namespace deflake

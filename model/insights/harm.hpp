@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "model/ids.hpp"
+#include "model/runs/counts.hpp"
+#include "util/time.hpp"
+
+namespace deflake {
+
+// Counted from 1970, in UTC.
+using Day = std::int64_t;
+inline Day day_of(TimePoint time) { return std::chrono::floor<std::chrono::days>(time).time_since_epoch().count(); }
+inline TimePoint start_of(Day day) { return TimePoint{std::chrono::days{day}}; }
+
+// What flakes cost. docs/pages.md defines each figure.
+struct Harm {
+  std::int64_t flaky_failures = 0;
+  std::int64_t builds_failed = 0;
+  std::int64_t lost_ms = 0;
+
+  Harm& operator+=(const Harm& other) {
+    flaky_failures += other.flaky_failures;
+    builds_failed += other.builds_failed;
+    lost_ms += other.lost_ms;
+    return *this;
+  }
+};
+
+struct Activity {
+  std::int64_t runs = 0;
+  std::int64_t failed_runs = 0;
+  std::int64_t builds_saved = 0;
+  Counts results;
+  Harm harm;
+
+  Activity& operator+=(const Activity& other) {
+    runs += other.runs;
+    failed_runs += other.failed_runs;
+    builds_saved += other.builds_saved;
+    results += other.results;
+    harm += other.harm;
+    return *this;
+  }
+};
+
+struct PlatformDay {
+  Day day = 0;
+  std::string platform;
+  Activity activity;
+};
+
+struct TestDay {
+  Day day = 0;
+  TestId test;
+  std::string platform;
+  Harm harm;
+  TimePoint last_failure;
+};
+
+}  // namespace deflake

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "model/runs/change.hpp"
+#include "model/runs/failure.hpp"
+#include "model/runs/mismatch.hpp"
+#include "model/runs/platform.hpp"
+#include "model/runs/test.hpp"
+#include "util/time.hpp"
+
+namespace deflake {
+
+// What one trusted run saw of one test in one variant.
+struct PastResult {
+  CommitId commit_id;
+  std::string commit;
+  Change change;
+  TimePoint time;
+  RunId run;
+  std::string platform;
+  Attempts attempts;  // Empty where it was skipped.
+  std::optional<std::int64_t> duration_ms;
+  bool flaky = false;  // Its failures are flakes, or were taken for a known one.
+  bool machines_fault = false;
+};
+
+// A failure with what its run was told.
+struct Occurrence {
+  Failure failure;
+  std::string commit;
+  std::string platform;
+  Change change;
+  TimePoint time;
+  std::string job;
+  std::string log_url;
+  std::string producer;
+  bool run_ok = false;
+  bool flaky = false;  // As for an PastResult.
+};
+
+// The last that applies to any of its runs.
+enum class CellState { absent, skipped, passed, infrastructure, flaky, failed };
+constexpr auto names_of(CellState /*unused*/) {
+  return std::to_array<std::string_view>({"absent", "skipped", "passed", "infrastructure", "flaky", "failed"});
+}
+
+struct GridCell {
+  CellState state = CellState::absent;
+  std::int64_t passes = 0;
+  std::int64_t failures = 0;
+  RunId run;  // One that shows the state.
+  std::optional<std::int64_t> duration_ms;
+};
+
+struct GridRow {
+  std::string platform;
+  std::vector<GridCell> cells;
+  // These reach further back than the cells. The bounds are those of the rate's 95% interval.
+  std::int64_t failures = 0;
+  std::int64_t executions = 0;
+  double low = 0;
+  double high = 1;
+};
+
+struct GridColumn {
+  std::string commit;
+  Change change;
+  TimePoint time;
+};
+
+struct Grid {
+  std::vector<GridColumn> commits;  // The oldest first.
+  std::vector<GridRow> rows;
+  std::optional<CommitId> older;  // Earlier commits lie before this one.
+};
+
+struct FailureGroup {
+  SignatureId signature;
+  std::int64_t failures = 0;
+  std::int64_t flaky = 0;
+  Platforms platforms;
+  Occurrence first;
+  std::vector<Occurrence> examples;  // The newest few, first.
+  std::optional<Sample> sample;
+};
+
+struct Onset {
+  bool broken = false;  // Else it began to flake.
+  std::string commit;
+  std::string platform;
+  TimePoint time;
+  std::string last_good;  // Empty if unknown.
+};
+
+struct Companion {
+  Test test;
+  std::int64_t shared_runs = 0;
+  std::int64_t of_runs = 0;
+};
+
+struct PlatformMismatches {
+  std::string platform;
+  std::vector<std::pair<TimePoint, Mismatch>> seen;  // The oldest first.
+  Tolerance tolerance;
+  bool helps = true;
+};
+
+struct NumericAdvice {
+  std::vector<PlatformMismatches> platforms;
+  Tolerance tolerance;
+  bool helps = true;
+  std::string only_platform;  // Where it runs on others too, which need nothing.
+  std::string advice;
+};
+
+struct HistoryQuery {
+  std::string platform;
+  bool trunk_only = false;
+  std::optional<CommitId> before;
+};
+
+struct TestHistory {
+  Grid grid;
+  std::optional<Onset> onset;
+  std::vector<FailureGroup> groups;
+  std::vector<Companion> companions;
+  std::optional<NumericAdvice> numeric;
+  std::string reproduce;
+};
+
+}  // namespace deflake

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/flakes/past_failure.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/quarantine/quarantine.hpp"
+#include "model/runs/mismatch.hpp"
+#include "model/runs/test.hpp"
+
+namespace deflake {
+
+struct TestDetails {
+  Test test;
+  std::optional<Listing> listing;   // Open or closed.
+  std::vector<Listing> patterns;    // The open ones that match it.
+  std::vector<PastFailure> flakes;  // The newest, first.
+  std::optional<Sample> sample;     // Of the newest flake's signature.
+  std::optional<Tolerance> tolerance;
+  std::optional<HeldQuarantine> held;
+  Owners owners;
+  std::optional<Test> successor;
+  std::vector<Test> predecessors;
+};
+
+}  // namespace deflake

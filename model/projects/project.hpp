@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "model/ids.hpp"
+#include "model/projects/settings.hpp"
+#include "util/time.hpp"
+
+namespace deflake {
+
+struct Project {
+  ProjectId id;
+  std::string name;
+  Settings settings;
+  TimePoint settings_since;        // When this server started, if there may be others. It is not stored.
+  std::string overrides;           // The JSON object of the settings that were set through the API.
+  std::int64_t list_settings = 0;  // A hash of the settings that the list was last made to follow.
+  TimePoint list_settings_since;   // When the server that had those settings started.
+  // That of the newest trusted run. Windows run on it, so that replayed history gives the same decisions.
+  TimePoint time;
+  std::int64_t days = 0;  // How many have had runs.
+  std::int64_t list_version = 0;
+
+  RunId expired_run;     // The runs up to this one have lost their detail.
+  TimePoint kept_since;  // All of those ran before this.
+  std::int64_t tests_dropped = 0;
+
+  // The last ids given out. They are taken inside the project's write transaction.
+  RunId last_run;
+  TestId last_test;
+  TestSetId last_test_set;
+  CommitId last_commit;
+  QuarantineId last_quarantine;
+  DecisionId last_decision;
+  IncidentId last_incident;
+};
+
+struct ProjectSummary {
+  std::string name;
+  std::int64_t runs = 0;
+  std::optional<TimePoint> last_run;  // Project time.
+  std::int64_t disabled = 0;
+  std::int64_t held = 0;
+};
+
+}  // namespace deflake

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "model/projects/actor.hpp"
+#include "model/runs/test.hpp"
+#include "util/time.hpp"
+
+namespace deflake {
+
+enum class Action { disable, widen, enable, reopen, broken, ignored, held, reject, merge };
+constexpr auto names_of(Action /*unused*/) {
+  return std::to_array<std::string_view>(
+      {"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject", "merge"});
+}
+
+// Named facts behind a decision. The names are part of the API.
+using Fact = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<std::string>>;
+using Evidence = std::map<std::string, Fact>;
+
+// An entry of the append-only log.
+struct Decision {
+  Action action = Action::disable;
+  std::string platform;  // Empty for all.
+  std::string reason;
+  Evidence evidence;
+
+  DecisionId id;
+  TimePoint time;
+  std::optional<QuarantineId> quarantine;
+  Test test;
+  Actor by;
+  std::optional<RunId> run;  // The upload that caused it.
+};
+
+// Empty text and absent values filter nothing.
+struct DecisionQuery {
+  bool newest_first = false;
+  std::optional<Action> action;
+  std::string platform;        // Also gives those for all platforms.
+  std::optional<TestId> test;  // With those that were merged into it.
+  std::optional<QuarantineId> quarantine;
+};
+
+}  // namespace deflake

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "model/quarantine/track_record.hpp"
+#include "model/runs/platform.hpp"
+#include "model/runs/test.hpp"
+#include "util/time.hpp"
+
+namespace deflake {
+
+enum class Match { exact, pattern, pytorch };
+constexpr auto names_of(Match /*unused*/) { return std::to_array<std::string_view>({"exact", "pattern", "pytorch"}); }
+
+enum class Origin { automatic, manual, imported };
+constexpr auto names_of(Origin /*unused*/) { return std::to_array<std::string_view>({"auto", "manual", "import"}); }
+
+// The part of a quarantine that a person asked for.
+struct ManualListing {
+  Platforms platforms;  // Empty means all.
+  Platforms except;
+  std::optional<TimePoint> until;
+
+  bool covers(const std::string& platform) const;
+  friend bool operator==(const ManualListing&, const ManualListing&) = default;
+};
+
+// What the disable list shows of a quarantine.
+// A person's platforms are kept apart from those earned on evidence, because only the former excuse every failure.
+struct Listing {
+  QuarantineId id;
+  Match match = Match::exact;
+  Test test;  // The id is 0 unless the match is exact. In a pattern, suite, name and file are globs.
+  Origin origin = Origin::automatic;
+  std::optional<ManualListing> manual;
+  Platforms automatic;
+  std::optional<std::int64_t> issue;
+  std::string issue_url;
+  std::string reason;
+  TimePoint since;
+  // Filled in where a reader asks. They change by themselves, so they are no part of the list's versions.
+  std::optional<std::vector<Progress>> progress;
+  std::optional<Owners> owners;
+
+  // What "Fixes #N" names: its issue, or without one its id.
+  std::int64_t number() const { return issue.value_or(id.value); }
+  bool is_fixed_by(const std::vector<std::int64_t>& fixes) const { return std::ranges::count(fixes, number()) > 0; }
+  TestPattern pattern() const { return {test.suite, test.name, test.file}; }
+  bool is_open() const { return manual || !automatic.empty(); }
+  bool covers(const std::string& platform) const;
+  bool matches(const Test& other) const;
+  bool matches(std::string_view suite, std::string_view name, std::string_view file) const;  // Unless it is exact.
+  Platforms platforms() const;  // Empty means all, for an open listing.
+  Platforms except_platforms() const;
+  std::optional<ManualListing> scope() const;  // Those two, or nullopt where it is closed.
+};
+
+struct DisableList {
+  std::int64_t version = 0;
+  std::vector<Listing> items;
+  std::vector<std::string> warnings;
+  bool stale = false;  // The database is away, and this is the last list that the server knew.
+};
+
+}  // namespace deflake

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/quarantine/decision.hpp"
+#include "model/quarantine/listing.hpp"
+
+namespace deflake {
+
+// A person's approval or rejection.
+struct HeldRequest {
+  std::set<QuarantineId> ids;
+  bool all = false;
+  std::string reason;
+};
+
+// What a person's request came to.
+struct ListChange {
+  Listing listing;
+  std::vector<Decision> decisions;
+  std::vector<std::string> warnings;
+};
+
+// A person's request to enable many at once.
+struct EnableRequest {
+  std::set<QuarantineId> ids;
+  std::string platform;  // Empty for all.
+  std::string reason;
+};
+
+// A person's request to disable.
+struct DisableRequest {
+  Match match = Match::exact;
+  Test test;
+  Platforms platforms;
+  std::string reason;
+  std::optional<TimePoint> until;
+  std::optional<std::int64_t> issue;
+};
+
+}  // namespace deflake

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "model/ids.hpp"
+#include "model/runs/mismatch.hpp"
+
+namespace deflake {
+
+// A test's attempts in one run, a letter each, in order: F failed and P passed, in lower case when isolated.
+using Attempts = std::string;
+
+constexpr bool is_failure(char attempt) { return attempt == 'F' || attempt == 'f'; }
+inline std::int64_t failures_in(const Attempts& attempts) { return std::ranges::count_if(attempts, is_failure); }
+inline std::int64_t passes_in(const Attempts& attempts) { return std::ssize(attempts) - failures_in(attempts); }
+
+// A failure's message with what varies between occurrences masked.
+struct Signature {
+  SignatureId id;
+  std::int64_t version = 0;
+  std::string text;
+};
+
+// What the other executions on its commit, platform and variant say about a failure.
+enum class Flakiness {
+  unsettled,  // The test has not passed there.
+  doubtful,   // It has, but in what may be another configuration.
+  flaky,
+};
+constexpr auto names_of(Flakiness /*unused*/) {
+  return std::to_array<std::string_view>({"unsettled", "doubtful", "flaky"});
+}
+
+// One test's failed attempts in one run and variant.
+struct Failure {
+  RunId run;
+  TestId test;
+  std::string variant;
+  Attempts attempts;
+  SignatureId signature;             // Of the last failed attempt.
+  std::set<SignatureId> signatures;  // Of all of them.
+  std::string message;               // Of the last failed attempt, cut short.
+  bool reliable = true;              // False for an untrusted or replayed result.
+  std::optional<Mismatch> mismatch;  // The worst of its attempts.
+  std::optional<IncidentId> incident;
+  std::string infrastructure;  // The name of the pattern that all its failed attempts match.
+  bool broken = false;         // Trunk was broken for it, so it counts toward no disable.
+  bool is_error = false;
+  std::int64_t duration_ms = 0;  // Of its failed attempts.
+
+  Flakiness flakiness = Flakiness::unsettled;
+  bool passed_in_suite = false;  // A pass that made it flaky was not an isolated one.
+  std::int64_t flakes = 0;       // The streaks of failures that begin in this run.
+
+  bool is_machines_fault() const { return incident || !infrastructure.empty(); }
+};
+
+// The whole text of one failure.
+struct Sample {
+  std::string message;
+  std::string trace;
+};
+
+}  // namespace deflake

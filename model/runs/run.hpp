@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "model/projects/actor.hpp"
+#include "model/runs/change.hpp"
+#include "model/runs/counts.hpp"
+#include "util/time.hpp"
+
+namespace deflake {
+
+enum class ListMode { mute, skip };
+constexpr auto names_of(ListMode /*unused*/) { return std::to_array<std::string_view>({"mute", "skip"}); }
+
+// One upload. Empty text means "not given".
+struct Run {
+  // What the uploader said.
+  std::string commit;
+  std::string platform;
+  std::string variant;
+  Change change;
+  std::string head;
+  std::string base;
+  std::string job;
+  std::string ci_run;
+  std::optional<std::int64_t> attempt;
+  std::string log_url;
+  std::int64_t shard = 0;
+  std::int64_t shards = 0;  // 0 when the job is not sharded.
+  bool partial = false;
+  std::vector<std::int64_t> fixes;
+  std::optional<std::int64_t> merged_pr;
+  TimePoint time;
+  std::optional<std::int64_t> exit_code;
+  std::optional<std::int64_t> repeat;
+  bool isolated = false;
+  std::optional<std::int64_t> list_version;
+  ListMode list_mode = ListMode::mute;
+
+  // What we made of it.
+  RunId id;
+  CommitId commit_id;
+  Actor by;
+  TimePoint received;
+  Counts counts;
+  std::int64_t tests = 0;  // The distinct ones that ran.
+  std::int64_t failed_tests = 0;
+  std::int64_t unnamed_failures = 0;
+  std::int64_t usual_tests = 0;  // In earlier runs of its shard; 0 where that is unknown or does not apply.
+  std::int64_t duration_ms = 0;  // The sum over its executions.
+  std::string producer;
+  std::optional<std::int64_t> unstable_issue;  // It calls the job unstable, so that nothing in the run blocks.
+  bool ok = false;
+};
+
+// Empty text and absent values filter nothing.
+struct RunQuery {
+  std::string platform;
+  std::string branch;
+  std::optional<bool> ok;
+};
+
+struct RunSize {
+  std::int64_t tests = 0;
+  std::int64_t failed_tests = 0;
+};
+
+}  // namespace deflake

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/ids.hpp"
+
+namespace deflake {
+
+// Ascending and distinct.
+using TestSet = std::vector<TestId>;
+
+inline bool has_test(const TestSet& tests, TestId test) { return std::binary_search(tests.begin(), tests.end(), test); }
+
+// Costs in proportion to `few`.
+inline TestSet intersect(const TestSet& few, const TestSet& many) {
+  TestSet both;
+  for (const auto test : few) {
+    if (has_test(many, test)) both.push_back(test);
+  }
+  return both;
+}
+
+// The results of a run that share a variant, isolation and standing as evidence. Most runs have one part.
+struct RunPart {
+  std::string variant;
+  bool isolated = false;
+  bool reliable = true;
+  TestSet ran;
+  TestSet skipped;                         // And never run in this part.
+  std::map<TestId, std::int64_t> repeats;  // How often a test ran, where that was more than once.
+  std::vector<std::int32_t> durations_ms;  // For each test of `ran` in turn, one per execution.
+};
+
+inline std::int64_t executions_of(const std::map<TestId, std::int64_t>& repeats, TestId test) {
+  const auto found = repeats.find(test);
+  return found == repeats.end() ? 1 : found->second;
+}
+
+}  // namespace deflake

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "util/time.hpp"
+
+namespace deflake {
+
+enum class TaskKind { decision, issue, pull, message };
+constexpr auto names_of(TaskKind /*unused*/) {
+  return std::to_array<std::string_view>({"decision", "issue", "pull", "message"});
+}
+
+// One piece of outgoing work.
+struct Task {
+  TaskKind kind = TaskKind::decision;
+  std::int64_t subject = 0;  // The decision's id, or the number of the issue or pull request.
+  std::string payload;
+  TimePoint created;
+  TimePoint not_before;
+  std::int64_t id = 0;
+  std::int64_t attempts = 0;  // Counted before each is made, so that above 0 an earlier one may have taken effect.
+};
+
+// A tracker, or a destination of notifications.
+struct Channel {
+  std::string name;
+  DecisionId last_decision;  // Up to these, all that is to be done is among its tasks.
+  RunId last_run;
+  std::int64_t failures = 0;  // In a row.
+  TimePoint paused_until;
+  std::optional<TimePoint> last_success;
+  std::string last_error;
+  std::optional<TimePoint> last_error_time;
+};
+
+struct ChannelStatus {
+  Channel channel;
+  std::int64_t waiting = 0;
+  std::int64_t retrying = 0;  // Among those.
+  Duration lag{};             // How long the oldest has waited.
+
+  bool is_failing() const { return channel.failures > 0 || retrying > 0; }
+};
+
+// What changes in a channel at once.
+struct OutboxChange {
+  std::optional<Channel> channel;
+  std::vector<Task> added;  // An issue or a pull request that already waits is not added again.
+  std::vector<Task> changed;
+  std::vector<Task> done;
+  std::map<std::string, std::string> notes;
+};
+
+}  // namespace deflake

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/flakes/flake_profile.hpp"
+#include "model/projects/settings.hpp"
+#include "model/quarantine/listing.hpp"
+
+namespace deflake {
+
+// The disable list of one platform, with what a CI job needs to obey it and to judge without the server.
+struct ClientList {
+  struct Entry {
+    Listing listing;
+    FlakeProfile flake;
+    std::vector<Test> tests;   // Its own test, or the known tests that its pattern matches.
+    bool spares_some = false;  // It would match more, but the settings protect those.
+  };
+
+  std::int64_t version = 0;
+  std::int64_t signature_version = 0;
+  Settings settings;
+  std::int64_t usual_tests = 0;  // Of the job and shard that asked.
+  std::vector<Entry> entries;
+  std::vector<std::string> warnings;
+  bool stale = false;  // As for a DisableList. A `usual_tests` of 0 then means that it is unknown.
+
+  // Each once, less those whose entries `fixes` lifts.
+  std::vector<Test> tests(const std::vector<std::int64_t>& fixes) const;
+};
+
+}  // namespace deflake

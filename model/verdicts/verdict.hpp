@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/quarantine/decision.hpp"
+#include "model/runs/failure.hpp"
+#include "model/runs/run.hpp"
+
+namespace deflake {
+
+enum class Cause { disabled, new_flake, flaky, known_flake, broken_trunk, infrastructure, new_failure, unstable };
+constexpr auto names_of(Cause /*unused*/) {
+  return std::to_array<std::string_view>(
+      {"disabled", "new_flake", "flaky", "known_flake", "broken_trunk", "infrastructure", "new", "unstable"});
+}
+
+struct Judgement {
+  Cause cause = Cause::new_failure;
+  bool excused = false;
+  std::string reason;
+  // For a known flake: after so many more attempts it will have passed, or be too persistent to be that flake.
+  std::optional<std::int64_t> attempts_to_settle;
+};
+
+struct JudgedFailure {
+  Test test;
+  Failure failure;
+  Judgement judgement;
+};
+
+// A run as it was answered. Its verdict is `run.ok`, `problems` and `failures`.
+struct RunAnswer {
+  Run run;
+  std::vector<FileTotals> totals;
+  std::vector<std::string> problems;
+  std::vector<JudgedFailure> failures;
+  std::vector<Test> flaky;
+  std::vector<Decision> decisions;
+  std::vector<std::string> warnings;
+  bool repeated = false;  // This delivery was not the first.
+};
+
+}  // namespace deflake

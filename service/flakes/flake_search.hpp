@@ -1,0 +1,26 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "detectors/runs/results.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::service {
+
+struct FlakesFound {
+  std::set<TestId> flaky;     // The run's tests that both pass and fail on its commit.
+  std::set<TestId> doubtful;  // Those among them with a failure that only another job or leg contradicts.
+  std::set<TestId> gained;    // Those with a flake that was not known before.
+};
+
+// Compares a run that was just stored with the others of its commit, and saves what that shows about their failures
+// and its own. Sets the standing of `results.failures`.
+FlakesFound search_for_flakes(storage::Transaction& db, const Run& run, detectors::Results& results);
+
+// The standing of failures that are no evidence for others, and so were left out of that comparison.
+void settle_privately(storage::Transaction& db, const Run& run, Failure& failure);
+
+std::string warn_of_missing_variant(storage::Transaction& db, const std::set<TestId>& doubtful);
+
+}  // namespace deflake::service

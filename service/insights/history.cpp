@@ -1,0 +1,145 @@
+#include "service/insights/history.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "insights/history.hpp"
+#include "insights/tolerance.hpp"
+#include "runners/reproduction.hpp"
+#include "service/insights/owners.hpp"
+#include "service/quarantine/track_records.hpp"
+#include "storage/insights/history.hpp"
+#include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/failures.hpp"
+#include "storage/runs/merges.hpp"
+#include "storage/runs/runs.hpp"
+#include "storage/runs/samples.hpp"
+#include "storage/runs/tests.hpp"
+#include "storage/trunk/trunk.hpp"
+#include "util/text.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+constexpr std::size_t runs_to_compare = 50;
+
+std::vector<PastResult> past_results_of(Transaction& db, std::span<const TestId> lineage, HistoryQuery query,
+                                        std::span<const Occurrence> failures) {
+  auto found = storage::find_past_results(db, lineage, query, insights::grid_commits);
+  if (!found.empty() || query.before || failures.empty()) return found;
+  // A test that no longer runs is shown as it last failed.
+  query.before = storage::find_commit(db, failures.front().commit).value().next();
+  return storage::find_past_results(db, lineage, query, insights::grid_commits);
+}
+
+std::optional<Onset> onset_of(Transaction& db, std::span<const TestId> lineage, const std::string& platform) {
+  for (const auto& streak : storage::broken_streaks(db, platform, TimePoint{})) {
+    if (streak.test != lineage.front()) continue;
+    const auto good = storage::last_good_commit(db, streak);
+    return Onset{true, storage::sha_of(db, streak.first_bad()), streak.platform, streak.first_time,
+                 good ? storage::sha_of(db, good->id) : ""};
+  }
+  std::optional<Onset> earliest;
+  for (const auto test : lineage) {
+    auto first = storage::first_flake(db, test, platform);
+    if (first && (!earliest || first->time < earliest->time)) earliest = std::move(first);
+  }
+  return earliest;
+}
+
+std::vector<Companion> companions_of(Transaction& db, std::span<const TestId> lineage,
+                                     std::span<const Occurrence> failures) {
+  std::vector<RunId> runs;
+  for (const auto& seen : failures) {
+    const auto run = seen.failure.run;
+    if (runs.size() < runs_to_compare && !seen.failure.incident && std::ranges::count(runs, run) == 0)
+      runs.push_back(run);
+  }
+  return storage::companions_in(db, runs, lineage);
+}
+
+double worst_rate(const Grid& grid) {
+  double rate = 0;
+  for (const auto& row : grid.rows) {
+    if (row.executions > 0)
+      rate = std::max(rate, static_cast<double>(row.failures) / static_cast<double>(row.executions));
+  }
+  return rate > 0 ? rate : 0.03;
+}
+
+}  // namespace
+
+Result<Test> existing_test(Transaction& db, TestId id) {
+  auto test = storage::find_test(db, id);
+  if (!test) return fail(Errc::not_found, "There is no test {} in project {}", id, quote(db.project.name));
+  return std::move(*test);
+}
+
+TestHistory history_of(Transaction& db, const Test& test, HistoryQuery query) {
+  query.platform = db.project.settings.platform_for(query.platform);
+  const auto lineage = storage::lineage_of(db, test.id);
+  const auto failures = storage::recent_failures(db, test.id, query);
+  TestHistory history{.grid = insights::grid_of(past_results_of(db, lineage, query, failures)),
+                      .onset = onset_of(db, lineage, query.platform),
+                      .groups = insights::group_failures(failures),
+                      .companions = companions_of(db, lineage, failures)};
+  for (auto& group : history.groups)
+    group.sample = storage::newest_sample(db, group.examples.front().failure.test, group.signature);
+  Platforms platforms;
+  for (const auto& row : history.grid.rows) {
+    if (row.executions > 0) platforms.insert(row.platform);
+  }
+  history.numeric = insights::advise_on_tolerance(failures, platforms);
+  const auto newest =
+      history.grid.rows.empty()
+          ? std::nullopt
+          : storage::find_run(db, std::ranges::max(history.grid.rows.front().cells, {}, &GridCell::run).run);
+  history.reproduce = runners::reproduction_of(test,
+                                               !failures.empty() ? failures.front().producer
+                                               : newest          ? newest->producer
+                                                                 : "",
+                                               worst_rate(history.grid));
+  return history;
+}
+
+Result<TestHistory> get_history(const Service& service, const Call& call, TestId id, const HistoryQuery& query) {
+  return read_project<TestHistory>(service, call, [&](Transaction& db) {
+    return existing_test(db, id).map([&](const Test& test) { return history_of(db, test, query); });
+  });
+}
+
+Result<TestDetails> get_test(const Service& service, const Call& call, TestId id) {
+  return read_project<TestDetails>(service, call, [&](Transaction& db) -> Result<TestDetails> {
+    auto test = existing_test(db, id);
+    if (!test) return fail(test.error());
+    TestDetails details{.test = std::move(*test), .flakes = storage::recent_flakes(db, id, "", TimePoint{})};
+    details.owners = code_owners(db).of(details.test);
+    if (auto quarantine = storage::quarantine_of_test(db, id)) {
+      details.listing = std::move(quarantine->listing);
+      details.listing->progress = progress_of(db, *details.listing);
+      if (!quarantine->held.empty()) details.held = {details.listing->id, details.test, std::move(quarantine->held)};
+    }
+    details.patterns = storage::pattern_listings(db);
+    std::erase_if(details.patterns, [&](const Listing& listing) { return !listing.matches(details.test); });
+    if (const auto numeric = insights::advise_on_tolerance(storage::recent_failures(db, id, {}), {}))
+      details.tolerance = numeric->tolerance;
+    if (!details.flakes.empty()) {
+      const auto& newest = details.flakes.front().failure;
+      details.sample = storage::newest_sample(db, newest.test, newest.signature);
+    }
+    if (const auto successor = storage::successor_of(db, id)) details.successor = storage::find_test(db, *successor);
+    for (const auto earlier : storage::lineage_of(db, id)) {
+      if (earlier != id) details.predecessors.push_back(storage::find_test(db, earlier).value());
+    }
+    return details;
+  });
+}
+
+}  // namespace deflake::service

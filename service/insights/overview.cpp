@@ -1,0 +1,184 @@
+#include "service/insights/overview.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "insights/ranking.hpp"
+#include "service/insights/owners.hpp"
+#include "storage/insights/days.hpp"
+#include "storage/insights/history.hpp"
+#include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/merges.hpp"
+#include "storage/runs/runs.hpp"
+#include "storage/runs/tests.hpp"
+#include "storage/trunk/trunk.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+constexpr std::size_t most_broken = 100;
+
+Day first_day_of(const Project& project, std::optional<std::int64_t> days) {
+  return day_of(project.time) - days.value_or(std::min<std::int64_t>(project.settings.window_days, 366)) + 1;
+}
+
+// Only a pass ends a streak, so one that trunk has not added to within the window is of a test that is gone.
+std::vector<TrunkStreak> breakages(Transaction& db, const std::string& platform) {
+  return storage::broken_streaks(db, platform, start_of(first_day_of(db.project, std::nullopt)));
+}
+
+// One for each test and the commit that broke it.
+std::vector<BrokenTest> broken_tests(Transaction& db, const std::string& platform) {
+  std::vector<BrokenTest> tests;
+  std::map<std::pair<TestId, CommitId>, std::size_t> places;
+  for (const auto& streak : breakages(db, platform)) {
+    const auto place = places.try_emplace({streak.test, streak.first_bad()}, tests.size()).first->second;
+    if (place >= most_broken) continue;
+    if (place == tests.size())
+      tests.push_back(
+          {.test = storage::find_test(db, streak.test).value(), .first_bad = storage::sha_of(db, streak.first_bad())});
+    tests[place].platforms.insert(streak.platform);
+    tests[place].commits =
+        std::max(tests[place].commits, streak.steady_commits > 0 ? streak.steady_commits : streak.commits);
+    tests[place].since = streak.first_time;
+  }
+  return tests;
+}
+
+void add_activity(Transaction& db, const std::string& platform, Overview& overview) {
+  const auto length = std::ssize(overview.days);
+  for (const auto& [day, its_platform, activity] : storage::platform_days(db, overview.first_day - length)) {
+    const bool recent = day >= overview.first_day;
+    const auto status = std::ranges::find(overview.platforms, its_platform, &PlatformStatus::platform);
+    if (recent && status != overview.platforms.end()) status->activity += activity;
+    if (!platform.empty() && its_platform != platform) continue;
+    (recent ? overview.total : overview.previous) += activity;
+    if (recent) overview.days.at(day - overview.first_day) += activity;
+  }
+  overview.trend = insights::trend_of(overview.total, overview.previous);
+}
+
+void count_builds_once(Transaction& db, Ranked& family, const std::string& platform, Day first_day) {
+  if (std::ranges::count_if(family.members, [](const Ranked& member) { return member.harm.builds_failed > 0; }) < 2)
+    return;
+  std::vector<TestId> tests;
+  for (const auto& member : family.members)
+    std::ranges::copy(storage::lineage_of(db, member.test.id), std::back_inserter(tests));
+  family.harm = storage::joint_harm(db, tests, platform, start_of(first_day));
+}
+
+// The tests that flaked in the period, are broken on trunk, or are listed or held by their own name.
+class Candidates {
+ public:
+  Candidates(Transaction& db, std::string platform, Day first_day)
+      : db_{db}, platform_{std::move(platform)}, successors_{storage::all_successors(db)} {
+    for (const auto& day : storage::flaky_test_days(db, platform_, first_day)) {
+      auto& ranked = entry(day.test, TestState::flaky);
+      ranked.platforms.insert(day.platform);
+      ranked.harm += day.harm;
+      ranked.daily[day.day] += day.harm.flaky_failures;
+      ranked.last_failure = std::max<std::optional<TimePoint>>(ranked.last_failure, day.last_failure);
+    }
+    for (const auto& streak : breakages(db, platform_)) {
+      auto& ranked = entry(streak.test, TestState::broken);
+      ranked.platforms.insert(streak.platform);
+      ranked.last_failure = std::max<std::optional<TimePoint>>(ranked.last_failure, streak.last_time);
+    }
+    for (const auto& quarantine : storage::active_quarantines(db)) add(quarantine);
+  }
+
+  std::vector<Ranked> take() {
+    auto owners = code_owners(db_);
+    std::vector<Ranked> all;
+    for (auto& [id, ranked] : tests_) {
+      ranked.test = storage::find_test(db_, id).value();
+      ranked.owners = owners.of(ranked.test);
+      for (const auto& pattern : patterns_) {
+        if (pattern.matches(ranked.test)) ranked.state = std::max(ranked.state, TestState::disabled);
+      }
+      all.push_back(std::move(ranked));
+    }
+    return all;
+  }
+
+ private:
+  Ranked& entry(TestId test, TestState state) {
+    const auto successor = successors_.find(test);
+    auto& ranked = tests_[successor == successors_.end() ? test : successor->second];
+    ranked.state = std::max(ranked.state, state);
+    return ranked;
+  }
+
+  void add(const Quarantine& quarantine) {
+    const auto& listing = quarantine.listing;
+    const bool listed = platform_.empty() ? listing.is_open() : listing.covers(platform_);
+    if (listing.match != Match::exact) {
+      if (listed) patterns_.push_back(listing);
+    } else if (listed || platform_.empty() || quarantine.held.contains(platform_)) {
+      entry(listing.test.id, listed ? TestState::disabled : TestState::held);
+    }
+  }
+
+  Transaction& db_;
+  std::string platform_;
+  std::map<TestId, TestId> successors_;
+  std::map<TestId, Ranked> tests_;
+  std::vector<Listing> patterns_;
+};
+
+}  // namespace
+
+Result<Overview> get_overview(const Service& service, const Call& call, const std::string& platform,
+                              std::optional<std::int64_t> days) {
+  return read_project<Overview>(service, call, [&](Transaction& db) {
+    const auto& project = db.project;
+    const auto named = project.settings.platform_for(platform);
+    Overview overview{project.settings.description, first_day_of(project, days)};
+    overview.days.resize(day_of(project.time) - overview.first_day + 1);
+    overview.platforms = storage::list_platforms(db);
+    for (auto& status : overview.platforms) status.behind = status.is_silent_at(project.time, project.settings);
+    add_activity(db, named, overview);
+    overview.broken = broken_tests(db, named);
+    for (const auto& quarantine : storage::active_quarantines(db)) {
+      overview.disabled += (named.empty() ? quarantine.listing.is_open() : quarantine.listing.covers(named)) ? 1 : 0;
+      overview.held += (named.empty() ? !quarantine.held.empty() : quarantine.held.contains(named)) ? 1 : 0;
+    }
+    return overview;
+  });
+}
+
+Result<Ranking> get_ranking(const Service& service, const Call& call, const RankingQuery& query) {
+  return read_project<Ranking>(service, call, [&](Transaction& db) {
+    Ranking ranking{first_day_of(db.project, query.days), day_of(db.project.time)};
+    const auto platform = db.project.settings.platform_for(query.platform);
+    auto tests = Candidates{db, platform, ranking.first_day}.take();
+    for (const auto& ranked : tests) ranking.owners.insert(ranked.owners.begin(), ranked.owners.end());
+    std::erase_if(tests, [&](const Ranked& ranked) {
+      return (query.state && ranked.state != query.state) || !insights::is_owned_by(ranked.owners, query.owner) ||
+             !insights::mentions(ranked.test, query.text);
+    });
+    ranking.tests = std::ssize(tests);
+
+    insights::rank(tests, query.order);
+    auto items = query.fold ? insights::fold_families(std::move(tests)) : std::move(tests);
+    for (auto& item : items) count_builds_once(db, item, platform, ranking.first_day);
+    insights::rank(items, query.order);
+    const auto begin = std::min(query.offset, std::ssize(items));
+    const auto end = std::min(begin + query.limit, std::ssize(items));
+    if (end < std::ssize(items)) ranking.next = std::to_string(end);
+    ranking.items.assign(std::make_move_iterator(items.begin() + begin), std::make_move_iterator(items.begin() + end));
+    for (auto& item : ranking.items) {
+      if (!item.members.empty())
+        insights::describe_family(item, storage::tests_beginning(db, item.test.suite, item.test.name));
+    }
+    return ranking;
+  });
+}
+
+}  // namespace deflake::service

@@ -1,0 +1,116 @@
+#include "service/quarantine/changes.hpp"
+
+#include <algorithm>
+
+#include "detectors/quarantine/disable.hpp"
+#include "detectors/quarantine/holding.hpp"
+#include "detectors/quarantine/life_cycle.hpp"
+#include "model/runs/counts.hpp"
+#include "service/service.hpp"
+#include "storage/quarantine/decisions.hpp"
+#include "storage/quarantine/quarantines.hpp"
+#include "storage/quarantine/track_records.hpp"
+#include "storage/runs/failures.hpp"
+#include "storage/runs/merges.hpp"
+#include "storage/runs/tests.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+void lengthen_next_streak(Transaction& db, TestId test, const std::string& platform) {
+  auto record = storage::find_track_record(db, platform, test);
+  if (!record) return;
+  ++record->reopenings;
+  storage::save_track_record(db, *record);
+}
+
+// False where an entry in PyTorch's manner already has the test here. One that has it elsewhere shares its issue.
+bool needs_own_entry(Transaction& db, Listing& listing, const std::string& platform) {
+  for (const auto& other : storage::pattern_listings(db)) {
+    if (other.match != Match::pytorch || !other.matches(listing.test)) continue;
+    if (other.covers(platform)) return false;
+    if (listing.issue) continue;
+    listing.issue = other.issue;
+    listing.issue_url = other.issue_url;
+  }
+  return true;
+}
+
+}  // namespace
+
+Author by_rules(const Transaction& db, const Run& run) { return {rules, db.project.time, run.id}; }
+
+std::vector<Decision> save_and_log(Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
+                                   const Author& author) {
+  storage::save_quarantine(db, quarantine);
+  for (auto& decision : decisions) {
+    decision.time = author.time;
+    decision.quarantine = quarantine.listing.id;
+    decision.test = quarantine.listing.test;
+    decision.by = author.actor;
+    decision.run = author.run;
+    storage::append_decision(db, decision);
+    if (decision.action == Action::reopen) lengthen_next_streak(db, decision.test.id, decision.platform);
+  }
+  return decisions;
+}
+
+void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& tests) {
+  const auto& project = db.project;
+  const auto& settings = project.settings;
+  for (const auto flaky : tests) {
+    const auto id = storage::successor_of(db, flaky).value_or(flaky);
+    auto quarantine = storage::quarantine_of_test(db, id).value_or(Quarantine{});
+    const auto flakes = storage::recent_flakes(db, id, run.platform, detectors::window_start(project.time, settings));
+    auto decision = detectors::consider_disabling({quarantine, run.platform, flakes, project.time}, settings);
+    if (!decision) {
+      const bool learned = quarantine.listing.covers(run.platform) && detectors::learn_signatures(quarantine, flakes);
+      if (learned) storage::save_quarantine(db, quarantine);
+      continue;
+    }
+    quarantine.listing.test = storage::find_test(db, id).value();
+    if (settings.protects(quarantine.listing.test) || !needs_own_entry(db, quarantine.listing, run.platform)) continue;
+    const auto recent =
+        storage::count_automatic_quarantines(db, project.time - std::chrono::minutes{settings.hold_minutes});
+    if (auto held = detectors::hold_if_needed(quarantine, *decision, recent, project.time, settings)) {
+      decision = std::move(held);
+    } else {
+      detectors::list_automatically(quarantine, *decision, project.time);
+      detectors::learn_signatures(quarantine, flakes);
+    }
+    save_and_log(db, quarantine, {*decision}, by_rules(db, run));
+  }
+}
+
+void report_ignored_listings(Transaction& db, const Run& run, const Report& report, std::span<const TestId> ids) {
+  if (run.list_mode != ListMode::skip || run.isolated) return;
+  std::vector<const Execution*> ran;
+  TestSet ran_ids;
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    const auto& execution = report.executions[index];
+    if (execution.outcome == Outcome::skipped || execution.isolated || execution.replayed) continue;
+    ran.push_back(&execution);
+    ran_ids.push_back(ids[index]);
+  }
+  std::ranges::sort(ran_ids);
+  for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
+    if (!listing.covers(run.platform) || listing.is_fixed_by(run.fixes)) continue;
+    const auto matches = [&](const Execution* test) { return listing.matches(test->suite, test->name, test->file); };
+    if (listing.match == Match::exact ? !has_test(ran_ids, listing.test.id) : std::ranges::none_of(ran, matches))
+      continue;
+    auto quarantine = storage::find_quarantine(db, listing.id).value();
+    if (!quarantine.ignored_on.insert(run.platform).second) continue;
+    std::optional<bool> was_listed;
+    if (run.list_version) {
+      const auto then = storage::listing_at(db, listing.id, *run.list_version);
+      was_listed = then && then->covers(run.platform);
+    }
+    save_and_log(db, quarantine, {detectors::describe_ignoring(run, was_listed)}, by_rules(db, run));
+  }
+}
+
+ReleaseMark release_mark(const Project& project) { return {project.last_commit, project.time}; }
+
+}  // namespace deflake::service

@@ -1,0 +1,55 @@
+#include "service/quarantine/held.hpp"
+
+#include "detectors/quarantine/holding.hpp"
+#include "detectors/quarantine/life_cycle.hpp"
+#include "service/quarantine/changes.hpp"
+#include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/failures.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+Result<std::vector<Quarantine>> choose(Transaction& db, const HeldRequest& request) {
+  if (request.all) return storage::held_quarantines(db, {.limit = INT32_MAX});
+  std::vector<Quarantine> chosen;
+  for (const auto id : request.ids) {
+    auto quarantine = storage::find_quarantine(db, id);
+    if (!quarantine || quarantine->held.empty())
+      return fail(Errc::not_found, "Quarantine {} is not waiting for approval", id);
+    chosen.push_back(std::move(*quarantine));
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Result<Page<HeldQuarantine>> list_held(const Service& service, const Call& call, const PageRequest& page) {
+  return read_project<Page<HeldQuarantine>>(service, call, [&](Transaction& db) {
+    std::vector<HeldQuarantine> items;
+    for (auto& quarantine : storage::held_quarantines(db, page)) {
+      items.push_back({quarantine.listing.id, std::move(quarantine.listing.test), std::move(quarantine.held)});
+    }
+    return make_page(std::move(items), page.limit);
+  });
+}
+
+Result<Page<Decision>> settle_held(const Service& service, const Call& call, const HeldRequest& request, bool approve) {
+  return write_project<Page<Decision>>(service, call, Missing::refuse, [&](Transaction& db) -> Result<Page<Decision>> {
+    auto chosen = choose(db, request);
+    if (!chosen) return fail(chosen.error());
+    Page<Decision> made;
+    for (auto& quarantine : *chosen) {
+      auto decisions = approve ? detectors::approve(quarantine, db.project.time)
+                               : detectors::reject(quarantine, release_mark(db.project), request.reason);
+      const auto flakes = storage::recent_flakes(db, quarantine.listing.test.id, "", TimePoint{});
+      if (approve) detectors::learn_signatures(quarantine, flakes);
+      std::ranges::move(save_and_log(db, quarantine, std::move(decisions), {call.actor, call.now}),
+                        std::back_inserter(made.items));
+    }
+    return made;
+  });
+}
+
+}  // namespace deflake::service

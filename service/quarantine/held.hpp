@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/page.hpp"
+#include "model/quarantine/decision.hpp"
+#include "model/quarantine/quarantine.hpp"
+#include "model/quarantine/requests.hpp"
+#include "service/service.hpp"
+
+// Quarantines that wait for a person.
+namespace deflake::service {
+
+Result<Page<HeldQuarantine>> list_held(const Service& service, const Call& call, const PageRequest& page);
+
+// Either all of the named ones are settled, or none is.
+Result<Page<Decision>> settle_held(const Service& service, const Call& call, const HeldRequest& request, bool approve);
+
+}  // namespace deflake::service

@@ -1,0 +1,134 @@
+#include "service/quarantine/last_known.hpp"
+
+#include <algorithm>
+
+#include "detectors/verdicts/run_health.hpp"
+#include "service/verdicts/client_list.hpp"
+#include "storage/caches.hpp"
+#include "storage/projects/projects.hpp"
+#include "storage/projects/tokens.hpp"
+#include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/runs.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+constexpr std::size_t most_sizes = 200'000;
+
+Digest key_of(const std::string& project, const Run& job) {
+  const auto place = digest_of(digest_of(project, job.platform), fmt::format("{}/{}", job.shard, job.shards));
+  return digest_of(digest_of(place, job.job), job.variant);
+}
+
+bool is_of(const LastKnown::Snapshot& known, const Project& project, std::int64_t generation) {
+  return known.generation == generation && known.list.version >= project.list_version &&
+         known.project.overrides == project.overrides;
+}
+
+const ClientList::Entry* entry_in(const ClientList& list, const Listing& listing) {
+  const auto found = std::ranges::lower_bound(list.entries, listing.id, {}, [](const auto& e) { return e.listing.id; });
+  const bool same = found != list.entries.end() && found->listing.id == listing.id &&
+                    found->listing.automatic == listing.automatic && found->listing.manual == listing.manual;
+  return same ? &*found : nullptr;
+}
+
+template <class Work>
+void unless_unreachable(const Service& service, Work work) {
+  if (!service.last_known) return;
+  try {
+    Transaction db{service.database, storage::Access::read};
+    work(db);
+  } catch (const storage::StorageError&) {
+    return;
+  }
+}
+
+}  // namespace
+
+void LastKnown::note_list(Transaction& db, bool afresh) {
+  const auto& project = db.project;
+  const auto generation = db.caches().generation;
+  const auto before = afresh ? nullptr : snapshot(project.name);
+  if (before && is_of(*before, project, generation)) return;
+  const bool builds_on_it =
+      before && before->generation == generation && before->project.overrides == project.overrides;
+  auto now = std::make_shared<Snapshot>(Snapshot{project, {.version = project.list_version}, generation});
+  for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
+    const auto* const known = builds_on_it ? entry_in(before->list, listing) : nullptr;
+    const auto platforms = listing.platforms();
+    now->list.entries.push_back(known != nullptr ? *known
+                                                 : entry_for(db, listing, platforms.empty() ? "" : *platforms.begin()));
+    now->list.entries.back().listing = listing;
+  }
+  const std::scoped_lock lock{mutex_};
+  auto& kept = snapshots_[project.name];
+  if (!kept || std::pair{kept->generation, kept->list.version} <= std::pair{generation, project.list_version})
+    kept = std::move(now);
+}
+
+void LastKnown::note_tokens(Transaction& db, std::int64_t reading) {
+  auto tokens = std::make_shared<const Tokens>(storage::tokens_by_digest(db));
+  const std::scoped_lock lock{mutex_};
+  if (reading < reading_kept_) return;
+  reading_kept_ = reading;
+  tokens_ = std::move(tokens);
+}
+
+std::int64_t LastKnown::note_size(Transaction& db, const Run& job) {
+  const auto tests = detectors::usual_tests(job, storage::earlier_run_sizes(db, job));
+  const std::scoped_lock lock{mutex_};
+  if (sizes_.size() >= most_sizes) sizes_.clear();
+  if (tests > 0) sizes_[key_of(db.project.name, job)] = tests;
+  return tests;
+}
+
+std::int64_t LastKnown::usual_tests(const std::string& project, const Run& job) const {
+  const std::scoped_lock lock{mutex_};
+  const auto found = sizes_.find(key_of(project, job));
+  return found == sizes_.end() ? 0 : found->second;
+}
+
+std::shared_ptr<const LastKnown::Snapshot> LastKnown::snapshot(const std::string& project) const {
+  const std::scoped_lock lock{mutex_};
+  const auto found = snapshots_.find(project);
+  return found == snapshots_.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<const LastKnown::Tokens> LastKnown::tokens() const {
+  const std::scoped_lock lock{mutex_};
+  return tokens_;
+}
+
+void remember_list(const Service& service, const std::string& project, bool afresh) {
+  unless_unreachable(service, [&](Transaction& db) {
+    if (!open_existing(db, service, {project})) return;
+    service.last_known->note_list(db, afresh);
+    if (!afresh) return;
+    for (const auto& job : storage::recent_jobs(db)) service.last_known->note_size(db, job);
+  });
+}
+
+void remember_tokens(const Service& service) {
+  if (!service.last_known) return;
+  const auto reading = service.last_known->begin_reading();
+  unless_unreachable(service, [&](Transaction& db) { service.last_known->note_tokens(db, reading); });
+}
+
+void remember_everything(const Service& service, bool afresh) {
+  std::vector<Project> changed;
+  {
+    const auto reading = service.last_known->begin_reading();
+    Transaction db{service.database, storage::Access::read};
+    service.last_known->note_tokens(db, reading);
+    changed = storage::list_versions(db);
+    std::erase_if(changed, [&](const Project& project) {
+      const auto known = service.last_known->snapshot(project.name);
+      return !afresh && known && is_of(*known, project, db.caches().generation);
+    });
+  }
+  for (const auto& project : changed) remember_list(service, project.name, afresh);
+}
+
+}  // namespace deflake::service

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "detectors/runs/results.hpp"
+#include "model/quarantine/track_record.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::service {
+
+// Counts a trusted run toward the rate and the streak of each test that has flaked on its platform, and enables those
+// that have earned it. `gained` are the tests that this run has shown to have one more flake.
+void update_track_records(storage::Transaction& db, const Run& run, const detectors::Results& results,
+                          const std::set<TestId>& gained);
+
+// For each platform that the listing earned on evidence, or where an imported one has been seen.
+std::vector<Progress> progress_of(storage::Transaction& db, const Listing& listing);
+
+}  // namespace deflake::service

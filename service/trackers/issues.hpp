@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/runs/test.hpp"
+#include "model/trackers/job_issue.hpp"
+#include "service/service.hpp"
+
+namespace deflake::service {
+
+// What a tracker's issues do to the list.
+
+struct IssueLink {
+  std::int64_t number = 0;
+  std::string url;
+};
+
+// How a person changed what an issue says of one test. Nullopt is "not disabled".
+struct TestEdit {
+  Test test;  // Its name, and its suite less any "__main__.".
+  std::optional<ManualListing> before;
+  std::optional<ManualListing> after;
+  bool only_adds = false;  // Some of it could not be read, so nothing is taken off the list.
+};
+
+// Returns a sentence for each thing that the person should know. A repeat changes nothing.
+std::vector<std::string> apply_edits(const Service& service, const Call& call, const IssueLink& issue,
+                                     const std::vector<TestEdit>& edits);
+void link_issue(const Service& service, const Call& call, const IssueLink& issue,
+                const std::set<QuarantineId>& entries);
+// The open ones, by id. An entry with this number but another tracker's URL is not among them.
+std::vector<Listing> listings_of_issue(const Service& service, const Call& call, const IssueLink& issue);
+
+// Whether any entry has it, even one that is closed.
+bool has_entries(const Service& service, const Call& call, const IssueLink& issue);
+
+// From each word that may stand for a platform to that platform.
+std::map<std::string, std::string> known_platforms(const Service& service, const Call& call);
+
+// Nullopt says that the issue with this number is about no job, or no longer open.
+void set_job_issue(const Service& service, const Call& call, std::int64_t number, const std::optional<JobIssue>& issue);
+std::vector<JobIssue> list_job_issues(const Service& service, const Call& call, JobState state);
+// The open issue that calls this job unstable.
+std::optional<std::int64_t> unstable_issue_of(storage::Transaction& db, const std::string& job);
+
+}  // namespace deflake::service

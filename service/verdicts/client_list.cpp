@@ -1,0 +1,82 @@
+#include "service/verdicts/client_list.hpp"
+
+#include "detectors/flakes/flake_profile.hpp"
+#include "detectors/runs/signature.hpp"
+#include "detectors/verdicts/run_health.hpp"
+#include "service/quarantine/last_known.hpp"
+#include "service/quarantine/track_records.hpp"
+#include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/failures.hpp"
+#include "storage/runs/runs.hpp"
+#include "storage/runs/tests.hpp"
+
+namespace deflake::service {
+namespace {
+
+using storage::Transaction;
+
+ClientList read_details(const Service& service, const Call& call, DisableList plain, std::optional<Run> job) {
+  ClientList list{plain.version, detectors::signature_version, service.configured_settings(call.project)};
+  list.warnings = std::move(plain.warnings);
+  Transaction db{service.database, storage::Access::read};
+  if (!open_existing(db, service, call)) return list;
+  list.settings = db.project.settings;
+  if (job) {
+    list.settings.apply_job_rules(*job);
+    list.usual_tests = service.last_known ? service.last_known->note_size(db, *job)
+                                          : detectors::usual_tests(*job, storage::earlier_run_sizes(db, *job));
+  }
+  for (auto& listing : plain.items) {
+    if (job) listing.progress = progress_of(db, listing);
+    list.entries.push_back(entry_for(db, std::move(listing), job ? std::optional{job->platform} : std::nullopt));
+  }
+  return list;
+}
+
+}  // namespace
+
+ClientList::Entry entry_for(Transaction& db, Listing listing, const std::optional<std::string>& platform) {
+  ClientList::Entry entry;
+  if (listing.match != Match::exact) {
+    entry.tests = listing.match == Match::pattern ? storage::tests_matching(db, listing.pattern())
+                                                  : storage::tests_matching_as_pytorch(db, listing.test);
+    const auto is_protected = [&](const Test& test) { return db.project.settings.protects(test); };
+    entry.spares_some = std::erase_if(entry.tests, is_protected) > 0 || is_protected(listing.test);
+  } else {
+    entry.tests = {storage::find_test(db, listing.test.id).value()};
+  }
+  if (platform && listing.match == Match::exact) {
+    // Only what the entry is listed for: the job's own branch is unknown here, and its flakes must not excuse it.
+    const auto flakes = storage::recent_flakes(db, listing.test.id, "", TimePoint{});
+    const auto quarantine = storage::find_quarantine(db, listing.id).value();
+    entry.flake = detectors::profile_of(flakes, quarantine, *platform, {.trunk = true}, db.project);
+    entry.flake.signatures = quarantine.signatures;
+  }
+  entry.listing = std::move(listing);
+  return entry;
+}
+
+Result<ClientList> client_list(const Service& service, const Call& call, const ListQuery& query,
+                               const std::optional<Run>& job) {
+  std::optional<ClientList> list;
+  try {
+    auto plain = fresh_list(service, call, query);
+    if (!plain) return fail(plain.error());
+    list = read_details(service, call, std::move(*plain), job);
+  } catch (const storage::StorageError&) {
+    list = stale_list(service, call, query);
+    if (!list) throw;
+    if (auto placed = job) {
+      list->settings.apply_job_rules(*placed);
+      list->usual_tests = service.last_known->usual_tests(call.project, *placed);
+    }
+  }
+  list->signature_version = detectors::signature_version;
+  // PyTorch would match the protected tests again by itself, so it gets the others one by one.
+  for (auto& entry : list->entries) {
+    if (entry.spares_some && !job) entry.listing.match = Match::pattern;
+  }
+  return std::move(*list);
+}
+
+}  // namespace deflake::service

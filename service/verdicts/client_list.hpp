@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/verdicts/client_list.hpp"
+#include "service/quarantine/disable_list.hpp"
+
+namespace deflake::service {
+
+// The list with each entry's tests. With `job`, the run that will use it, it also has what an offline verdict needs.
+Result<ClientList> client_list(const Service& service, const Call& call, const ListQuery& query,
+                               const std::optional<Run>& job);
+
+// With one of its platforms, it has its test's flake profile too.
+ClientList::Entry entry_for(storage::Transaction& db, Listing listing, const std::optional<std::string>& platform);
+
+}  // namespace deflake::service

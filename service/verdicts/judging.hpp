@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "model/runs/failure.hpp"
+#include "model/runs/run.hpp"
+#include "model/verdicts/verdict.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::service {
+
+// Gathers what is known now about each of a run's failures, and judges it. Changes nothing.
+std::vector<JudgedFailure> judge_failures(storage::Transaction& db, const Run& run, std::vector<Failure> failures);
+
+}  // namespace deflake::service

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/projects/project.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+// Makes `db` a transaction of the named project; false if there is none.
+bool open_project(Transaction& db, const std::string& name);
+void open_or_create_project(Transaction& db, const std::string& name);
+void save_project(Transaction& db);
+
+void save_overrides(Transaction& db);
+
+std::vector<ProjectSummary> list_projects(Transaction& db);
+
+std::vector<std::string> project_names(Transaction& db);
+
+// Every project, with only its name, its overrides and the version of its list.
+std::vector<Project> list_versions(Transaction& db);
+
+}  // namespace deflake::storage

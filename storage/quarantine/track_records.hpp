@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/quarantine/track_record.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+std::optional<TrackRecord> find_track_record(Transaction& db, const std::string& platform, const Tracked& subject);
+
+// Those of the tests from `first` to `last`, in order.
+std::vector<TrackRecord> load_track_records(Transaction& db, const std::string& platform, TestId first, TestId last);
+
+std::vector<TrackRecord> track_records_of(Transaction& db, const Tracked& subject);
+void save_track_record(Transaction& db, const TrackRecord& record);
+
+// Drops the records of tests that have no quarantine, open or closed, and have not failed since `time`.
+void drop_idle_track_records(Transaction& db, TimePoint time);
+
+}  // namespace deflake::storage

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "storage/database.hpp"
+#include "util/digest.hpp"
+
+// Which cacheable report files the project has seen.
+namespace deflake::storage {
+
+bool has_fingerprint(Transaction& db, const Digest& fingerprint);
+void insert_fingerprint(Transaction& db, const Digest& fingerprint, RunId run);
+
+}  // namespace deflake::storage

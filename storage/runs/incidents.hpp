@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "model/page.hpp"
+#include "model/runs/incident.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+IncidentId insert_incident(Transaction& db, const Incident& incident);
+
+std::vector<RunId> runs_with_incident(Transaction& db, SignatureId signature, TimePoint from, TimePoint to);
+
+// Newest first, and one more than the page's limit.
+std::vector<Incident> list_incidents(Transaction& db, const PageRequest& page);
+
+}  // namespace deflake::storage

@@ -1,0 +1,205 @@
+#include "storage/runs/runs.hpp"
+
+#include "storage/packing.hpp"
+#include "storage/quarantine/decisions.hpp"
+#include "storage/runs/failures.hpp"
+#include "storage/runs/tests.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr std::string_view run_columns =
+    "commit_id, platform, variant, trunk, branch, pr, head, base, job, ci_run, attempt, log_url, shard, shards, "
+    "partial, fixes, merged_pr, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, "
+    "received, "
+    "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok, duration_ms, producer, "
+    "unstable_issue";
+
+// Calls `use` with the fields that `run_columns` names.
+template <class AnyRun, class Use>
+void with_run_fields(AnyRun& r, Use use) {
+  use(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base, r.job, r.ci_run,
+      r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.merged_pr, r.time, r.exit_code, r.repeat,
+      r.isolated, r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
+      r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok, r.duration_ms, r.producer,
+      r.unstable_issue);
+}
+
+template <class... Args>
+std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args&... args) {
+  const auto sql = fmt::format(
+      "SELECT id, (SELECT sha FROM commits c WHERE c.project = ?1 AND c.id = commit_id), {} "
+      "FROM runs WHERE project = ?1 AND {}",
+      run_columns, where);
+  std::vector<Run> runs;
+  for (auto rows = db.query(sql, args...); rows.next();) {
+    auto& run = runs.emplace_back();
+    with_run_fields(run, [&](auto&... fields) { rows.read(run.id, run.commit, fields...); });
+  }
+  return runs;
+}
+
+// A commit whose runs lie across the horizon may have lost just the one that failed, so it goes whole.
+std::vector<Run> unless_expired(const Project& project, std::vector<Run> runs) {
+  if (!project.expired_run) return runs;
+  const auto is_recent = [&](const Run& run) { return run.time >= project.kept_since + std::chrono::days{1}; };
+  const bool goes = std::ranges::none_of(runs, is_recent);
+  std::erase_if(runs, [&](const Run& run) { return goes || run.id <= project.expired_run; });
+  return runs;
+}
+
+// Ids give the order of commits, and no untrusted run may have a say in that: a commit that only those have named
+// takes a new id with its first trusted run.
+CommitId id_of_commit(Transaction& db, const Run& run) {
+  const auto known = find_commit(db, run.commit);
+  if (known &&
+      (!run.by.trusted ||
+       db.query("SELECT 1 FROM runs WHERE project = ?1 AND commit_id = ?2 AND trusted = 1 LIMIT 1", *known).next()))
+    return *known;
+  const auto id = ++db.project.last_commit;
+  if (!known) {
+    db.execute("INSERT INTO commits VALUES (?1, ?2, ?3)", id, run.commit);
+    return id;
+  }
+  db.execute("UPDATE commits SET id = ?3 WHERE project = ?1 AND id = ?2", *known, id);
+  for (const auto* table : {"runs", "run_parts", "failures"})
+    db.execute(fmt::format("UPDATE {} SET commit_id = ?3 WHERE project = ?1 AND commit_id = ?2", table), *known, id);
+  return id;
+}
+
+}  // namespace
+
+std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery) {
+  auto rows = db.query(
+      "SELECT id, CASE WHEN digest = ?3 THEN 1 ELSE 0 END FROM runs WHERE project = ?1 AND run_key = ?2 UNION ALL "
+      "SELECT run, 1 FROM expired_keys WHERE project = ?1 AND run_key = ?2",
+      delivery.key, delivery.content);
+  if (!rows.next()) return std::nullopt;
+  EarlierDelivery earlier;
+  rows.read(earlier.run, earlier.same_content);
+  earlier.expired = earlier.run <= db.project.expired_run;
+  return earlier;
+}
+
+std::optional<CommitId> find_commit(Transaction& db, const std::string& sha) {
+  if (sha.empty()) return std::nullopt;
+  return db.query("SELECT id FROM commits WHERE project = ?1 AND sha = ?2", sha).scalar<CommitId>();
+}
+
+std::string sha_of(Transaction& db, CommitId commit) {
+  return db.query("SELECT sha FROM commits WHERE project = ?1 AND id = ?2", commit).scalar<std::string>().value();
+}
+
+std::optional<Run> find_run(Transaction& db, RunId id) { return first_of(select_runs(db, "id = ?2", id)); }
+
+std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha) {
+  auto runs = select_runs(db, "commit_id = ?2 ORDER BY id", find_commit(db, sha).value_or(CommitId{}));
+  for (auto& run : select_runs(db, "head = ?2 AND head <> '' ORDER BY id", sha)) {
+    if (run.commit != sha) runs.push_back(std::move(run));
+  }
+  return unless_expired(db.project, std::move(runs));
+}
+
+std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
+  return unless_expired(db.project, select_runs(db, "pr = ?2 ORDER BY id", number));
+}
+
+std::set<std::int64_t> pulls_after(Transaction& db, RunId run) {
+  const auto numbers = db.query("SELECT pr FROM runs WHERE project = ?1 AND id > ?2 AND coalesce(pr, 0) > 0", run)
+                           .column<std::int64_t>();
+  return {numbers.begin(), numbers.end()};
+}
+
+bool trunk_moved_on(Transaction& db, const Run& run) {
+  // A rerun of an older commit is no news.
+  return db
+      .query(
+          "SELECT 1 FROM runs r WHERE project = ?1 AND platform = ?2 AND job = ?3 AND variant = ?4 AND shards = ?5 "
+          "AND shard = ?6 AND partial = 0 AND isolated = 0 AND trusted = 1 AND tests > 0 AND id > ?7 AND trunk = 1 "
+          "AND time > ?8 AND NOT EXISTS (SELECT 1 FROM runs e WHERE e.project = ?1 AND e.commit_id = r.commit_id "
+          "AND e.platform = ?2 AND e.trunk = 1 AND e.id <= ?7) LIMIT 1",
+          run.platform, run.job, run.variant, run.shards, run.shard, run.id, run.time)
+      .next();
+}
+
+std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run) {
+  constexpr std::int64_t runs_to_compare = 20;
+  std::vector<RunSize> sizes;
+  for (auto rows = db.query("SELECT tests, failed_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
+                            "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
+                            "AND trusted = 1 AND tests > 0 AND (failed_tests = 0 OR tests >= usual_tests * ?8) "
+                            "ORDER BY id DESC LIMIT ?7",
+                            run.platform, run.job, run.variant, run.shards, run.shard, runs_to_compare,
+                            db.project.settings.short_run_share);
+       rows.next();) {
+    auto& size = sizes.emplace_back();
+    rows.read(size.tests, size.failed_tests);
+  }
+  return sizes;
+}
+
+std::vector<Run> recent_jobs(Transaction& db) {
+  constexpr std::int64_t runs_to_search = 5000;
+  std::vector<Run> jobs;
+  for (auto rows = db.query("SELECT DISTINCT platform, job, variant, shards, shard FROM runs WHERE project = ?1 "
+                            "AND id > ?2 AND trusted = 1",
+                            db.project.last_run.value - runs_to_search);
+       rows.next();) {
+    auto& run = jobs.emplace_back();
+    rows.read(run.platform, run.job, run.variant, run.shards, run.shard);
+  }
+  return jobs;
+}
+
+void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
+  run.commit_id = id_of_commit(db, run);
+  with_run_fields(run, [&](const auto&... fields) {
+    static const auto sql = fmt::format("INSERT INTO runs (project, id, run_key, digest, {}) VALUES ({})", run_columns,
+                                        placeholders(4 + sizeof...(fields)));
+    db.execute(sql, run.id, delivery.key, delivery.content, fields...);
+  });
+}
+
+void save_answer(Transaction& db, const RunAnswer& answer) {
+  TestSet flaky;
+  for (const auto& test : answer.flaky) flaky.push_back(test.id);
+  db.execute(
+      "UPDATE runs SET ok = ?3, problems = ?4, warnings = ?5, flaky_tests = ?6, totals = ?7 "
+      "WHERE project = ?1 AND id = ?2",
+      answer.run.id, answer.run.ok, answer.problems, answer.warnings, Blob{pack_test_set(flaky)}, answer.totals);
+  for (const auto& judged : answer.failures) save_judgement(db, judged);
+}
+
+std::optional<RunAnswer> load_answer(Transaction& db, RunId id) {
+  auto run = find_run(db, id);
+  if (!run) return std::nullopt;
+  RunAnswer answer{.run = std::move(*run), .failures = judged_failures(db, id), .decisions = decisions_of_run(db, id)};
+  Blob flaky;
+  if (auto rows =
+          db.query("SELECT problems, warnings, flaky_tests, totals FROM runs WHERE project = ?1 AND id = ?2", id);
+      rows.next()) {
+    rows.read(answer.problems, answer.warnings, flaky, answer.totals);
+  }
+  for (const auto test : unpack_test_set(flaky.bytes)) answer.flaky.push_back(find_test(db, test).value());
+  if (id <= db.project.expired_run)
+    answer.warnings.emplace_back("This run has expired: of its failures, only the flakes are kept");
+  return answer;
+}
+
+std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageRequest& page) {
+  return select_runs(db,
+                     "id < ?2 AND (?4 = '' OR platform = ?4) AND (?5 = '' OR branch = ?5) AND ok = coalesce(?6, ok) "
+                     "ORDER BY id DESC LIMIT ?3",
+                     page.after.value_or(INT64_MAX), page.limit + 1, query.platform, query.branch, query.ok);
+}
+
+std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform) {
+  return db
+      .query(
+          "SELECT DISTINCT commit_id FROM runs WHERE project = ?1 AND platform = ?2 AND trunk = 1 AND partial = 0 AND "
+          "isolated = 0 ORDER BY commit_id DESC LIMIT 30",
+          platform)
+      .column<CommitId>();
+}
+
+}  // namespace deflake::storage

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/page.hpp"
+#include "model/runs/run.hpp"
+#include "model/verdicts/verdict.hpp"
+#include "storage/database.hpp"
+#include "util/digest.hpp"
+
+namespace deflake::storage {
+
+struct Delivery {
+  Digest key;
+  Digest content;
+};
+
+struct EarlierDelivery {
+  RunId run;
+  bool same_content = false;
+  bool expired = false;
+};
+
+std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery);
+
+std::optional<CommitId> find_commit(Transaction& db, const std::string& sha);
+
+std::string sha_of(Transaction& db, CommitId commit);
+
+std::optional<Run> find_run(Transaction& db, RunId id);
+
+// Those that tested this commit, or a merge of it as a pull request's head. Neither gives what has expired.
+std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
+std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
+
+// The pull requests of the runs that follow this one.
+std::set<std::int64_t> pulls_after(Transaction& db, RunId run);
+
+// Whether trunk has since run the same job and shard, whole, on another commit.
+bool trunk_moved_on(Transaction& db, const Run& run);
+
+// The newest whole, trusted runs of the same job and shard. One that may have stopped at a failure is not whole.
+std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run);
+// Each platform, job, variant and shard of the newest runs, as a run that has nothing else.
+std::vector<Run> recent_jobs(Transaction& db);
+
+// Sets the run's `commit_id`.
+void insert_run(Transaction& db, Run& run, const Delivery& delivery);
+
+// Keeps what the run was answered, but for its decisions, which are in the log.
+void save_answer(Transaction& db, const RunAnswer& answer);
+std::optional<RunAnswer> load_answer(Transaction& db, RunId id);
+
+// Newest first, and one more than the page's limit.
+std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageRequest& page);
+// The newest few with a run of all tests, first.
+std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform);
+
+}  // namespace deflake::storage

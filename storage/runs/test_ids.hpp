@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/runs/report.hpp"
+#include "storage/database.hpp"
+
+// Giving tests their ids, and taking them away, through a dictionary in memory. Only for write transactions.
+namespace deflake::storage {
+
+// The id of each execution's test, adding those that are new.
+// From a trusted source, a known test takes a file and selector that it lacked, and a failing one takes the newest:
+// following every pass would rewrite each row on each run wherever paths hold a build number. Its first word also
+// replaces whatever untrusted uploads said of a test.
+std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, bool trusted);
+
+void drop_tests(Transaction& db, const std::vector<TestId>& tests);
+
+}  // namespace deflake::storage

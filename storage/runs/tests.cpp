@@ -1,0 +1,102 @@
+#include "storage/runs/tests.hpp"
+
+#include "model/pytorch/naming.hpp"
+#include "util/text.hpp"
+
+namespace deflake::storage {
+namespace {
+
+constexpr std::int64_t tests_at_once = 20'000;
+
+template <class... Args>
+std::vector<Test> select_tests(Transaction& db, std::string_view where, const Args&... args) {
+  std::vector<Test> tests;
+  const auto sql = fmt::format("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND {}", where);
+  for (auto rows = db.query(sql, args...); rows.next();) {
+    auto& test = tests.emplace_back();
+    rows.read(test.id, test.suite, test.name, test.file, test.selector);
+  }
+  return tests;
+}
+
+}  // namespace
+
+std::optional<Test> find_test(Transaction& db, TestId id) { return first_of(select_tests(db, "id = ?2", id)); }
+
+std::optional<Test> find_test(Transaction& db, const std::string& suite, const std::string& name) {
+  return first_of(select_tests(db, "digest = ?2", digest_of(suite, name)));
+}
+
+std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page) {
+  std::string pattern = "%";
+  for (const char c : to_lower(text)) {
+    if (c == '%' || c == '_' || c == '!') pattern += '!';
+    pattern += c;
+  }
+  return select_tests(db,
+                      "id > ?2 AND vouched = 1 AND (lower(suite) LIKE ?3 ESCAPE '!' OR lower(name) LIKE ?3 ESCAPE '!') "
+                      "ORDER BY id LIMIT ?4",
+                      page.after.value_or(0), pattern + "%", page.limit + 1);
+}
+
+std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern) {
+  std::vector<Test> tests;
+  Test test;
+  for (std::int64_t after = 0; after < db.project.last_test.value; after += tests_at_once) {
+    for (auto rows = db.query("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND id > ?2 "
+                              "AND id <= ?3 AND vouched = 1 ORDER BY id",
+                              after, after + tests_at_once);
+         rows.next();) {
+      rows.read(test.id, test.suite, test.name, test.file, test.selector);
+      if (pattern.matches(test)) tests.push_back(test);
+    }
+  }
+  return tests;
+}
+
+std::vector<Test> tests_named(Transaction& db, const std::string& name) {
+  return select_tests(db, "substr(name, 1, 48) = substr(?2, 1, 48) AND name = ?2 AND vouched = 1 ORDER BY id LIMIT 5",
+                      name);
+}
+
+std::vector<Test> tests_beginning(Transaction& db, const std::optional<std::string>& suite, const std::string& stem) {
+  constexpr std::string_view last_character = "\xF4\x8F\xBF\xBF";
+  auto tests = select_tests(
+      db,
+      "substr(name, 1, 48) BETWEEN substr(?2, 1, 48) AND substr(?2, 1, 48) || ?3 AND suite = coalesce(?4, suite) "
+      "AND vouched = 1 ORDER BY substr(name, 1, 48), id LIMIT 5000",
+      stem, last_character, suite);
+  std::erase_if(tests, [&](const Test& test) { return !test.name.starts_with(stem); });
+  return tests;
+}
+
+std::vector<Test> tests_matching_as_pytorch(Transaction& db, const Test& listed) {
+  auto tests = tests_beginning(db, std::nullopt, listed.name);
+  std::erase_if(tests, [&](const Test& test) { return !matches_as_pytorch(listed, test.suite, test.name); });
+  return tests;
+}
+
+void for_each_suite_and_file(Transaction& db, TestId first, TestId last, const std::function<void(const Test&)>& use) {
+  Test test;
+  for (; first <= last; first.value += tests_at_once) {
+    for (auto rows =
+             db.query("SELECT id, suite, file FROM tests WHERE project = ?1 AND id BETWEEN ?2 AND ?3 ORDER BY id",
+                      first, std::min(last.value, first.value + tests_at_once - 1));
+         rows.next();) {
+      rows.read(test.id, test.suite, test.file);
+      use(test);
+    }
+  }
+}
+
+std::map<TestId, Test> find_tests(Transaction& db, const std::vector<TestId>& ids) {
+  std::map<TestId, Test> tests;
+  db.query_in("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND id IN", ids, [&](Rows& rows) {
+    Test test;
+    rows.read(test.id, test.suite, test.name, test.file, test.selector);
+    tests[test.id] = test;
+  });
+  return tests;
+}
+
+}  // namespace deflake::storage

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/page.hpp"
+#include "model/runs/test.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+std::optional<Test> find_test(Transaction& db, TestId id);
+std::optional<Test> find_test(Transaction& db, const std::string& suite, const std::string& name);
+std::map<TestId, Test> find_tests(Transaction& db, const std::vector<TestId>& ids);
+
+// Tests whose suite or name contains `text`, ignoring the case of ASCII letters. One more than the page's limit.
+std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page);
+
+std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern);
+
+// Those of a suite, or of any, whose names begin with `stem`, among a bounded number of names that begin much like it.
+std::vector<Test> tests_beginning(Transaction& db, const std::optional<std::string>& suite, const std::string& stem);
+std::vector<Test> tests_matching_as_pytorch(Transaction& db, const Test& listed);
+// Each test in a range of ids, with its suite and file but not its name.
+void for_each_suite_and_file(Transaction& db, TestId first, TestId last, const std::function<void(const Test&)>& use);
+// A few of the tests with this name, in any suite.
+std::vector<Test> tests_named(Transaction& db, const std::string& name);
+
+}  // namespace deflake::storage

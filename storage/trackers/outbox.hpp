@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/trackers/outbox.hpp"
+#include "storage/database.hpp"
+
+namespace deflake::storage {
+
+std::optional<Channel> find_channel(Transaction& db, const std::string& name);
+ChannelStatus status_of_channel(Transaction& db, const std::string& name, TimePoint now);
+
+// The oldest few that are due, in order.
+std::vector<Task> due_tasks(Transaction& db, const std::string& channel, TimePoint now);
+// Empty where there is none.
+std::string find_note(Transaction& db, const std::string& channel, const std::string& name);
+
+// How often a bot has taken the channel over.
+std::int64_t claims_of(Transaction& db, const std::string& channel);
+void add_claim(Transaction& db, const std::string& channel);
+
+void change_outbox(Transaction& db, const std::string& channel, const OutboxChange& change);
+
+}  // namespace deflake::storage

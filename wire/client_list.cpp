@@ -1,0 +1,129 @@
+#include "wire/client_list.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "model/flakes/flake_profile.hpp"
+#include "model/ids.hpp"
+#include "model/object_reader.hpp"
+#include "model/projects/settings_json.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/quarantine/track_record.hpp"
+#include "model/runs/mismatch.hpp"
+#include "model/runs/test.hpp"
+#include "util/json.hpp"
+#include "util/names.hpp"
+#include "util/time.hpp"
+
+namespace deflake::wire {
+namespace {
+
+nlohmann::json test_json(const Test& test) {
+  return {
+      {"id", test.id}, {"suite", test.suite}, {"name", test.name}, {"file", test.file}, {"selector", test.selector}};
+}
+
+Test test_from(const nlohmann::json& in) {
+  return {in.at("id"), in.at("suite"), in.at("name"), in.at("file"), in.at("selector")};
+}
+
+nlohmann::json flake_json(const FlakeProfile& flake) {
+  auto signatures = nlohmann::json::array();
+  for (const auto id : flake.signatures)
+    signatures.push_back(fmt::format("{:016x}", static_cast<std::uint64_t>(id.value)));
+  const auto worst = flake.worst.value_or(Mismatch{});
+  return {{"signatures", signatures},
+          {"failed_retries", flake.failed_retries},
+          {"recoveries", flake.recoveries},
+          {"worst_absolute", worst.absolute ? nlohmann::json(*worst.absolute) : nlohmann::json{}},
+          {"non_finite", worst.non_finite}};
+}
+
+FlakeProfile flake_from(const nlohmann::json& in) {
+  FlakeProfile flake{.failed_retries = in.at("failed_retries"), .recoveries = in.at("recoveries")};
+  for (const auto& hex : in.at("signatures")) {
+    flake.signatures.insert(static_cast<SignatureId>(std::stoull(hex.get<std::string>(), nullptr, 16)));
+  }
+  flake.worst = Mismatch{.non_finite = in.at("non_finite")};
+  if (const auto& absolute = in.at("worst_absolute"); absolute.is_number())
+    flake.worst->absolute = absolute.get<double>();
+  return flake;
+}
+
+nlohmann::json entry_json(const ClientList::Entry& entry, const std::string& platform) {
+  const auto& listing = entry.listing;
+  nlohmann::json out{
+      {"id", listing.id},
+      {"number", listing.number()},
+      {"match", name_of(listing.match)},
+      {"test", test_json(listing.test)},
+      {"by_hand", listing.manual && listing.manual->covers(platform)},
+      {"until", listing.manual && listing.manual->until ? nlohmann::json(format_time(*listing.manual->until))
+                                                        : nlohmann::json{}},
+      {"reason", listing.reason},
+      {"flake", flake_json(entry.flake)},
+      {"tests", nlohmann::json::array()},
+      {"progress", nullptr}};
+  for (const auto& test : entry.tests) out["tests"].push_back(test_json(test));
+  for (const auto& progress : listing.progress.value_or(std::vector<Progress>{})) {
+    if (progress.platform != platform) continue;
+    out["progress"] = {{"passes", progress.passes},
+                       {"passes_needed", progress.passes_needed},
+                       {"isolated_passes_count", progress.isolated_passes_count}};
+  }
+  return out;
+}
+
+ClientList::Entry entry_from(const nlohmann::json& in, const std::string& platform) {
+  ClientList::Entry entry{.flake = flake_from(in.at("flake"))};
+  auto& listing = entry.listing;
+  listing.id = in.at("id");
+  listing.issue = in.at("number").get<std::int64_t>();
+  listing.match = from_name<Match>(in.at("match").get<std::string>()).value_or(Match::exact);
+  listing.test = test_from(in.at("test"));
+  listing.reason = in.at("reason");
+  if (in.at("by_hand").get<bool>()) {
+    listing.manual = {.until =
+                          in.at("until").is_string() ? parse_time(in.at("until").get<std::string>()) : std::nullopt};
+  } else {
+    listing.automatic = {platform};
+  }
+  for (const auto& test : in.at("tests")) entry.tests.push_back(test_from(test));
+  if (const auto& progress = in.at("progress"); progress.is_object()) {
+    listing.progress = {{.platform = platform,
+                         .passes = progress.at("passes"),
+                         .passes_needed = progress.at("passes_needed"),
+                         .isolated_passes_count = progress.at("isolated_passes_count")}};
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::string client_list_json(const ClientList& list, const std::string& platform) {
+  nlohmann::json out{{"version", list.version},           {"signature_version", list.signature_version},
+                     {"usual_tests", list.usual_tests},   {"settings", settings_to_json(list.settings)},
+                     {"warnings", list.warnings},         {"stale", list.stale},
+                     {"entries", nlohmann::json::array()}};
+  for (const auto& entry : list.entries) out["entries"].push_back(entry_json(entry, platform));
+  return json_text(out) + "\n";
+}
+
+std::optional<ClientList> parse_client_list(std::string_view text, const std::string& platform) {
+  const auto in = parse_object(text);
+  if (!in) return std::nullopt;
+  try {
+    ClientList list{in->at("version"), in->at("signature_version"), {}, in->at("usual_tests")};
+    list.stale = in->value("stale", false);
+    // One at a time, since a newer server has settings that we do not know.
+    for (const auto& setting : in->at("settings").items()) {
+      list.settings = apply_settings(list.settings, {{setting.key(), setting.value()}}).value_or(list.settings);
+    }
+    for (const auto& entry : in->at("entries")) list.entries.push_back(entry_from(entry, platform));
+    return list;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace deflake::wire

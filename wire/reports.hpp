@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "model/insights/comparison.hpp"
+#include "model/insights/history.hpp"
+#include "model/insights/overview.hpp"
+#include "model/insights/ranking.hpp"
+#include "wire/links.hpp"
+
+namespace deflake::wire {
+
+// The JSON behind the pages. api/openapi.json describes it.
+std::string to_json(const Overview& overview, const Links& links);
+std::string to_json(const Ranking& ranking, const Links& links);
+std::string to_json(const TestHistory& history, const Links& links);
+std::string to_json(const Comparison& comparison, const Links& links);
+
+// "2,661 tests, 12 failures, 7 errors".
+std::string describe(const FileCounts& counts);
+std::string to_markdown(const Comparison& comparison);
+
+}  // namespace deflake::wire

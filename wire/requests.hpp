@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/ids.hpp"
+#include "model/limits.hpp"
+#include "model/projects/access.hpp"
+#include "model/quarantine/requests.hpp"
+#include "util/error.hpp"
+
+// The JSON that the API takes, but for reports.
+namespace deflake::wire {
+
+Result<DisableRequest> parse_disable_request(std::string_view body, const Limits& limits);
+Result<Token> parse_token_request(std::string_view body);
+Result<HeldRequest> parse_held_request(std::string_view body);
+
+Result<EnableRequest> parse_enable_request(std::string_view body);
+// The successor's id.
+Result<TestId> parse_merge_request(std::string_view body);
+
+}  // namespace deflake::wire

@@ -1,0 +1,368 @@
+#include "wire/responses.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/flakes/flaky_test.hpp"
+#include "model/flakes/past_failure.hpp"
+#include "model/insights/owners_file.hpp"
+#include "model/insights/test_details.hpp"
+#include "model/projects/access.hpp"
+#include "model/projects/project.hpp"
+#include "model/projects/settings_json.hpp"
+#include "model/pytorch/list.hpp"
+#include "model/quarantine/listing.hpp"
+#include "model/quarantine/quarantine.hpp"
+#include "model/quarantine/requests.hpp"
+#include "model/quarantine/track_record.hpp"
+#include "model/runs/incident.hpp"
+#include "model/runs/run.hpp"
+#include "model/trackers/outbox.hpp"
+#include "model/verdicts/commit_verdict.hpp"
+#include "model/verdicts/verdict.hpp"
+#include "util/names.hpp"
+#include "wire/json.hpp"
+
+namespace deflake::wire {
+namespace {
+
+class Writer {
+ public:
+  explicit Writer(const Links& links) : links_{links} {}
+
+  template <class T>
+  Json operator()(const std::vector<T>& items) const {
+    return array_of(items, *this);
+  }
+
+  template <class T>
+  Json operator()(const std::optional<T>& item) const {
+    return item ? (*this)(*item) : Json{};
+  }
+
+  template <class T>
+  Json operator()(const Page<T>& page) const {
+    return {{"items", (*this)(page.items)}, {"next", or_null(page.next.value_or(""))}};
+  }
+
+  Json operator()(const Test& test) const {
+    return {{"id", test.id},     {"url", links_.test(test.id)}, {"suite", test.suite},
+            {"name", test.name}, {"file", or_null(test.file)},  {"selector", or_null(test.selector)}};
+  }
+
+  Json operator()(const ProjectSummary& project) const {
+    return {{"name", project.name},
+            {"runs", project.runs},
+            {"last_run", or_null(project.last_run)},
+            {"disabled", project.disabled},
+            {"held", project.held}};
+  }
+
+  Json operator()(const Token& token) const {
+    return {{"id", token.id},
+            {"name", token.name},
+            {"project", or_null(token.project)},
+            {"role", name_of(token.role)},
+            {"created", format_time(token.created)},
+            {"by", token.made_by},
+            {"revoked", or_null(token.revoked)}};
+  }
+
+  Json operator()(const NewToken& made) const {
+    auto json = (*this)(made.token);
+    json["token"] = made.secret;
+    return json;
+  }
+
+  Json operator()(const Sample& sample) const { return {{"message", sample.message}, {"trace", sample.trace}}; }
+
+  Json operator()(const Mismatch& mismatch) const { return mismatch_json(mismatch); }
+  Json operator()(const Tolerance& tolerance) const { return tolerance_json(tolerance); }
+
+  Json operator()(const OwnersFile& file) const {
+    return {
+        {"rules", file.rules}, {"root", or_null(file.root)}, {"warnings", file.warnings}, {"content", file.content}};
+  }
+
+  Json operator()(const ImportResult& result) const {
+    return {{"changed", result.changed},
+            {"unchanged", result.unchanged},
+            {"version", result.version},
+            {"warnings", result.warnings}};
+  }
+
+  Json operator()(const ChannelStatus& status) const {
+    const auto& channel = status.channel;
+    return {{"name", channel.name},
+            {"failing", status.is_failing()},
+            {"waiting", status.waiting},
+            {"lag_seconds", status.lag.count() / 1000},
+            {"paused_until", channel.failures > 0 ? Json(format_time(channel.paused_until)) : Json{}},
+            {"last_success", or_null(channel.last_success)},
+            {"last_error", or_null(channel.last_error)},
+            {"last_error_time", or_null(channel.last_error_time)}};
+  }
+
+  Json operator()(const Progress& progress) const {
+    return {{"platform", progress.platform},
+            {"passes", progress.passes},
+            {"passes_needed", progress.passes_needed},
+            {"days_left", or_null(progress.days_left)},
+            {"isolated_passes_count", progress.isolated_passes_count},
+            {"summary", progress.summary}};
+  }
+
+  Json operator()(const SettingsView& view) const {
+    return {{"settings", Json(settings_to_json(view.effective))}, {"overrides", Json::parse(view.overrides)}};
+  }
+
+  Json operator()(const HeldQuarantine& held) const {
+    Json json{{"id", held.id}};
+    json.update(reference_to(held.test));
+    auto& platforms = json["waiting"] = Json::array();
+    for (const auto& [platform, hold] : held.platforms) {
+      platforms.push_back({{"platform", platform},
+                           {"why", name_of(hold.cause)},
+                           {"reason", hold.reason},
+                           {"since", format_time(hold.since)}});
+    }
+    return json;
+  }
+
+  Json operator()(const JobVerdict& job) const {
+    return {{"platform", job.platform},
+            {"variant", or_null(job.variant)},
+            {"job", or_null(job.job)},
+            {"status", name_of(job.status)},
+            {"shards", job.shards == 0 ? Json{} : Json(job.shards)},
+            {"missing_shards", job.missing_shards},
+            {"unstable_issue", or_null(job.unstable_issue)},
+            {"runs", job.runs},
+            {"problems", job.problems},
+            {"failures", (*this)(job.failures)}};
+  }
+
+  Json operator()(const CommitVerdict& verdict) const {
+    return {{"commit", verdict.commit},          {"pr", or_null(verdict.pr)},
+            {"status", name_of(verdict.status)}, {"ok", verdict.status == Status::passed},
+            {"trusted", verdict.trusted},        {"missing_jobs", verdict.missing_jobs},
+            {"jobs", (*this)(verdict.jobs)}};
+  }
+
+  Json operator()(const PastFailure& past) const {
+    return {{"run", past.failure.run},
+            {"time", format_time(past.time)},
+            {"commit", past.commit},
+            {"platform", past.platform},
+            {"variant", or_null(past.failure.variant)},
+            {"branch", or_null(past.change.branch)},
+            {"pr", or_null(past.change.pr)},
+            {"attempts", attempts_json(past.failure.attempts)},
+            {"signature", hex(past.failure.signature)},
+            {"message", past.failure.message},
+            {"mismatch", (*this)(past.failure.mismatch)}};
+  }
+
+  Json operator()(const TestDetails& details) const {
+    auto json = (*this)(details.test);
+    json["quarantine"] = (*this)(details.listing);
+    json["patterns"] = (*this)(details.patterns);
+    json["flakes"] = (*this)(details.flakes);
+    json["tolerance"] = (*this)(details.tolerance);
+    json["sample"] = (*this)(details.sample);
+    json["owners"] = details.owners;
+    json["held"] = (*this)(details.held);
+    json["merged_into"] = (*this)(details.successor);
+    json["merged_from"] = (*this)(details.predecessors);
+    return json;
+  }
+
+  Json operator()(const FlakyTest& item) const {
+    return {{"test_id", item.test},
+            {"suite", item.suite},
+            {"name", item.name},
+            {"platform", item.platform},
+            {"flaky_commits", item.flaky_commits},
+            {"failures", item.failures},
+            {"passes", item.passes},
+            {"last_seen", format_time(item.last_seen)},
+            {"disabled", item.disabled}};
+  }
+
+  Json operator()(const Listing& listing) const {
+    Json json{{"id", listing.id}, {"match", name_of(listing.match)}};
+    json.update(reference_to(listing.test));
+    json.update({{"file", or_null(listing.test.file)},
+                 {"open", listing.is_open()},
+                 {"platforms", listing.platforms()},
+                 {"except_platforms", listing.except_platforms()},
+                 {"origin", name_of(listing.origin)},
+                 {"issue", or_null(listing.issue)},
+                 {"issue_url", or_null(listing.issue_url)},
+                 {"reason", listing.reason},
+                 {"since", format_time(listing.since)},
+                 {"until", or_null(listing.manual ? listing.manual->until : std::nullopt)},
+                 {"url", links_.quarantine(listing.id)}});
+    if (listing.owners) json["owners"] = *listing.owners;
+    if (listing.progress) json["progress"] = (*this)(*listing.progress);
+    return json;
+  }
+
+  Json operator()(const DisableList& list) const {
+    return {{"items", (*this)(list.items)},
+            {"next", nullptr},
+            {"version", list.version},
+            {"stale", list.stale},
+            {"warnings", list.warnings}};
+  }
+
+  Json operator()(const ListChange& change) const {
+    auto json = (*this)(change.listing);
+    json["decisions"] = (*this)(change.decisions);
+    json["warnings"] = change.warnings;
+    return json;
+  }
+
+  Json operator()(const Decision& decision) const {
+    auto evidence = Json::object();
+    for (const auto& fact : decision.evidence) {
+      std::visit([&](const auto& value) { evidence[fact.first] = value; }, fact.second);
+    }
+    Json json{{"id", decision.id},
+              {"time", format_time(decision.time)},
+              {"action", name_of(decision.action)},
+              {"quarantine", or_null(decision.quarantine)}};
+    json.update(reference_to(decision.test));
+    json.update({{"platform", or_null(decision.platform)},
+                 {"reason", decision.reason},
+                 {"by", decision.by.name},
+                 {"run", or_null(decision.run)},
+                 {"evidence", evidence}});
+    return json;
+  }
+
+  Json operator()(const Incident& incident) const {
+    return {{"id", incident.id},
+            {"run", incident.run},
+            {"time", format_time(incident.time)},
+            {"commit", incident.commit},
+            {"platform", incident.platform},
+            {"tests", incident.tests},
+            {"signature", hex(incident.signature)},
+            {"message", incident.message}};
+  }
+
+  Json operator()(const JudgedFailure& judged) const {
+    const auto& [test, failure, judgement] = judged;
+    auto json = reference_to(test);
+    json.update({{"cause", name_of(judgement.cause)},
+                 {"excused", judgement.excused},
+                 {"reason", judgement.reason},
+                 {"attempts_to_settle", or_null(judgement.attempts_to_settle)},
+                 {"passed_only_alone", failure.flakiness == Flakiness::flaky && !failure.passed_in_suite},
+                 {"url", or_null(links_.test(test.id))},
+                 {"run", failure.run},
+                 {"variant", or_null(failure.variant)},
+                 {"attempts", attempts_json(failure.attempts)},
+                 {"signature", hex(failure.signature)},
+                 {"message", failure.message},
+                 {"mismatch", (*this)(failure.mismatch)},
+                 {"infrastructure", or_null(failure.infrastructure)},
+                 {"incident", or_null(failure.incident)}});
+    return json;
+  }
+
+  Json operator()(const FileTotals& totals) const {
+    return {{"file", totals.file}, {"counts", counts_json(totals.counts)}, {"errors", totals.errors}};
+  }
+
+  Json operator()(const Run& run) const {
+    return {{"id", run.id},
+            {"url", links_.run(run.id)},
+            {"commit", run.commit},
+            {"platform", run.platform},
+            {"variant", or_null(run.variant)},
+            {"trunk", run.change.trunk},
+            {"branch", or_null(run.change.branch)},
+            {"pr", or_null(run.change.pr)},
+            {"head", or_null(run.head)},
+            {"base", or_null(run.base)},
+            {"job", or_null(run.job)},
+            {"ci_run", or_null(run.ci_run)},
+            {"attempt", or_null(run.attempt)},
+            {"log_url", or_null(run.log_url)},
+            {"shard", or_null(run.shards == 0 ? "" : fmt::format("{}/{}", run.shard, run.shards))},
+            {"partial", run.partial},
+            {"isolated", run.isolated},
+            {"fixes", run.fixes},
+            {"merged_pr", or_null(run.merged_pr)},
+            {"exit_code", or_null(run.exit_code)},
+            {"list_version", or_null(run.list_version)},
+            {"list_mode", name_of(run.list_mode)},
+            {"time", format_time(run.time)},
+            {"by", run.by.name},
+            {"trusted", run.by.trusted},
+            {"unstable_issue", or_null(run.unstable_issue)},
+            {"counts", counts_json(run.counts)},
+            {"duration", static_cast<double>(run.duration_ms) / 1000},
+            {"verdict", {{"ok", run.ok}}}};
+  }
+
+  Json operator()(const RunAnswer& answer) const {
+    auto json = (*this)(answer.run);
+    json["totals"] = (*this)(answer.totals);
+    json["verdict"]["problems"] = answer.problems;
+    json["verdict"]["failures"] = (*this)(answer.failures);
+    auto& flaky = json["flaky"] = Json::array();
+    for (const auto& test : answer.flaky) flaky.push_back(reference_to(test));
+    json["decisions"] = (*this)(answer.decisions);
+    json["warnings"] = answer.warnings;
+    return json;
+  }
+
+ private:
+  const Links& links_;
+};
+
+}  // namespace
+
+template <class T>
+std::string to_json(const T& value, const Links& links) {
+  return dump(Writer{links}(value));
+}
+
+template std::string to_json(const Decision&, const Links&);
+template std::string to_json(const OwnersFile&, const Links&);
+template std::string to_json(const ImportResult&, const Links&);
+template std::string to_json(const Page<ChannelStatus>&, const Links&);
+template std::string to_json(const Token&, const Links&);
+template std::string to_json(const NewToken&, const Links&);
+template std::string to_json(const Page<Token>&, const Links&);
+template std::string to_json(const Page<ProjectSummary>&, const Links&);
+template std::string to_json(const CommitVerdict&, const Links&);
+template std::string to_json(const Page<HeldQuarantine>&, const Links&);
+template std::string to_json(const SettingsView&, const Links&);
+template std::string to_json(const DisableList&, const Links&);
+template std::string to_json(const ListChange&, const Links&);
+template std::string to_json(const Listing&, const Links&);
+template std::string to_json(const Page<Decision>&, const Links&);
+template std::string to_json(const Page<FlakyTest>&, const Links&);
+template std::string to_json(const Page<Incident>&, const Links&);
+template std::string to_json(const Page<Run>&, const Links&);
+template std::string to_json(const Page<Test>&, const Links&);
+template std::string to_json(const RunAnswer&, const Links&);
+template std::string to_json(const TestDetails&, const Links&);
+
+std::string preview_json(const RunAnswer& answer) {
+  auto whole = Writer{{}}(answer);
+  for (auto& failure : whole["verdict"]["failures"])
+    failure["test_id"] = failure["incident"] = failure["run"] = nullptr;
+  return dump({{"counts", whole["counts"]}, {"verdict", whole["verdict"]}, {"warnings", whole["warnings"]}});
+}
+
+std::string problem_json(int status, const std::string& title, const std::string& detail) {
+  return dump({{"type", "about:blank"}, {"title", title}, {"status", status}, {"detail", detail}});
+}
+
+}  // namespace deflake::wire

@@ -43,11 +43,11 @@ std::string title_of(const Test& test) { return code(join_present({test.suite, t
 std::string page_of(const Test& test, const std::string& pages) { return fmt::format("{}/tests/{}", pages, test.id); }
 
 std::string examples_of(const TestHistory& history, const std::string& pages) {
-  std::vector<const Occurrence*> flakes;
+  std::vector<const PastFailure*> flakes;
   for (const auto& group : history.groups) {
     for (const auto& seen : group.examples) flakes.push_back(&seen);
   }
-  std::ranges::sort(flakes, std::greater{}, [](const Occurrence* seen) { return std::pair{seen->flaky, seen->time}; });
+  std::ranges::sort(flakes, std::greater{}, [](const PastFailure* seen) { return std::pair{seen->flaky, seen->time}; });
   std::string lines;
   for (const auto* seen : std::span{flakes}.first(std::min(flakes.size(), most_examples))) {
     const auto log = link("its log", seen->log_url);

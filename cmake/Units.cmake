@@ -19,7 +19,7 @@ function(deflake_unit target name)
     list(TRANSFORM sources REPLACE "^${PROJECT_SOURCE_DIR}/(.*)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
     list(JOIN sources "" includes)
     # Only under this name does clang's analyser look into the sources that a file includes.
-    set(sources ${PROJECT_BINARY_DIR}/units/UnifiedSource-${name}.cpp)
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/units/UnifiedSource-${name}.cpp)
     file(CONFIGURE OUTPUT ${sources} CONTENT "${includes}")
   endif()
   if(NOT unit_HOT)

@@ -67,21 +67,21 @@ std::string summary_of(const Comparison& result) {
     return totals[worst].failed() == 0 ? "Nothing fails on any of them."
                                        : fmt::format("Each of them has {}.", failures);
 
-  // The narrowest place that holds most of the difference, or else the file that holds the most.
+  // The narrowest folder that holds most of the difference, or else the file that holds the most.
   const auto gap_in = [&](const ComparedFile& row) { return row.cells[worst].failed() - row.cells[best].failed(); };
-  const auto* place = &*std::ranges::max_element(result.files, {}, gap_in);
+  const auto* part = &*std::ranges::max_element(result.files, {}, gap_in);
   const auto holds_most = [&](const ComparedFile& row) { return gap_in(row) * 2 > gap; };
-  const bool in_one_file = holds_most(*place);
+  const bool in_one_file = holds_most(*part);
   for (const auto& folder : result.folders) {
-    if (!in_one_file && holds_most(folder) && (!holds_most(*place) || folder.name.size() > place->name.size()))
-      place = &folder;
+    if (!in_one_file && holds_most(folder) && (!holds_most(*part) || folder.name.size() > part->name.size()))
+      part = &folder;
   }
   return fmt::format("{} has {} and {} has {}. {} is in {}: {} against {}.", result.sides[worst].label, failures,
                      result.sides[best].label, totals[best].failed(),
-                     gap_in(*place) >= gap ? "The difference"
-                     : holds_most(*place)  ? "Most of the difference"
-                                           : "The largest part of the difference",
-                     place->name, place->cells[worst].failed(), place->cells[best].failed());
+                     gap_in(*part) >= gap ? "The difference"
+                     : holds_most(*part)  ? "Most of the difference"
+                                          : "The largest part of the difference",
+                     part->name, part->cells[worst].failed(), part->cells[best].failed());
 }
 
 }  // namespace
@@ -129,9 +129,10 @@ void Comparer::add(std::size_t side, const FileTotals& totals) {
 }
 
 ComparedFile& Comparer::row_for(const std::string& file, const std::string& suite) {
-  if (last_row_ != nullptr && last_place_.first == file && last_place_.second == suite) return *last_row_;
+  if (last_row_ != nullptr && last_file_and_suite_.first == file && last_file_and_suite_.second == suite)
+    return *last_row_;
   const auto name = shorten(test_file_of(file, suite), 500);
-  last_place_ = {file, suite};
+  last_file_and_suite_ = {file, suite};
   last_row_ = &files_.try_emplace(name, ComparedFile{name, std::vector<FileCounts>(fates_.size())}).first->second;
   return *last_row_;
 }

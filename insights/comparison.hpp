@@ -45,7 +45,7 @@ class Comparer {
   TestId first_ = TestId::highest();
   TestId last_;
   std::map<std::string, ComparedFile> files_;
-  std::pair<std::string, std::string> last_place_;  // Neighbouring ids mostly share their file and suite.
+  std::pair<std::string, std::string> last_file_and_suite_;  // Neighbouring ids mostly share their file and suite.
   ComparedFile* last_row_ = nullptr;
 };
 

@@ -44,13 +44,13 @@ std::string advice_for(const NumericAdvice& found) {
 
 }  // namespace
 
-std::optional<NumericAdvice> advise_on_tolerance(std::span<const Occurrence> failures, const Platforms& platforms) {
+std::optional<NumericAdvice> advise_on_tolerance(std::span<const PastFailure> failures, const Platforms& platforms) {
   // What fails on one branch alone may be that branch's regression, which no tolerance should cover.
-  const auto is_telling = [](const Occurrence& seen) {
+  const auto is_telling = [](const PastFailure& seen) {
     return seen.failure.mismatch && (seen.flaky || seen.change.trunk);
   };
   const bool choosy = std::ranges::any_of(failures, is_telling);
-  std::map<std::string, std::vector<const Occurrence*>> by_platform;
+  std::map<std::string, std::vector<const PastFailure*>> by_platform;
   for (const auto& seen : failures) {
     if (choosy ? is_telling(seen) : seen.failure.mismatch.has_value()) by_platform[seen.platform].push_back(&seen);
   }

@@ -1,140 +1,173 @@
 #include "storage/json_columns.hpp"
 
+#include <set>
+#include <variant>
+#include <vector>
+
 #include <nlohmann/json.hpp>
 
-#include "model/quarantine/decision.hpp"
-#include "model/quarantine/listing.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "model/runs/counts.hpp"
 #include "model/runs/mismatch.hpp"
-#include "model/runs/test.hpp"
+#include "storage/rows.hpp"
 #include "util/json.hpp"
-#include "util/names.hpp"
+
+namespace deflake::storage {
+namespace {
 
 using nlohmann::json;
 
-template <>
-struct nlohmann::adl_serializer<deflake::TimePoint> {
-  static void to_json(json& out, deflake::TimePoint time) { out = time.time_since_epoch().count(); }
-  static void from_json(const json& in, deflake::TimePoint& time) {
-    time = deflake::TimePoint{deflake::Duration{in.get<std::int64_t>()}};
-  }
-};
+// The names below are the format on disk, and never change. Each calls `use` with a name and its field. An absent
+// value is left out, and a field that is missing keeps its default.
+template <class T, class Stored>
+concept Like = std::is_same_v<std::remove_const_t<T>, Stored>;
 
-template <>
-struct nlohmann::adl_serializer<deflake::Fact> {
-  static void to_json(json& out, const deflake::Fact& fact) {
-    std::visit([&](const auto& value) { out = value; }, fact);
-  }
-  static void from_json(const json& in, deflake::Fact& fact) {
-    if (in.is_number_integer()) {
-      fact = in.get<std::int64_t>();
-    } else if (in.is_number()) {
-      fact = in.get<double>();
-    } else if (in.is_string()) {
-      fact = in.get<std::string>();
-    } else if (!in.empty() && in.front().is_number()) {
-      fact = in.get<std::vector<std::int64_t>>();
-    } else {
-      fact = in.get<std::vector<std::string>>();
-    }
-  }
-};
+constexpr auto issue_name = "issue";
 
-namespace deflake {
-namespace {
+void with_stored_fields(Like<ReleaseMark> auto& mark, auto use) {
+  use("last_commit", mark.last_commit);
+  use("time", mark.time);
+}
 
-template <class T>
-void put_optional(json& out, const char* key, const std::optional<T>& value) {
-  if (value) out[key] = *value;
+void with_stored_fields(Like<Counts> auto& counts, auto use) {
+  use("passed", counts.passed);
+  use("failed", counts.failed);
+  use("skipped", counts.skipped);
+}
+
+void with_stored_fields(Like<FileTotals> auto& totals, auto use) {
+  use("file", totals.file);
+  use("counts", totals.counts);
+  use("errors", totals.errors);
+}
+
+void with_stored_fields(Like<Test> auto& test, auto use) {
+  use("id", test.id);
+  use("suite", test.suite);
+  use("name", test.name);
+  use("file", test.file);
+  use("selector", test.selector);
+}
+
+void with_stored_fields(Like<ManualListing> auto& manual, auto use) {
+  use("platforms", manual.platforms);
+  use("except", manual.except);
+  use("until", manual.until);
+}
+
+void with_stored_fields(Like<Listing> auto& listing, auto use) {
+  use("id", listing.id);
+  use("match", listing.match);
+  use("test", listing.test);
+  use("origin", listing.origin);
+  use("manual", listing.manual);
+  use("earned", listing.automatic);
+  use(issue_name, listing.issue);
+  if (std::is_same_v<decltype(listing), Listing&> || !listing.issue_url.empty()) use("issue_url", listing.issue_url);
+  use("reason", listing.reason);
+  use("since", listing.since);
+}
+
+void with_stored_fields(Like<Hold> auto& hold, auto use) {
+  use("cause", hold.cause);
+  use("reason", hold.reason);
+  use("evidence", hold.evidence);
+  use("since", hold.since);
+}
+
+void with_stored_fields(Like<Quarantine> auto& quarantine, auto use) {
+  use("listing", quarantine.listing);
+  use("signatures", quarantine.signatures);
+  use("releases", quarantine.releases);
+  use("rejections", quarantine.rejections);
+  use("held", quarantine.held);
+  use("ignored_on", quarantine.ignored_on);
+  use("from_settings", quarantine.from_settings);
+  use("imported_as", quarantine.imported_as);
+}
+
+void with_stored_fields(Like<Mismatch> auto& mismatch, auto use) {
+  use("absolute", mismatch.absolute);
+  use("relative", mismatch.relative);
+  use("allowed_absolute", mismatch.allowed_absolute);
+  use("allowed_relative", mismatch.allowed_relative);
+  use("non_finite", mismatch.non_finite);
 }
 
 template <class T>
-void get_optional(const json& in, const char* key, std::optional<T>& value) {
-  value = in.contains(key) ? std::optional{in.at(key).get<T>()} : std::nullopt;
+concept Map = requires {
+  typename T::mapped_type;
+};
+
+template <class T>
+json stored(const T& value) {
+  auto out = Map<T> ? json::object() : json{};
+  if constexpr (is_optional<T>) {
+    if (value) out = stored(*value);
+  } else if constexpr (std::is_enum_v<T>) {
+    out = name_of(value);
+  } else if constexpr (std::is_same_v<T, TimePoint>) {
+    out = value.time_since_epoch().count();
+  } else if constexpr (std::is_same_v<T, Fact>) {
+    std::visit([&](const auto& fact) { out = fact; }, value);
+  } else if constexpr (Map<T>) {
+    for (const auto& [key, item] : value) out[key] = stored(item);
+  } else if constexpr (std::is_same_v<T, std::vector<FileTotals>>) {
+    out = json::array();
+    for (const auto& item : value) out.push_back(stored(item));
+  } else if constexpr (std::is_aggregate_v<T>) {
+    with_stored_fields(value, [&](const char* name, const auto& field) {
+      if (auto member = stored(field); !member.is_null()) out[name] = std::move(member);
+    });
+  } else {
+    out = value;
+  }
+  return out;
+}
+
+Fact stored_fact(const json& in) {
+  if (in.is_number_integer()) return in.get<std::int64_t>();
+  if (in.is_number()) return in.get<double>();
+  if (in.is_string()) return in.get<std::string>();
+  if (!in.empty() && in.front().is_number()) return in.get<std::vector<std::int64_t>>();
+  return in.get<std::vector<std::string>>();
+}
+
+template <class T>
+void load_stored(const json& in, T& value) {
+  if constexpr (is_optional<T>) {
+    load_stored(in, value.emplace());
+  } else if constexpr (std::is_enum_v<T>) {
+    value = from_name<T>(in.get<std::string>()).value();
+  } else if constexpr (std::is_same_v<T, TimePoint>) {
+    value = TimePoint{Duration{in.get<std::int64_t>()}};
+  } else if constexpr (std::is_same_v<T, Fact>) {
+    value = stored_fact(in);
+  } else if constexpr (Map<T>) {
+    for (const auto& [key, item] : in.get_ref<const json::object_t&>()) load_stored(item, value[key]);
+  } else if constexpr (std::is_same_v<T, std::vector<FileTotals>>) {
+    for (const auto& item : in) load_stored(item, value.emplace_back());
+  } else if constexpr (std::is_aggregate_v<T>) {
+    with_stored_fields(value, [&](const char* name, auto& field) {
+      if (const auto member = in.find(name); member != in.end()) load_stored(*member, field);
+    });
+  } else {
+    in.get_to(value);
+  }
 }
 
 }  // namespace
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReleaseMark, last_commit, time)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, passed, failed, skipped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FileTotals, file, counts, errors)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Test, id, suite, name, file, selector)
-
-static void to_json(json& out, const ManualListing& manual) {
-  out = {{"platforms", manual.platforms}, {"except", manual.except}};
-  put_optional(out, "until", manual.until);
-}
-
-static void from_json(const json& in, ManualListing& manual) {
-  in.at("platforms").get_to(manual.platforms);
-  in.at("except").get_to(manual.except);
-  get_optional(in, "until", manual.until);
-}
-
-static void to_json(json& out, const Listing& listing) {
-  out = {{"id", listing.id},         {"match", name_of(listing.match)},
-         {"test", listing.test},     {"earned", listing.automatic},
-         {"reason", listing.reason}, {"since", listing.since}};
-  out["origin"] = name_of(listing.origin);
-  put_optional(out, "manual", listing.manual);
-  put_optional(out, "issue", listing.issue);
-  if (!listing.issue_url.empty()) out["issue_url"] = listing.issue_url;
-}
-
-static void from_json(const json& in, Listing& listing) {
-  in.at("id").get_to(listing.id);
-  listing.match = from_name<Match>(in.at("match").get<std::string>()).value();
-  listing.origin = from_name<Origin>(in.at("origin").get<std::string>()).value();
-  in.at("test").get_to(listing.test);
-  in.at("earned").get_to(listing.automatic);
-  in.at("reason").get_to(listing.reason);
-  in.at("since").get_to(listing.since);
-  get_optional(in, "manual", listing.manual);
-  get_optional(in, "issue", listing.issue);
-  listing.issue_url = in.value("issue_url", "");
-}
-
-static void to_json(json& out, const Hold& hold) {
-  out = {{"cause", name_of(hold.cause)}, {"reason", hold.reason}, {"evidence", hold.evidence}, {"since", hold.since}};
-}
-
-static void from_json(const json& in, Hold& hold) {
-  hold.cause = from_name<HoldCause>(in.at("cause").get<std::string>()).value();
-  in.at("reason").get_to(hold.reason);
-  in.at("evidence").get_to(hold.evidence);
-  in.at("since").get_to(hold.since);
-}
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Quarantine, listing, signatures, releases, rejections, held, ignored_on,
-                                                from_settings, imported_as)
-
-static void to_json(json& out, const Mismatch& mismatch) {
-  out = {{"non_finite", mismatch.non_finite}};
-  put_optional(out, "absolute", mismatch.absolute);
-  put_optional(out, "relative", mismatch.relative);
-  put_optional(out, "allowed_absolute", mismatch.allowed_absolute);
-  put_optional(out, "allowed_relative", mismatch.allowed_relative);
-}
-
-static void from_json(const json& in, Mismatch& mismatch) {
-  in.at("non_finite").get_to(mismatch.non_finite);
-  get_optional(in, "absolute", mismatch.absolute);
-  get_optional(in, "relative", mismatch.relative);
-  get_optional(in, "allowed_absolute", mismatch.allowed_absolute);
-  get_optional(in, "allowed_relative", mismatch.allowed_relative);
-}
-
-namespace storage {
+std::string stored_issue(std::int64_t number) { return fmt::format("\"{}\":{},", issue_name, number); }
 
 template <class T>
 std::string to_json_column(const T& value) {
-  return json_text(json(value));
+  return json_text(stored(value));
 }
 
 template <class T>
 void from_json_column(const std::string& text, T& value) {
-  json::parse(text).get_to(value);
+  load_stored(json::parse(text), value = {});
 }
 
 #define DEFLAKE_JSON_COLUMN(...)                           \
@@ -145,11 +178,11 @@ DEFLAKE_JSON_COLUMN(std::vector<std::string>);
 DEFLAKE_JSON_COLUMN(std::vector<std::int64_t>);
 DEFLAKE_JSON_COLUMN(std::set<SignatureId>);
 DEFLAKE_JSON_COLUMN(std::set<std::string>);
+DEFLAKE_JSON_COLUMN(std::string);
 DEFLAKE_JSON_COLUMN(Mismatch);
 DEFLAKE_JSON_COLUMN(Quarantine);
 DEFLAKE_JSON_COLUMN(std::vector<FileTotals>);
 DEFLAKE_JSON_COLUMN(Evidence);
 DEFLAKE_JSON_COLUMN(Listing);
 
-}  // namespace storage
-}  // namespace deflake
+}  // namespace deflake::storage

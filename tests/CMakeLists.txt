@@ -4,6 +4,7 @@ add_subdirectory(bench)
 add_subdirectory(fuzz)
 
 set(deflake_light_optimisation -O0) # They compile several times faster, and do little work themselves.
+configure_file(.clang-tidy units/.clang-tidy COPYONLY)
 add_executable(unit_tests support/main.cpp)
 deflake_unit(unit_tests run_rule_tests detectors/runs/ detectors/flakes/ detectors/trunk/)
 deflake_unit(unit_tests verdict_rule_tests detectors/verdicts/)

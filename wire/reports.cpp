@@ -92,7 +92,7 @@ Json row_json(const GridRow& row, const Grid& grid) {
           {"cells", array_of(row.cells, cell_json)}};
 }
 
-Json past_failure_json(const Occurrence& seen) {
+Json past_failure_json(const PastFailure& seen) {
   return joined(change_json(seen.commit, seen.change, seen.time), {{"run", seen.failure.run},
                                                                    {"platform", seen.platform},
                                                                    {"variant", or_null(seen.failure.variant)},

@@ -7,6 +7,7 @@
 #include "model/flakes/test_result.hpp"
 #include "model/ids.hpp"
 #include "model/runs/failure.hpp"
+#include "model/verdicts/verdict.hpp"
 
 namespace deflake::detectors {
 
@@ -25,5 +26,10 @@ struct Finding {
 // A pass from another job or a parallel leg may come from a configuration that nobody named as a variant, where
 // the test really does behave differently. It makes a failure doubtful, and never a flake.
 std::map<RunId, Finding> find_flakes(std::vector<TestResult> results);
+
+// Whether the reports count a failure as flaky. One that is only doubtful may be another configuration's regression.
+inline bool is_flaky(Flakiness flakiness, Cause cause) {
+  return flakiness == Flakiness::flaky || cause == Cause::known_flake;
+}
 
 }  // namespace deflake::detectors

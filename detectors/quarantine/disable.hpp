@@ -19,7 +19,7 @@ struct Candidate {
   TimePoint project_time;
 };
 
-// The decision to disable, widen or reopen, if its flakes have earned one.
+// The decision to disable, widen or reopen, if its flakes call for one.
 std::optional<Decision> consider_disabling(const Candidate& candidate, const Settings& settings);
 
 // The start of the window in which flakes count.

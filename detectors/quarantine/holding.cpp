@@ -45,22 +45,4 @@ std::vector<Decision> reject(Quarantine& quarantine, const ReleaseMark& mark, co
   return decisions;
 }
 
-Decision describe_ignoring(const Run& run, std::optional<bool> was_listed) {
-  const auto job = run.job.empty() ? "A job" : "The job " + quote(run.job);
-  const auto version = run.list_version.value_or(0);
-  const auto why = !was_listed ? "It sent no list_version, so its list may be stale or not obeyed"
-                   : *was_listed
-                       ? fmt::format("Its list, version {}, has the test, so the list was not obeyed", version)
-                       : fmt::format("Its list, version {}, was stale", version);
-  Decision decision{Action::ignored,
-                    run.platform,
-                    fmt::format("{} that skips listed tests ran this one on {}. {}", job, run.platform, why),
-                    {{"list", !was_listed   ? "unknown"
-                              : *was_listed ? "not_obeyed"
-                                            : "stale"}}};
-  if (run.list_version) decision.evidence["list_version"] = version;
-  if (!run.job.empty()) decision.evidence["job"] = run.job;
-  return decision;
-}
-
 }  // namespace deflake::detectors

@@ -1,6 +1,8 @@
 #include "detectors/quarantine/life_cycle.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "model/pytorch/naming.hpp"
 #include "model/runs/change.hpp"
@@ -207,6 +209,22 @@ std::optional<ManualListing> after_edit(const Listing& listing, const std::optio
   std::erase_if(named, [&](const std::string& platform) { return is_covered(platform) == all_others; });
   if (all_others) return ManualListing{.except = named};
   return named.empty() ? std::nullopt : std::optional{ManualListing{named}};
+}
+
+Result<void> check_can_enable(const Quarantine& quarantine, const std::string& platform) {
+  const auto& listing = quarantine.listing;
+  if (!listing.is_open()) {
+    return fail(Errc::not_found, "Quarantine {} is not on the list: it is {}", listing.id,
+                quarantine.held.empty() ? "already closed" : "waiting for approval");
+  }
+  if (quarantine.from_settings) {
+    return fail(Errc::conflict, "Quarantine {} comes from the setting 'always_disable'. Change it there", listing.id);
+  }
+  if (platform.empty() || listing.covers(platform)) return {};
+  const auto where = listing.platforms().empty() ? "all platforms but " + join(listing.except_platforms(), ", ")
+                                                 : join(listing.platforms(), ", ");
+  return fail(Errc::not_found, "Quarantine {} does not cover the platform {}: it covers {}", listing.id,
+              quote(platform), where);
 }
 
 }  // namespace deflake::detectors

@@ -22,7 +22,7 @@ std::optional<ReleaseMark> release_of(const Quarantine& quarantine, const std::s
 // What listing `platform` would be called: disable, widen or reopen.
 Action listing_action(const Quarantine& quarantine, const std::string& platform);
 
-// Lists the decision's platform on evidence.
+// Lists the decision's platform automatically.
 void list_automatically(Quarantine& quarantine, const Decision& decision, TimePoint time);
 
 // Remembers the flakes' signatures as ones that the test is listed for. Only trunk and flakes on more than one change
@@ -32,13 +32,16 @@ bool learn_signatures(Quarantine& quarantine, std::span<const PastFailure> flake
 // Lists what a person asked for. There is a decision for each platform that changed, so none for a repeat.
 std::vector<Decision> list_by_hand(Quarantine& quarantine, const DisableRequest& request, TimePoint now);
 
+// Why a person cannot take `platform` off the list, if not.
+Result<void> check_can_enable(const Quarantine& quarantine, const std::string& platform);
+
 // Takes `platform` off the list, whoever put it there. It must be listed.
 Decision release(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark, std::string reason);
 
-// Takes `platform` off the list if only evidence put it there, and returns whether it did.
+// Takes `platform` off the list if only the rules put it there, and returns whether it did.
 bool release_automatically(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark);
 
-// Ends the part that a person listed, whose `until` has come. Platforms earned on evidence stay.
+// Ends the part that a person listed, whose `until` has come. Automatic platforms stay.
 std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark);
 
 // The same for a list that is kept for an outage, where nothing can be logged. Entries that this closes are left out.

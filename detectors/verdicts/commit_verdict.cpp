@@ -1,9 +1,12 @@
 #include "detectors/verdicts/commit_verdict.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "detectors/verdicts/run_health.hpp"
 #include "util/text.hpp"
@@ -94,8 +97,7 @@ JobVerdict judge_job(Runs runs, const Settings& settings) {
 CommitVerdict judge_commit(std::vector<RunAnswer> runs, std::span<const std::string> expected_jobs,
                            const Settings& settings) {
   const auto& newest = std::ranges::max_element(runs, {}, [](const RunAnswer& answer) { return answer.run.id; })->run;
-  CommitVerdict verdict{newest.commit, newest.change.pr, newest.head.empty() ? newest.commit : newest.head,
-                        newest.by.trusted};
+  CommitVerdict verdict{newest.commit, newest.change.pr, newest.push(), newest.by.trusted};
   for (const auto& name : expected_jobs) {
     if (std::ranges::none_of(runs, [&](const RunAnswer& a) { return a.run.job == name; }))
       verdict.missing_jobs.push_back(name);

@@ -1,6 +1,7 @@
 #include "detectors/verdicts/run_health.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -9,6 +10,13 @@
 #include "util/text.hpp"
 
 namespace deflake::detectors {
+namespace {
+
+bool is_short(std::int64_t tests, std::int64_t usual, const Settings& settings) {
+  return static_cast<double>(tests) < settings.short_run_share * static_cast<double>(usual);
+}
+
+}  // namespace
 
 std::optional<std::string> exit_problem(const Run& run, const Report& report) {
   const auto code = run.exit_code.value_or(0);
@@ -43,6 +51,18 @@ std::vector<std::string> problems_of(const Run& run, const Report& report, const
   return problems;
 }
 
+Trust trust_in(const Run& run, const Report& report) {
+  return {run.by.trusted, run.by.trusted && !exit_problem(run, report)};
+}
+
+std::vector<RunSize> whole_runs(std::vector<RunSize> newest, const Settings& settings) {
+  std::erase_if(newest, [&](const RunSize& run) {
+    return run.failed_tests > 0 && is_short(run.tests, run.usual_tests, settings);
+  });
+  newest.resize(std::min(newest.size(), usual_runs));
+  return newest;
+}
+
 std::int64_t usual_tests(const Run& run, std::span<const RunSize> earlier) {
   if (run.partial || run.isolated || earlier.size() < 2) return 0;
   return quantile(earlier, &RunSize::tests, 0.25);  // Low, so that a suite which has shrunk is soon the usual one.
@@ -50,12 +70,10 @@ std::int64_t usual_tests(const Run& run, std::span<const RunSize> earlier) {
 
 std::optional<std::string> short_run_problem(const Run& run, const Settings& settings) {
   constexpr std::int64_t few = 5;
-  const auto least = settings.short_run_share * static_cast<double>(run.usual_tests);
-  if (static_cast<double>(run.tests) >= least || run.usual_tests - run.tests < few) return std::nullopt;
+  if (!is_short(run.tests, run.usual_tests, settings) || run.usual_tests - run.tests < few) return std::nullopt;
   return fmt::format(
       "The run has {}, where this job usually has {} or more, so it may have stopped at a failure. Mark it 'partial' "
-      "if "
-      "tests were selected",
+      "if tests were selected",
       count_of(run.tests, "test"), run.usual_tests);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,7 +28,7 @@ struct FailureFacts {
   FlakeProfile flake;
   std::int64_t failures_on_commit = 0;  // Its failed attempts in other runs too.
 
-  // The other places where it fails this way and has not passed: the trunk commits just before, and other platforms.
+  // The other scopes where it fails this way and has not passed: the trunk commits just before, and other platforms.
   std::int64_t other_scopes = 0;
   double chance_of_all_scopes = 1;  // That a flake fails in all of them, and here.
 

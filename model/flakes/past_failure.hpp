@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
+#include "model/flakes/test_result.hpp"
 #include "model/ids.hpp"
 #include "model/runs/change.hpp"
 #include "model/runs/failure.hpp"
@@ -10,7 +12,7 @@
 
 namespace deflake {
 
-// A failure with the facts of its run.
+// A stored failure with the facts of its run.
 struct PastFailure {
   Failure failure;
   CommitId commit_id;
@@ -18,8 +20,22 @@ struct PastFailure {
   std::string platform;
   Change change;
   TimePoint time;
-  std::int64_t passes_on_commit = 0;
+  std::int64_t passes_on_commit = 0;  // These two are known for flakes only.
   std::int64_t failures_on_commit = 0;
+  std::optional<std::int64_t> attempt;
+  std::string job;
+  std::string ci_run;
+  std::string log_url;
+  std::string producer;
+  std::int64_t run_ms = 0;
+  bool isolated = false;
+  bool run_ok = false;
+  bool excused = false;
+  bool flaky = false;  // By detectors::is_flaky.
+
+  TestResult result() const {
+    return {failure.run, time, attempt, job, ci_run, failure.attempts, failure.is_machines_fault()};
+  }
 };
 
 }  // namespace deflake

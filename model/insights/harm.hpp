@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "model/ids.hpp"
 #include "model/runs/counts.hpp"
@@ -58,6 +59,13 @@ struct TestDay {
   std::string platform;
   Harm harm;
   TimePoint last_failure;
+  std::int64_t failures = 0;  // Flaky or not.
+};
+
+// What one run adds to the daily totals.
+struct RunTotals {
+  PlatformDay platform;
+  std::vector<TestDay> tests;
 };
 
 }  // namespace deflake

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/flakes/past_failure.hpp"
 #include "model/ids.hpp"
 #include "model/runs/change.hpp"
 #include "model/runs/failure.hpp"
@@ -18,32 +19,15 @@
 
 namespace deflake {
 
-// What one trusted run saw of one test in one variant.
+// A result with the facts of its commit. It has no attempts where the test was skipped.
 struct PastResult {
+  TestResult result;
   CommitId commit_id;
   std::string commit;
   Change change;
-  TimePoint time;
-  RunId run;
   std::string platform;
-  Attempts attempts;  // Empty where it was skipped.
   std::optional<std::int64_t> duration_ms;
-  bool flaky = false;  // Its failures are flakes, or were taken for a known one.
-  bool machines_fault = false;
-};
-
-// A failure with what its run was told.
-struct Occurrence {
-  Failure failure;
-  std::string commit;
-  std::string platform;
-  Change change;
-  TimePoint time;
-  std::string job;
-  std::string log_url;
-  std::string producer;
-  bool run_ok = false;
-  bool flaky = false;  // As for an PastResult.
+  bool flaky = false;  // By detectors::is_flaky.
 };
 
 // The last that applies to any of its runs.
@@ -87,8 +71,8 @@ struct FailureGroup {
   std::int64_t failures = 0;
   std::int64_t flaky = 0;
   Platforms platforms;
-  Occurrence first;
-  std::vector<Occurrence> examples;  // The newest few, first.
+  PastFailure first;
+  std::vector<PastFailure> examples;  // The newest few, first.
   std::optional<Sample> sample;
 };
 

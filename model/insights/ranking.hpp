@@ -20,7 +20,7 @@ constexpr auto names_of(TestState /*unused*/) {
   return std::to_array<std::string_view>({"flaky", "held", "disabled", "broken"});
 }
 
-// How many of a family's tests have this value in this place of their parameters, and how many of those are ranked.
+// How many of a family's tests have this value in this position of their parameters, and how many of those are ranked.
 struct ParameterValue {
   std::size_t position = 0;
   std::string value;

@@ -4,7 +4,7 @@
 
 namespace deflake {
 
-// Who made a request. What an untrusted actor uploads gets a verdict, but is evidence for no one else.
+// Who made a request. What an untrusted actor uploads gets a verdict, but bears on no other run.
 struct Actor {
   std::string name;
   bool trusted = false;

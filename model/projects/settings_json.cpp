@@ -26,7 +26,7 @@ struct Range {
   double high = 0;
 };
 
-// Calls `use` with each setting's name, its place and, for a number, what it may be.
+// Calls `use` with each setting's name, its field and, for a number, what it may be.
 template <class AnySettings, class Use>
 void with_settings(AnySettings& s, Use use) {
   constexpr double many = 1e6;

@@ -33,7 +33,7 @@ struct ManualListing {
 };
 
 // What the disable list shows of a quarantine.
-// A person's platforms are kept apart from those earned on evidence, because only the former excuse every failure.
+// A person's platforms are kept apart from the automatic ones, because only the former excuse every failure.
 struct Listing {
   QuarantineId id;
   Match match = Match::exact;
@@ -66,7 +66,7 @@ struct DisableList {
   std::int64_t version = 0;
   std::vector<Listing> items;
   std::vector<std::string> warnings;
-  bool stale = false;  // The database is away, and this is the last list that the server knew.
+  bool stale = false;  // The database is unreachable, and this is the last list that the server knew.
 };
 
 }  // namespace deflake

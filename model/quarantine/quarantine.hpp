@@ -20,7 +20,7 @@ struct ReleaseMark {
 enum class HoldCause { burst, advisory };
 constexpr auto names_of(HoldCause /*unused*/) { return std::to_array<std::string_view>({"burst", "advisory"}); }
 
-// A listing that was earned, and waits for a person.
+// An automatic listing that waits for a person.
 struct Hold {
   HoldCause cause = HoldCause::burst;
   std::string reason;

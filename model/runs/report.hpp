@@ -27,11 +27,11 @@ struct Execution {
   // Executions of one name are attempts of one test only where this is equal. Readers settle that, and no one else
   // needs it.
   std::uint32_t source = 0;
-  std::uint32_t fingerprint = 0;  // One more than its place in Report::fingerprints, or 0.
+  std::uint32_t fingerprint = 0;  // One more than its index in Report::fingerprints, or 0.
   Outcome outcome = Outcome::passed;
   bool is_error = false;  // The runner calls its failure an error.
   bool isolated = false;
-  bool replayed = false;  // From a cache: it is judged, but is no evidence.
+  bool replayed = false;  // From a cache: it is judged, but is not reliable.
 };
 
 // Owns many small strings at little cost each. Views into it survive moving the pool.
@@ -64,7 +64,8 @@ struct Report {
   std::vector<std::string> warnings;
   // What the report says about its own run.
   Parameters parameters;
-  // Whether the runner would have exited with an error for these failures. A flake that it retried away does not count.
+  // Whether the runner would have exited with an error for these failures. A flake that passed on its own retry does
+  // not count.
   bool explains_exit_code = false;
   // Exit codes by which this runner says that it did not finish, whatever else failed.
   std::vector<std::int64_t> abort_codes;

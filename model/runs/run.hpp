@@ -57,6 +57,9 @@ struct Run {
   std::string producer;
   std::optional<std::int64_t> unstable_issue;  // It calls the job unstable, so that nothing in the run blocks.
   bool ok = false;
+
+  // The change's own commit, which is `commit` unless a merge of it was tested.
+  const std::string& push() const { return head.empty() ? commit : head; }
 };
 
 // Empty text and absent values filter nothing.
@@ -69,6 +72,7 @@ struct RunQuery {
 struct RunSize {
   std::int64_t tests = 0;
   std::int64_t failed_tests = 0;
+  std::int64_t usual_tests = 0;
 };
 
 }  // namespace deflake

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/ids.hpp"
+#include "model/runs/failure.hpp"
 
 namespace deflake {
 
@@ -24,7 +25,7 @@ inline TestSet intersect(const TestSet& few, const TestSet& many) {
   return both;
 }
 
-// The results of a run that share a variant, isolation and standing as evidence. Most runs have one part.
+// The results of a run that share a variant, isolation and reliability. Most runs have one part.
 struct RunPart {
   std::string variant;
   bool isolated = false;
@@ -38,6 +39,12 @@ struct RunPart {
 inline std::int64_t executions_of(const std::map<TestId, std::int64_t>& repeats, TestId test) {
   const auto found = repeats.find(test);
   return found == repeats.end() ? 1 : found->second;
+}
+
+// The test's executions in this part, as the attempts of one that did not fail. None where the part is not reliable.
+inline Attempts passes_of(const RunPart& part, TestId test) {
+  const auto count = part.reliable && has_test(part.ran, test) ? executions_of(part.repeats, test) : 0;
+  return Attempts(count, part.isolated ? 'p' : 'P');  // NOLINT(modernize-return-braced-init-list): braces mean letters.
 }
 
 }  // namespace deflake

@@ -35,4 +35,10 @@ struct TrunkStreak {
   CommitId first_bad() const { return steady_commits > 0 ? first_steady_commit : first_commit; }
 };
 
+// A trunk commit on which a test passed and never failed.
+struct GoodCommit {
+  CommitId id;
+  TimePoint time;
+};
+
 }  // namespace deflake

@@ -15,10 +15,10 @@ struct FlakesFound {
 };
 
 // Compares a run that was just stored with the others of its commit, and saves what that shows about their failures
-// and its own. Sets the standing of `results.failures`.
+// and its own. Sets the flakiness of `results.failures`.
 FlakesFound search_for_flakes(storage::Transaction& db, const Run& run, detectors::Results& results);
 
-// The standing of failures that are no evidence for others, and so were left out of that comparison.
+// The flakiness of failures that are not reliable, and so were left out of that comparison.
 void settle_privately(storage::Transaction& db, const Run& run, Failure& failure);
 
 std::string warn_of_missing_variant(storage::Transaction& db, const std::set<TestId>& doubtful);

@@ -1,9 +1,9 @@
 #include "service/insights/comparing.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "detectors/verdicts/commit_runs.hpp"
 #include "insights/comparison.hpp"
 #include "storage/insights/days.hpp"
 #include "storage/runs/run_parts.hpp"
@@ -81,7 +82,8 @@ Result<Sides> sides_of_platforms(Transaction& db, const ComparisonQuery& query) 
   std::map<std::pair<std::string, std::string>, Side> sides;
   for (const auto& [platform, newest] : newest_commits(db, platforms)) {
     const auto& commit = query.commit.empty() ? newest : query.commit;
-    if (!runs_by_commit.contains(commit)) runs_by_commit[commit] = storage::runs_of_commit(db, commit);
+    if (!runs_by_commit.contains(commit))
+      runs_by_commit[commit] = detectors::unless_expired(storage::runs_of_commit(db, commit), db.project);
     for (const auto& run : runs_by_commit[commit]) {
       if (run.platform != platform || !run.by.trusted || run.isolated) continue;
       sides.try_emplace({platform, run.variant}, Side{join_present({platform, run.variant}, " "), commit})

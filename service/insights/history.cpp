@@ -5,7 +5,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "insights/history.hpp"
@@ -28,10 +27,8 @@ namespace {
 
 using storage::Transaction;
 
-constexpr std::size_t runs_to_compare = 50;
-
 std::vector<PastResult> past_results_of(Transaction& db, std::span<const TestId> lineage, HistoryQuery query,
-                                        std::span<const Occurrence> failures) {
+                                        std::span<const PastFailure> failures) {
   auto found = storage::find_past_results(db, lineage, query, insights::grid_commits);
   if (!found.empty() || query.before || failures.empty()) return found;
   // A test that no longer runs is shown as it last failed.
@@ -55,23 +52,12 @@ std::optional<Onset> onset_of(Transaction& db, std::span<const TestId> lineage, 
 }
 
 std::vector<Companion> companions_of(Transaction& db, std::span<const TestId> lineage,
-                                     std::span<const Occurrence> failures) {
-  std::vector<RunId> runs;
-  for (const auto& seen : failures) {
-    const auto run = seen.failure.run;
-    if (runs.size() < runs_to_compare && !seen.failure.incident && std::ranges::count(runs, run) == 0)
-      runs.push_back(run);
-  }
-  return storage::companions_in(db, runs, lineage);
-}
-
-double worst_rate(const Grid& grid) {
-  double rate = 0;
-  for (const auto& row : grid.rows) {
-    if (row.executions > 0)
-      rate = std::max(rate, static_cast<double>(row.failures) / static_cast<double>(row.executions));
-  }
-  return rate > 0 ? rate : 0.03;
+                                     std::span<const PastFailure> failures) {
+  std::vector<TestSet> failed;
+  for (const auto run : insights::runs_to_compare(failures)) failed.push_back(storage::tests_failed_in(db, run));
+  auto companions = insights::companions_in(failed, lineage);
+  for (auto& companion : companions) companion.test = storage::find_test(db, companion.test.id).value();
+  return companions;
 }
 
 }  // namespace
@@ -105,7 +91,7 @@ TestHistory history_of(Transaction& db, const Test& test, HistoryQuery query) {
                                                !failures.empty() ? failures.front().producer
                                                : newest          ? newest->producer
                                                                  : "",
-                                               worst_rate(history.grid));
+                                               insights::worst_rate(history.grid));
   return history;
 }
 

@@ -1,17 +1,18 @@
 #include "service/insights/overview.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <utility>
 #include <vector>
 
+#include "insights/harm.hpp"
 #include "insights/ranking.hpp"
 #include "service/insights/owners.hpp"
 #include "storage/insights/days.hpp"
-#include "storage/insights/history.hpp"
 #include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/failures.hpp"
 #include "storage/runs/merges.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
@@ -36,17 +37,17 @@ std::vector<TrunkStreak> breakages(Transaction& db, const std::string& platform)
 // One for each test and the commit that broke it.
 std::vector<BrokenTest> broken_tests(Transaction& db, const std::string& platform) {
   std::vector<BrokenTest> tests;
-  std::map<std::pair<TestId, CommitId>, std::size_t> places;
+  std::map<std::pair<TestId, CommitId>, std::size_t> indexes;
   for (const auto& streak : breakages(db, platform)) {
-    const auto place = places.try_emplace({streak.test, streak.first_bad()}, tests.size()).first->second;
-    if (place >= most_broken) continue;
-    if (place == tests.size())
+    const auto index = indexes.try_emplace({streak.test, streak.first_bad()}, tests.size()).first->second;
+    if (index >= most_broken) continue;
+    if (index == tests.size())
       tests.push_back(
           {.test = storage::find_test(db, streak.test).value(), .first_bad = storage::sha_of(db, streak.first_bad())});
-    tests[place].platforms.insert(streak.platform);
-    tests[place].commits =
-        std::max(tests[place].commits, streak.steady_commits > 0 ? streak.steady_commits : streak.commits);
-    tests[place].since = streak.first_time;
+    tests[index].platforms.insert(streak.platform);
+    tests[index].commits =
+        std::max(tests[index].commits, streak.steady_commits > 0 ? streak.steady_commits : streak.commits);
+    tests[index].since = streak.first_time;
   }
   return tests;
 }
@@ -67,10 +68,12 @@ void add_activity(Transaction& db, const std::string& platform, Overview& overvi
 void count_builds_once(Transaction& db, Ranked& family, const std::string& platform, Day first_day) {
   if (std::ranges::count_if(family.members, [](const Ranked& member) { return member.harm.builds_failed > 0; }) < 2)
     return;
-  std::vector<TestId> tests;
-  for (const auto& member : family.members)
-    std::ranges::copy(storage::lineage_of(db, member.test.id), std::back_inserter(tests));
-  family.harm = storage::joint_harm(db, tests, platform, start_of(first_day));
+  std::vector<PastFailure> failures;
+  for (const auto& member : family.members) {
+    for (const auto test : storage::lineage_of(db, member.test.id))
+      std::ranges::move(storage::failures_since(db, test, platform, start_of(first_day)), std::back_inserter(failures));
+  }
+  family.harm = insights::joint_harm(failures);
 }
 
 // The tests that flaked in the period, are broken on trunk, or are listed or held by their own name.

@@ -16,7 +16,7 @@ bool has_tokens(const Service& service);
 // Whether anyone may read the project, which need not exist.
 bool is_public(const Service& service, const std::string& project);
 
-// While the database is away, a token that was last known to be good can still read.
+// While the database is unreachable, a token that was last known to be good can still read.
 Result<Identity> identify_token(const Service& service, std::string_view secret, bool only_to_read = false);
 
 // These work within what `admin` administers.

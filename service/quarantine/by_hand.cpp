@@ -40,28 +40,12 @@ Test find_or_add_test(Transaction& db, const Test& wanted, std::vector<std::stri
   return storage::find_test(db, storage::successor_of(db, id).value_or(id)).value();
 }
 
-Result<void> check_can_enable(const Quarantine& quarantine, const std::string& platform) {
-  const auto& listing = quarantine.listing;
-  if (!listing.is_open()) {
-    return fail(Errc::not_found, "Quarantine {} is not on the list: it is {}", listing.id,
-                quarantine.held.empty() ? "already closed" : "waiting for approval");
-  }
-  if (quarantine.from_settings) {
-    return fail(Errc::conflict, "Quarantine {} comes from the setting 'always_disable'. Change it there", listing.id);
-  }
-  if (platform.empty() || listing.covers(platform)) return {};
-  const auto where = listing.platforms().empty() ? "all platforms but " + join(listing.except_platforms(), ", ")
-                                                 : join(listing.platforms(), ", ");
-  return fail(Errc::not_found, "Quarantine {} does not cover the platform {}: it covers {}", listing.id,
-              quote(platform), where);
-}
-
 Result<ListChange> enable_one(Transaction& db, const Call& call, QuarantineId id, const std::string& platform,
                               const std::string& reason) {
   auto quarantine = existing_quarantine(db, id);
   if (!quarantine) return fail(quarantine.error());
   const auto named = db.project.settings.platform_for(platform);
-  if (auto allowed = check_can_enable(*quarantine, named); !allowed) return fail(allowed.error());
+  if (auto allowed = detectors::check_can_enable(*quarantine, named); !allowed) return fail(allowed.error());
   auto decision =
       detectors::release(*quarantine, named, release_mark(db.project), reason.empty() ? "Enabled by hand" : reason);
   auto decisions = save_and_log(db, *quarantine, {std::move(decision)}, {call.actor, call.now});

@@ -1,11 +1,13 @@
 #include "service/quarantine/changes.hpp"
 
-#include <algorithm>
+#include <chrono>
+#include <string>
 
+#include "detectors/pytorch/imported.hpp"
 #include "detectors/quarantine/disable.hpp"
 #include "detectors/quarantine/holding.hpp"
+#include "detectors/quarantine/ignoring.hpp"
 #include "detectors/quarantine/life_cycle.hpp"
-#include "model/runs/counts.hpp"
 #include "service/service.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
@@ -24,18 +26,6 @@ void lengthen_next_streak(Transaction& db, TestId test, const std::string& platf
   if (!record) return;
   ++record->reopenings;
   storage::save_track_record(db, *record);
-}
-
-// False where an entry in PyTorch's manner already has the test here. One that has it elsewhere shares its issue.
-bool needs_own_entry(Transaction& db, Listing& listing, const std::string& platform) {
-  for (const auto& other : storage::pattern_listings(db)) {
-    if (other.match != Match::pytorch || !other.matches(listing.test)) continue;
-    if (other.covers(platform)) return false;
-    if (listing.issue) continue;
-    listing.issue = other.issue;
-    listing.issue_url = other.issue_url;
-  }
-  return true;
 }
 
 }  // namespace
@@ -71,7 +61,9 @@ void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& t
       continue;
     }
     quarantine.listing.test = storage::find_test(db, id).value();
-    if (settings.protects(quarantine.listing.test) || !needs_own_entry(db, quarantine.listing, run.platform)) continue;
+    if (settings.protects(quarantine.listing.test) ||
+        !detectors::needs_own_entry(quarantine.listing, storage::pattern_listings(db), run.platform))
+      continue;
     const auto recent =
         storage::count_automatic_quarantines(db, project.time - std::chrono::minutes{settings.hold_minutes});
     if (auto held = detectors::hold_if_needed(quarantine, *decision, recent, project.time, settings)) {
@@ -85,26 +77,13 @@ void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& t
 }
 
 void report_ignored_listings(Transaction& db, const Run& run, const Report& report, std::span<const TestId> ids) {
-  if (run.list_mode != ListMode::skip || run.isolated) return;
-  std::vector<const Execution*> ran;
-  TestSet ran_ids;
-  for (std::size_t index = 0; index < ids.size(); ++index) {
-    const auto& execution = report.executions[index];
-    if (execution.outcome == Outcome::skipped || execution.isolated || execution.replayed) continue;
-    ran.push_back(&execution);
-    ran_ids.push_back(ids[index]);
-  }
-  std::ranges::sort(ran_ids);
-  for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
-    if (!listing.covers(run.platform) || listing.is_fixed_by(run.fixes)) continue;
-    const auto matches = [&](const Execution* test) { return listing.matches(test->suite, test->name, test->file); };
-    if (listing.match == Match::exact ? !has_test(ran_ids, listing.test.id) : std::ranges::none_of(ran, matches))
-      continue;
-    auto quarantine = storage::find_quarantine(db, listing.id).value();
+  if (run.list_mode != ListMode::skip) return;
+  for (const auto id : detectors::entries_ignored(*storage::current_listings(db), run, report.executions, ids)) {
+    auto quarantine = storage::find_quarantine(db, id).value();
     if (!quarantine.ignored_on.insert(run.platform).second) continue;
     std::optional<bool> was_listed;
     if (run.list_version) {
-      const auto then = storage::listing_at(db, listing.id, *run.list_version);
+      const auto then = storage::listing_at(db, id, *run.list_version);
       was_listed = then && then->covers(run.platform);
     }
     save_and_log(db, quarantine, {detectors::describe_ignoring(run, was_listed)}, by_rules(db, run));

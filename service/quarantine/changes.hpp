@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "model/projects/actor.hpp"
@@ -26,7 +28,7 @@ Author by_rules(const storage::Transaction& db, const Run& run);
 std::vector<Decision> save_and_log(storage::Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
                                    const Author& author);
 
-// Disables, widens, reopens or holds those of `tests` that have now earned it on the run's platform.
+// Disables, widens, reopens or holds those of `tests` whose flakes now call for it on the run's platform.
 void list_flaky_tests(storage::Transaction& db, const Run& run, const std::set<TestId>& tests);
 
 // Says once for each entry that a job which skips listed tests ran one of its tests. `ids` has each execution's test.

@@ -1,10 +1,12 @@
 #include "service/quarantine/last_known.hpp"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "detectors/verdicts/run_health.hpp"
+#include "service/runs/sizes.hpp"
 #include "service/verdicts/client_list.hpp"
-#include "storage/caches.hpp"
 #include "storage/projects/projects.hpp"
 #include "storage/projects/tokens.hpp"
 #include "storage/quarantine/quarantines.hpp"
@@ -18,8 +20,8 @@ using storage::Transaction;
 constexpr std::size_t most_sizes = 200'000;
 
 Digest key_of(const std::string& project, const Run& job) {
-  const auto place = digest_of(digest_of(project, job.platform), fmt::format("{}/{}", job.shard, job.shards));
-  return digest_of(digest_of(place, job.job), job.variant);
+  const auto shard = digest_of(digest_of(project, job.platform), fmt::format("{}/{}", job.shard, job.shards));
+  return digest_of(digest_of(shard, job.job), job.variant);
 }
 
 bool is_of(const LastKnown::Snapshot& known, const Project& project, std::int64_t generation) {
@@ -77,7 +79,7 @@ void LastKnown::note_tokens(Transaction& db, std::int64_t reading) {
 }
 
 std::int64_t LastKnown::note_size(Transaction& db, const Run& job) {
-  const auto tests = detectors::usual_tests(job, storage::earlier_run_sizes(db, job));
+  const auto tests = detectors::usual_tests(job, earlier_run_sizes(db, job));
   const std::scoped_lock lock{mutex_};
   if (sizes_.size() >= most_sizes) sizes_.clear();
   if (tests > 0) sizes_[key_of(db.project.name, job)] = tests;

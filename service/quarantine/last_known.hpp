@@ -1,10 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 
 #include "model/projects/access.hpp"
@@ -14,7 +14,7 @@
 
 namespace deflake::service {
 
-// What a server needs to hand out disable lists while a shared database is away. Any thread may use it.
+// What a server needs to hand out disable lists while a shared database is unreachable. Any thread may use it.
 class LastKnown {
  public:
   using Tokens = std::map<std::string, Token>;  // By digest.
@@ -51,7 +51,7 @@ class LastKnown {
 
 struct Service;
 
-// These do nothing for a database that is not shared, and give up quietly on one that is away.
+// These do nothing for a database that is not shared, and give up quietly on one that is unreachable.
 void remember_list(const Service& service, const std::string& project, bool afresh = false);
 void remember_tokens(const Service& service);
 

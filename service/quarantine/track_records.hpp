@@ -10,11 +10,11 @@
 namespace deflake::service {
 
 // Counts a trusted run toward the rate and the streak of each test that has flaked on its platform, and enables those
-// that have earned it. `gained` are the tests that this run has shown to have one more flake.
+// that have passed enough. `gained` are the tests that this run has shown to have one more flake.
 void update_track_records(storage::Transaction& db, const Run& run, const detectors::Results& results,
                           const std::set<TestId>& gained);
 
-// For each platform that the listing earned on evidence, or where an imported one has been seen.
+// For each platform that is listed automatically, or where an imported one has been seen.
 std::vector<Progress> progress_of(storage::Transaction& db, const Listing& listing);
 
 }  // namespace deflake::service

@@ -1,18 +1,25 @@
 #include "service/runs/ingest.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <vector>
 
+#include "detectors/projects/project_time.hpp"
 #include "detectors/runs/incidents.hpp"
 #include "detectors/runs/results.hpp"
 #include "detectors/trunk/on_trunk.hpp"
 #include "detectors/verdicts/run_health.hpp"
+#include "insights/harm.hpp"
 #include "model/runs/run_parameters.hpp"
 #include "reports/read.hpp"
 #include "service/flakes/flake_search.hpp"
 #include "service/pytorch/imported.hpp"
 #include "service/quarantine/changes.hpp"
+#include "service/quarantine/presence.hpp"
 #include "service/quarantine/track_records.hpp"
-#include "service/quarantine/upkeep.hpp"
+#include "service/runs/sizes.hpp"
 #include "service/trackers/issues.hpp"
 #include "service/trunk/trunk.hpp"
 #include "service/verdicts/judging.hpp"
@@ -151,9 +158,9 @@ void mark_replays(Transaction& db, const Run& run, Report& report, std::vector<s
 detectors::Results store_run(Transaction& db, Prepared& prepared, std::span<const TestId> ids, RunAnswer& answer) {
   auto& run = answer.run;
   const auto& report = prepared.report;
-  const detectors::Trust trust{run.by.trusted, run.by.trusted && !detectors::exit_problem(run, report)};
+  const auto trust = detectors::trust_in(run, report);
   auto results = detectors::arrange(run, report.executions, ids, prepared.texts, trust, db.project.settings);
-  const auto earlier = storage::earlier_run_sizes(db, run);
+  const auto earlier = earlier_run_sizes(db, run);
   run.tests = results.tests_run;
   run.failed_tests = count_tests(results.failures);
   run.usual_tests = detectors::usual_tests(run, earlier);
@@ -183,7 +190,7 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   if (!found.doubtful.empty()) answer.warnings.push_back(warn_of_missing_variant(db, found.doubtful));
   if (run.by.trusted) {
     const auto last_decision = db.project.last_decision;
-    const bool new_day = advance_time(db.project, run.time);
+    const bool new_day = detectors::advance_time(db.project, run.time);
     storage::note_report(db, run);
     note_presence(db, run, results.tests, new_day);
     report_ignored_listings(db, run, report, ids);
@@ -201,7 +208,7 @@ RunAnswer record(Transaction& db, Prepared& prepared) {
   }
   detectors::conclude(answer, settings);
   storage::save_answer(db, answer);
-  if (run.by.trusted) storage::count_run(db, run.id, 1, !answer.failures.empty());
+  if (run.by.trusted) storage::add_to_days(db, insights::totals_of(answer), 1);
   return answer;
 }
 

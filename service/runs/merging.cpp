@@ -1,11 +1,8 @@
 #include "service/runs/merging.hpp"
 
-#include <utility>
-#include <vector>
-
 #include <fmt/format.h>
 
-#include "detectors/quarantine/life_cycle.hpp"
+#include "detectors/quarantine/merging.hpp"
 #include "service/insights/history.hpp"
 #include "service/quarantine/changes.hpp"
 #include "storage/insights/days.hpp"
@@ -29,47 +26,7 @@ Result<void> check_can_merge(Transaction& db, const Test& old, const Test& succe
   }
   const auto from = storage::quarantine_of_test(db, old.id).value_or(Quarantine{}).listing;
   const auto into = storage::quarantine_of_test(db, successor.id).value_or(Quarantine{}).listing;
-  if (from.is_open() && db.project.settings.protects(successor))
-    return fail(Errc::conflict, "{} matches the project's setting 'never_disable'. Enable {} first",
-                quote(successor.name), quote(old.name));
-  if (from.manual && into.manual && from.manual != into.manual)
-    return fail(Errc::conflict, "Both tests are disabled by hand, in different ways. Enable one of them first");
-  return {};
-}
-
-// The successor's own totals are the newer, where it has any.
-void pass_on_track_records(Transaction& db, TestId old, TestId successor) {
-  for (auto& earlier : storage::track_records_of(db, old)) {
-    auto record = storage::find_track_record(db, earlier.platform, successor).value_or(earlier);
-    record.subject = successor;
-    record.variants.merge(earlier.variants);
-    record.signatures.merge(earlier.signatures);
-    storage::save_track_record(db, record);
-  }
-}
-
-// Where both have an entry, the successor's takes over and the other closes.
-Quarantine fold_into(Transaction& db, Quarantine from, Quarantine into, const Author& author) {
-  if (!into.listing.is_open()) {
-    into.listing.origin = from.listing.origin;
-    into.listing.reason = from.listing.reason;
-    into.listing.since = from.listing.since;
-  }
-  if (!into.listing.manual) into.listing.manual = from.listing.manual;
-  if (!into.listing.issue) {
-    into.listing.issue = from.listing.issue;
-    into.listing.issue_url = from.listing.issue_url;
-  }
-  into.listing.automatic.insert(from.listing.automatic.begin(), from.listing.automatic.end());
-  into.signatures.insert(from.signatures.begin(), from.signatures.end());
-  into.held.merge(std::exchange(from.held, {}));
-  std::erase_if(into.held, [&](const auto& hold) { return into.listing.covers(hold.first); });
-  std::vector<Decision> closing;
-  if (from.listing.is_open())
-    closing.push_back(detectors::release(from, "", release_mark(db.project),
-                                         fmt::format("Entry {} takes its place", into.listing.id)));
-  save_and_log(db, from, std::move(closing), author);
-  return into;
+  return detectors::check_entries_merge(old, from, successor, into, db.project.settings);
 }
 
 }  // namespace
@@ -81,7 +38,10 @@ Result<Decision> merge_test(const Service& service, const Call& call, TestId id,
     if (!old || !renamed) return fail(old ? renamed.error() : old.error());
     if (const auto allowed = check_can_merge(db, *old, *renamed); !allowed) return fail(allowed.error());
     storage::insert_merge(db, id, successor);
-    pass_on_track_records(db, id, successor);
+    for (const auto& earlier : storage::track_records_of(db, id)) {
+      const auto own = storage::find_track_record(db, earlier.platform, successor);
+      storage::save_track_record(db, detectors::inherit_record(earlier, own, successor));
+    }
     // Trunk no longer runs the old name, so no pass would ever end these.
     for (const auto& status : storage::list_platforms(db)) {
       for (const auto& streak : storage::load_streaks(db, status.platform, id, id)) storage::delete_streak(db, streak);
@@ -99,8 +59,10 @@ Result<Decision> merge_test(const Service& service, const Call& call, TestId id,
       return decision;
     }
     const Author author{call.actor, call.now};
-    if (auto own = storage::quarantine_of_test(db, successor))
-      quarantine = fold_into(db, std::move(*quarantine), std::move(*own), author);
+    if (auto own = storage::quarantine_of_test(db, successor)) {
+      save_and_log(db, *quarantine, detectors::fold_entry(*quarantine, *own, release_mark(db.project)), author);
+      quarantine = std::move(own);
+    }
     quarantine->listing.test = *renamed;
     return save_and_log(db, *quarantine, {decision}, author).front();
   });

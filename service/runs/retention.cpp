@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "detectors/projects/project_time.hpp"
 #include "storage/projects/projects.hpp"
 
 namespace deflake::service {
@@ -17,9 +18,8 @@ struct Horizon {
 
 std::optional<Horizon> horizon_of(Transaction& db) {
   const auto& settings = db.project.settings;
-  if (!settings.retention_days) return std::nullopt;
-  // The rules look back a whole window, whatever is set.
-  const auto first = storage::first_of_last_days(db, std::max(*settings.retention_days, settings.window_days + 1));
+  const auto days = detectors::days_of_detail(settings);
+  const auto first = days ? storage::first_of_last_days(db, *days) : std::nullopt;
   if (!first) return std::nullopt;
   return Horizon{start_of(*first), std::min(*first, day_of(db.project.time) - settings.totals_days + 1)};
 }

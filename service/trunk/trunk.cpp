@@ -1,10 +1,10 @@
 #include "service/trunk/trunk.hpp"
 
-#include <algorithm>
-#include <map>
+#include <utility>
 
 #include "detectors/quarantine/release.hpp"
 #include "detectors/trunk/broken.hpp"
+#include "detectors/trunk/following.hpp"
 #include "service/service.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
@@ -18,11 +18,11 @@ namespace deflake::service {
 namespace {
 
 using detectors::Breakage;
+using detectors::TrunkStreaks;
 using storage::Transaction;
-using Streaks = std::map<std::pair<TestId, std::string>, TrunkStreak>;
 
-Streaks streaks_between(Transaction& db, const Run& run, TestId first, TestId last) {
-  Streaks streaks;
+TrunkStreaks streaks_between(Transaction& db, const Run& run, TestId first, TestId last) {
+  TrunkStreaks streaks;
   for (auto& streak : storage::load_streaks(db, run.platform, first, last)) {
     streaks.emplace(std::pair{streak.test, streak.variant}, streak);
   }
@@ -45,12 +45,8 @@ void check_for_breakage(Transaction& db, const Run& run, TrunkStreak& streak, Fa
       detectors::breakage_of(streak, detectors::flake_rate(record ? &*record : nullptr, settings), settings);
   if (breakage == Breakage::none) return;
   const auto good = storage::last_good_commit(db, streak);
-  if (good && good->time > streak.last_time) return;  // The failures came late, and are over.
-  if (!good && breakage == Breakage::on_first_try) {
-    streak.state = StreakState::always_flaky;
-    return;
-  }
-  streak.state = StreakState::broken;
+  streak.state = detectors::state_after(breakage, streak, good);
+  if (streak.state != StreakState::broken) return;
   failure.broken = true;
   storage::mark_broken(db, streak);
   const auto first_bad = breakage == Breakage::steady ? streak.first_steady_commit : streak.first_commit;
@@ -60,42 +56,25 @@ void check_for_breakage(Transaction& db, const Run& run, TrunkStreak& streak, Fa
            streak.test);
 }
 
-bool passed_in_suite(const detectors::Results& results, const TrunkStreak& streak) {
-  return std::ranges::any_of(results.parts, [&](const RunPart& part) {
-    return part.reliable && !part.isolated && part.variant == streak.variant && has_test(part.ran, streak.test);
-  });
-}
-
 }  // namespace
 
 void mark_broken_failures(Transaction& db, const Run& run, std::vector<Failure>& failures) {
   if (failures.empty()) return;
   const auto streaks = streaks_between(db, run, failures.front().test, failures.back().test);
-  for (auto& failure : failures) {
-    const auto found = streaks.find({failure.test, failure.variant});
-    failure.broken = found != streaks.end() && found->second.state == StreakState::broken &&
-                     failure.signatures.contains(found->second.signature);
-  }
+  for (auto& failure : failures) failure.broken = detectors::is_broken(streaks, failure);
 }
 
 void follow_trunk(Transaction& db, const Run& run, detectors::Results& results) {
   if (results.tests.empty()) return;
   storage::add_trunk_tests(db, run.platform, results.tests);
-  auto streaks = streaks_between(db, run, results.tests.front(), results.tests.back());
-  for (auto& failure : results.failures) {
-    // Among many repeats a flake always fails some, so only a run that begins with a failure makes a streak.
-    if (failure.attempts.starts_with('P')) continue;
-    const auto earlier = streaks.extract({failure.test, failure.variant});
-    if (!failure.reliable || failure.is_machines_fault() || !failure.attempts.starts_with('F')) continue;
-    auto streak = detectors::extend_streak(earlier ? std::optional{earlier.mapped()} : std::nullopt, run, failure);
-    check_for_breakage(db, run, streak, failure);
+  auto changes =
+      detectors::follow_streaks(streaks_between(db, run, results.tests.front(), results.tests.back()), run, results);
+  for (auto& [streak, index] : changes.extended) {
+    check_for_breakage(db, run, streak, results.failures[index]);
     storage::save_streak(db, streak);
   }
-  for (const auto& [key, streak] : streaks) {
-    if (!passed_in_suite(results, streak)) continue;
-    const auto rest = detectors::interrupt_streak(streak, run);
-    rest ? storage::save_streak(db, *rest) : storage::delete_streak(db, streak);
-  }
+  for (const auto& streak : changes.interrupted) storage::save_streak(db, streak);
+  for (const auto& streak : changes.ended) storage::delete_streak(db, streak);
 }
 
 }  // namespace deflake::service

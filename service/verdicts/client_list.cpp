@@ -3,11 +3,10 @@
 #include "detectors/flakes/flake_profile.hpp"
 #include "detectors/runs/signature.hpp"
 #include "detectors/verdicts/run_health.hpp"
-#include "service/quarantine/last_known.hpp"
 #include "service/quarantine/track_records.hpp"
+#include "service/runs/sizes.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/failures.hpp"
-#include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
 
 namespace deflake::service {
@@ -24,7 +23,7 @@ ClientList read_details(const Service& service, const Call& call, DisableList pl
   if (job) {
     list.settings.apply_job_rules(*job);
     list.usual_tests = service.last_known ? service.last_known->note_size(db, *job)
-                                          : detectors::usual_tests(*job, storage::earlier_run_sizes(db, *job));
+                                          : detectors::usual_tests(*job, earlier_run_sizes(db, *job));
   }
   for (auto& listing : plain.items) {
     if (job) listing.progress = progress_of(db, listing);
@@ -66,9 +65,9 @@ Result<ClientList> client_list(const Service& service, const Call& call, const L
   } catch (const storage::StorageError&) {
     list = stale_list(service, call, query);
     if (!list) throw;
-    if (auto placed = job) {
-      list->settings.apply_job_rules(*placed);
-      list->usual_tests = service.last_known->usual_tests(call.project, *placed);
+    if (auto asker = job) {
+      list->settings.apply_job_rules(*asker);
+      list->usual_tests = service.last_known->usual_tests(call.project, *asker);
     }
   }
   list->signature_version = detectors::signature_version;

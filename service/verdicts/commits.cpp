@@ -1,7 +1,9 @@
 #include "service/verdicts/commits.hpp"
 
-#include <algorithm>
+#include <cstdint>
+#include <utility>
 
+#include "detectors/verdicts/commit_runs.hpp"
 #include "detectors/verdicts/commit_verdict.hpp"
 #include "service/flakes/flake_search.hpp"
 #include "service/trackers/issues.hpp"
@@ -15,14 +17,6 @@ namespace {
 using storage::Transaction;
 
 const char* or_expired(const Transaction& db) { return db.project.expired_run ? ", or its runs have expired" : ""; }
-
-const std::string& push_of(const Run& run) { return run.head.empty() ? run.commit : run.head; }
-
-// Anyone may send an untrusted run, so those count only where there is no other.
-void prefer_trusted(std::vector<Run>& runs) {
-  const auto untrusted = [](const Run& run) { return !run.by.trusted; };
-  if (!std::ranges::all_of(runs, untrusted)) std::erase_if(runs, untrusted);
-}
 
 CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const std::vector<std::string>& expected_jobs) {
   std::vector<RunAnswer> answers;
@@ -49,36 +43,21 @@ CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const st
 Result<CommitVerdict> judge_commit(const Service& service, const Call& call, const std::string& sha,
                                    const std::vector<std::string>& expected_jobs) {
   return read_project<CommitVerdict>(service, call, [&](Transaction& db) -> Result<CommitVerdict> {
-    auto runs = storage::runs_of_commit(db, sha);
+    auto runs = detectors::unless_expired(storage::runs_of_commit(db, sha), db.project);
     if (runs.empty())
       return fail(Errc::not_found, "No run has reported on the commit {}{}", quote(sha), or_expired(db));
-    prefer_trusted(runs);
-    return judge_runs(db, runs, expected_jobs);
+    return judge_runs(db, detectors::prefer_trusted(std::move(runs)), expected_jobs);
   });
 }
 
 Result<CommitVerdict> judge_pull_request(const Service& service, const Call& call, std::int64_t number,
                                          const std::vector<std::string>& expected_jobs) {
   return read_project<CommitVerdict>(service, call, [&](Transaction& db) -> Result<CommitVerdict> {
-    auto runs = storage::runs_of_pull_request(db, number);
+    auto runs = detectors::unless_expired(storage::runs_of_pull_request(db, number), db.project);
     if (runs.empty()) return fail(Errc::not_found, "No run has reported on pull request {}{}", number, or_expired(db));
-    // An untrusted run can make no verdict better, but it can show that the trusted ones are of an older push.
-    const auto& last = *std::ranges::max_element(runs, {}, &Run::id);
-    const auto is_trusted = [](const Run& run) { return run.by.trusted; };
-    const bool has_moved_on = std::ranges::any_of(runs, is_trusted) && std::ranges::none_of(runs, [&](const Run& run) {
-                                return run.by.trusted && push_of(run) == push_of(last);
-                              });
-    prefer_trusted(runs);
-    // The newest push is that of the commit whose first run came last: an older one may be rerun at any time.
-    std::ranges::sort(runs, {}, [](const Run& run) { return std::pair{run.time, run.id}; });
-    std::set<std::string> commits;
-    std::string newest;
-    for (const auto& run : runs) {
-      if (commits.insert(run.commit).second) newest = push_of(run);
-    }
-    std::erase_if(runs, [&](const Run& run) { return push_of(run) != newest; });
-    auto verdict = judge_runs(db, runs, expected_jobs);
-    if (has_moved_on && verdict.status == Status::passed) verdict.status = Status::pending;
+    const auto push = detectors::newest_push(std::move(runs));
+    auto verdict = judge_runs(db, push.runs, expected_jobs);
+    verdict.status = detectors::status_of(push, verdict.status);
     return verdict;
   });
 }

@@ -11,7 +11,7 @@
 
 namespace deflake::storage {
 
-// The tallies that any of `tests` has in `scope`.
+// The counts that any of `tests` has in `scope`.
 std::map<TestId, CommitCounts> load_commit_counts(Transaction& db, const Scope& scope, const TestSet& tests);
 void save_commit_counts(Transaction& db, const Scope& scope, const CommitCounts& counts);
 

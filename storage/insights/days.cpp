@@ -2,31 +2,27 @@
 
 namespace deflake::storage {
 
-void count_run(Transaction& db, RunId run, std::int64_t sign, bool has_failures) {
-  if (has_failures)
+void add_to_days(Transaction& db, const RunTotals& totals, std::int64_t sign) {
+  for (const auto& [day, test, platform, harm, last_failure, failures] : totals.tests) {
     db.execute(
-        "INSERT INTO test_days AS d SELECT project, day, test, platform, ?3 * count(*), ?3 * sum(flaky), "
-        "?3 * max(flaky * blocked), ?3 * (sum(flaky * duration_ms) + max(flaky * blocked * run_ms)), max(time) "
-        "FROM failure_harm WHERE project = ?1 AND run = ?2 AND own = 1 GROUP BY project, day, test, platform "
-        "ON CONFLICT (project, day, test, platform) DO UPDATE SET failures = d.failures + excluded.failures, "
-        "flaky_failures = d.flaky_failures + excluded.flaky_failures, "
-        "builds_failed = d.builds_failed + excluded.builds_failed, lost_ms = d.lost_ms + excluded.lost_ms, "
-        "last_failure = CASE WHEN d.last_failure > excluded.last_failure THEN d.last_failure ELSE "
-        "excluded.last_failure "
-        "END",
-        run, sign);
+        "INSERT INTO test_days AS d VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (project, day, test, "
+        "platform) "
+        "DO UPDATE SET failures = d.failures + ?5, flaky_failures = d.flaky_failures + ?6, "
+        "builds_failed = d.builds_failed + ?7, lost_ms = d.lost_ms + ?8, "
+        "last_failure = CASE WHEN d.last_failure > ?9 THEN d.last_failure ELSE ?9 END",
+        day, test, platform, sign * failures, sign * harm.flaky_failures, sign * harm.builds_failed,
+        sign * harm.lost_ms, last_failure);
+  }
+  const auto& [day, platform, a] = totals.platform;
   db.execute(
-      "INSERT INTO platform_days AS d SELECT project, day, platform, ?3, ?3 * (1 - ok), ?3 * passed, ?3 * failed, "
-      "?3 * skipped, ?3 * flaky_failures, ?3 * flake_failed_it, ?3 * saved, "
-      "?3 * (flaky_ms + flake_failed_it * duration_ms) FROM run_harm WHERE project = ?1 AND run = ?2 "
-      "ON CONFLICT (project, day, platform) DO UPDATE SET runs = d.runs + excluded.runs, "
-      "failed_runs = d.failed_runs + excluded.failed_runs, passed = d.passed + excluded.passed, "
-      "failed = d.failed + excluded.failed, skipped = d.skipped + excluded.skipped, "
-      "flaky_failures = d.flaky_failures + excluded.flaky_failures, "
-      "builds_failed = d.builds_failed + excluded.builds_failed, builds_saved = d.builds_saved + "
-      "excluded.builds_saved, "
-      "lost_ms = d.lost_ms + excluded.lost_ms",
-      run, sign);
+      "INSERT INTO platform_days AS d VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) "
+      "ON CONFLICT (project, day, platform) DO UPDATE SET runs = d.runs + ?4, failed_runs = d.failed_runs + ?5, "
+      "passed = d.passed + ?6, failed = d.failed + ?7, skipped = d.skipped + ?8, flaky_failures = d.flaky_failures + "
+      "?9, "
+      "builds_failed = d.builds_failed + ?10, builds_saved = d.builds_saved + ?11, lost_ms = d.lost_ms + ?12",
+      day, platform, sign * a.runs, sign * a.failed_runs, sign * a.results.passed, sign * a.results.failed,
+      sign * a.results.skipped, sign * a.harm.flaky_failures, sign * a.harm.builds_failed, sign * a.builds_saved,
+      sign * a.harm.lost_ms);
 }
 
 void note_report(Transaction& db, const Run& run) {

@@ -11,8 +11,8 @@
 
 namespace deflake::storage {
 
-// Adds a judged run to the daily totals, or with `sign` -1 takes it out, as is needed around a change to its failures.
-void count_run(Transaction& db, RunId run, std::int64_t sign, bool has_failures = true);
+// With `sign` -1 it takes them out, as is needed around a change to the run's failures.
+void add_to_days(Transaction& db, const RunTotals& totals, std::int64_t sign);
 void note_report(Transaction& db, const Run& run);
 
 std::vector<PlatformDay> platform_days(Transaction& db, Day first);

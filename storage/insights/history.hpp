@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "model/insights/harm.hpp"
 #include "model/insights/history.hpp"
 #include "storage/database.hpp"
 
@@ -14,11 +13,5 @@ namespace deflake::storage {
 // durations.
 std::vector<PastResult> find_past_results(Transaction& db, std::span<const TestId> tests, const HistoryQuery& query,
                                           std::size_t timed);
-
-// What these tests did together since then: a build that several of them failed counts once. "" is every platform.
-Harm joint_harm(Transaction& db, std::span<const TestId> tests, const std::string& platform, TimePoint since);
-
-// The tests that failed in at least two and a third of `runs`, outside incidents: the most frequent few.
-std::vector<Companion> companions_in(Transaction& db, std::span<const RunId> runs, std::span<const TestId> except);
 
 }  // namespace deflake::storage

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -16,7 +17,7 @@
 namespace deflake::storage {
 
 // Connections to one PostgreSQL database, made as they are needed and replaced when they are lost.
-// While the database is away a thread of its own tries to reach it, and callers wait for that only briefly.
+// While the database is unreachable a thread of its own tries to reach it, and callers wait for that only briefly.
 class Pool {
  public:
   enum class Use { reading, writing };
@@ -48,7 +49,7 @@ class Pool {
   std::size_t lent_ = 0;
   bool has_lost_one_ = false;  // The last that came back.
   std::size_t writing_ = 0;
-  std::string unreachable_;  // Why the database is taken to be away, if it is.
+  std::string unreachable_;  // Why the database is taken to be unreachable, if it is.
   std::optional<Clock::time_point> trying_since_;
   std::string incarnation_;
   std::shared_ptr<Caches> caches_;

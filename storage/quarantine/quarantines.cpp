@@ -1,8 +1,11 @@
 #include "storage/quarantine/quarantines.hpp"
 
 #include <algorithm>
-
-#include "storage/caches.hpp"
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
 
 namespace deflake::storage {
 namespace {
@@ -21,11 +24,12 @@ std::vector<Listing> select_listings(Transaction& db, std::string_view where, co
   return listings;
 }
 
+// A first sieve, which saves parsing every entry for each one of an import. The caller checks what it lets through.
+constexpr std::string_view holding_text = "replace(state, ?2, '') <> state ORDER BY id";
+
 Quarantine inexact_quarantine(Transaction& db, Listing blank) {
-  // Looking for the name's JSON first saves parsing every entry for each one of an import.
-  const auto name = to_json_column(std::vector{blank.test.name});
   for (auto& quarantine :
-       select_quarantines(db, "test IS NULL AND replace(state, ?2, '') <> state", name.substr(1, name.size() - 2))) {
+       select_quarantines(db, fmt::format("test IS NULL AND {}", holding_text), to_json_column(blank.test.name))) {
     if (quarantine.listing.match == blank.match && quarantine.listing.pattern() == blank.pattern()) return quarantine;
   }
   return {.listing = std::move(blank)};
@@ -68,7 +72,9 @@ Quarantine quarantine_of_pytorch_test(Transaction& db, const Test& test) {
 }
 
 std::vector<Quarantine> quarantines_with_issue(Transaction& db, std::int64_t number) {
-  return select_quarantines(db, "state LIKE ?2 ORDER BY id", fmt::format(R"(%"issue":{},%)", number));
+  auto found = select_quarantines(db, holding_text, stored_issue(number));
+  std::erase_if(found, [&](const Quarantine& quarantine) { return quarantine.listing.issue != number; });
+  return found;
 }
 
 std::vector<Quarantine> active_quarantines(Transaction& db) { return select_quarantines(db, "active = 1 ORDER BY id"); }

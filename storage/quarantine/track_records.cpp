@@ -1,5 +1,9 @@
 #include "storage/quarantine/track_records.hpp"
 
+#include <cstdint>
+#include <string_view>
+#include <variant>
+
 namespace deflake::storage {
 namespace {
 
@@ -20,13 +24,12 @@ std::int64_t stored_key(const Tracked& subject) {
   return test != nullptr ? test->value : -std::get<QuarantineId>(subject).value;
 }
 
-std::vector<TrackRecord> select_records(Transaction& db, const std::string& platform, const Tracked& first,
-                                        const Tracked& last) {
-  static const auto sql = fmt::format(
-      "SELECT {} FROM watches WHERE project = ?1 AND platform = ?2 AND test BETWEEN ?3 AND ?4 ORDER BY test",
-      record_columns.names);
+template <class... Args>
+std::vector<TrackRecord> select_records(Transaction& db, std::string_view where, const Args&... args) {
   std::vector<TrackRecord> records;
-  for (auto rows = db.query(sql, platform, stored_key(first), stored_key(last)); rows.next();) {
+  for (auto rows = db.query(
+           fmt::format("SELECT {} FROM watches WHERE project = ?1 AND {}", record_columns.names, where), args...);
+       rows.next();) {
     auto& record = records.emplace_back();
     std::int64_t key = 0;
     with_record_fields(record, [&](auto&... fields) { rows.read(record.platform, key, fields...); });
@@ -38,20 +41,17 @@ std::vector<TrackRecord> select_records(Transaction& db, const std::string& plat
 }  // namespace
 
 std::optional<TrackRecord> find_track_record(Transaction& db, const std::string& platform, const Tracked& subject) {
-  return first_of(select_records(db, platform, subject, subject));
+  return first_of(select_records(db, "platform = ?2 AND test = ?3", platform, stored_key(subject)));
 }
 
 std::vector<TrackRecord> load_track_records(Transaction& db, const std::string& platform, TestId first, TestId last) {
-  return select_records(db, platform, first, last);
+  return select_records(db, "platform = ?2 AND test BETWEEN ?3 AND ?4 ORDER BY test", platform, first, last);
 }
 
 std::vector<TrackRecord> track_records_of(Transaction& db, const Tracked& subject) {
-  std::vector<TrackRecord> records;
-  for (const auto& platform :
-       db.query("SELECT platform FROM platforms WHERE project = ?1 ORDER BY platform").column<std::string>()) {
-    if (auto record = find_track_record(db, platform, subject)) records.push_back(std::move(*record));
-  }
-  return records;
+  return select_records(
+      db, "platform IN (SELECT p.platform FROM platforms p WHERE p.project = ?1) AND test = ?2 ORDER BY platform",
+      stored_key(subject));
 }
 
 void save_track_record(Transaction& db, const TrackRecord& record) {

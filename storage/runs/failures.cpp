@@ -1,5 +1,11 @@
 #include "storage/runs/failures.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <string_view>
+
+#include "detectors/flakes/flakes.hpp"
 #include "storage/runs/merges.hpp"
 #include "util/text.hpp"
 
@@ -23,6 +29,34 @@ void with_failure_fields(AnyFailure& f, Use use) {
 
 void read_failure(Rows& rows, Failure& failure) {
   with_failure_fields(failure, [&](auto&... fields) { rows.read(fields...); });
+}
+
+constexpr std::string_view newest_first = "ORDER BY f.time DESC, f.run DESC, f.variant DESC";
+
+// The reliable ones. `counted` joins each flake's commit counts, as t.
+template <bool counted = false, class... Args>
+std::vector<PastFailure> select_past(Transaction& db, std::string_view where, const Args&... args) {
+  const auto sql = fmt::format(
+      "SELECT {}, f.commit_id, c.sha, f.platform, r.trunk, r.branch, r.pr, f.time, r.attempt, r.job, r.ci_run, "
+      "r.log_url, r.producer, r.duration_ms, r.isolated, r.ok, f.excused, f.cause, {} "
+      "FROM failures f CROSS JOIN runs r CROSS JOIN commits c {} f.project = ?1 AND f.evidence = 1 "
+      "AND r.project = ?1 AND r.id = f.run AND c.project = ?1 AND c.id = f.commit_id AND {}",
+      failure_columns, counted ? "t.passes, t.failures - t.incident_failures" : "0, 0",
+      counted ? "CROSS JOIN tallies t WHERE t.project = ?1 AND t.commit_id = f.commit_id AND t.platform = f.platform "
+                "AND t.variant = f.variant AND t.test = f.test AND"
+              : "WHERE",
+      where);
+  std::vector<PastFailure> found;
+  for (auto rows = db.query(sql, args...); rows.next();) {
+    auto& p = found.emplace_back();
+    Cause cause{};
+    read_failure(rows, p.failure);
+    rows.read(p.commit_id, p.commit, p.platform, p.change.trunk, p.change.branch, p.change.pr, p.time, p.attempt, p.job,
+              p.ci_run, p.log_url, p.producer, p.run_ms, p.isolated, p.run_ok, p.excused, cause, p.passes_on_commit,
+              p.failures_on_commit);
+    p.flaky = detectors::is_flaky(p.failure.flakiness, cause);
+  }
+  return found;
 }
 
 // `load` gives the newest of one test, first. This gives the newest of it and of those merged into it.
@@ -80,45 +114,34 @@ std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run) {
   return failures;
 }
 
-std::vector<std::pair<Failure, TestResult>> failures_in_scope(Transaction& db, const Scope& scope, TestId test,
-                                                              RunId from) {
-  static const auto sql = fmt::format(
-      "SELECT {}, r.time, r.attempt, r.job, r.ci_run FROM failures f CROSS JOIN runs r "
-      "WHERE f.project = ?1 AND f.commit_id = ?2 AND f.platform = ?3 AND f.variant = ?4 AND f.test = ?5 "
-      "AND f.run >= ?6 AND f.evidence = 1 AND r.project = ?1 AND r.id = f.run ORDER BY f.run",
-      failure_columns);
-  std::vector<std::pair<Failure, TestResult>> failures;
-  for (auto rows = db.query(sql, scope.commit, scope.platform, scope.variant, test,
-                            std::max(from, db.project.expired_run.next()));
-       rows.next();) {
-    auto& [failure, result] = failures.emplace_back();
-    read_failure(rows, failure);
-    result = {.run = failure.run, .attempts = failure.attempts, .incident = failure.is_machines_fault()};
-    rows.read(result.time, result.attempt, result.job, result.ci_run);
-  }
-  return failures;
+std::vector<PastFailure> failures_in_scope(Transaction& db, const Scope& scope, TestId test, RunId from) {
+  return select_past(
+      db, "f.commit_id = ?2 AND f.platform = ?3 AND f.variant = ?4 AND f.test = ?5 AND f.run >= ?6 ORDER BY f.run",
+      scope.commit, scope.platform, scope.variant, test, std::max(from, db.project.expired_run.next()));
 }
 
 std::optional<Failure> find_failure(Transaction& db, RunId run, TestId test, const std::string& variant) {
-  static const auto sql = fmt::format(
-      "SELECT {} FROM failures f WHERE project = ?1 AND run = ?2 AND test = ?3 AND variant = ?4", failure_columns);
-  std::optional<Failure> failure;
-  if (auto rows = db.query(sql, run, test, variant); rows.next()) read_failure(rows, failure.emplace());
-  return failure;
+  const auto found = select_past(db, "f.run = ?2 AND f.test = ?3 AND f.variant = ?4", run, test, variant);
+  return found.empty() ? std::nullopt : std::optional{found.front().failure};
 }
 
-std::vector<std::pair<std::string, Failure>> unsettled_failures(Transaction& db, CommitId commit, TestId test) {
-  static const auto sql = fmt::format(
-      "SELECT {}, platform FROM failures f WHERE project = ?1 AND commit_id = ?2 AND test = ?3 "
-      "AND evidence = 1 AND standing <> 'flaky' ORDER BY platform, variant, run LIMIT ?4",
-      failure_columns);
-  std::vector<std::pair<std::string, Failure>> failures;
-  for (auto rows = db.query(sql, commit, test, flakes_to_load); rows.next();) {
-    auto& [platform, failure] = failures.emplace_back();
-    read_failure(rows, failure);
-    rows.read(platform);
-  }
-  return failures;
+std::vector<PastFailure> unsettled_failures(Transaction& db, CommitId commit, TestId test) {
+  return select_past(
+      db, "f.commit_id = ?2 AND f.test = ?3 AND f.standing <> 'flaky' ORDER BY f.platform, f.variant, f.run LIMIT ?4",
+      commit, test, flakes_to_load);
+}
+
+std::vector<PastFailure> failures_since(Transaction& db, TestId test, const std::string& platform, TimePoint since) {
+  return select_past(db, "f.test = ?2 AND f.time >= ?3 AND (?4 = '' OR f.platform = ?4)", test, since, platform);
+}
+
+TestSet tests_failed_in(Transaction& db, RunId run) {
+  return db
+      .query(
+          "SELECT DISTINCT test FROM failures WHERE project = ?1 AND run = ?2 AND incident IS NULL ORDER BY test LIMIT "
+          "1000",
+          run)
+      .column<TestId>();
 }
 
 void mark_broken(Transaction& db, const TrunkStreak& streak) {
@@ -128,23 +151,11 @@ void mark_broken(Transaction& db, const TrunkStreak& streak) {
       streak.test, streak.first_time, streak.platform, streak.variant, streak.signature);
 }
 
-std::vector<Occurrence> recent_failures(Transaction& db, TestId test, const HistoryQuery& query) {
-  static const auto sql = fmt::format(
-      "SELECT {}, c.sha, f.platform, r.trunk, r.branch, r.pr, f.time, r.job, r.log_url, r.producer, r.ok, "
-      "f.standing = 'flaky' OR f.cause = 'known_flake' FROM failures f CROSS JOIN runs r CROSS JOIN commits c "
-      "WHERE f.project = ?1 AND f.test = ?2 AND f.evidence = 1 AND (?3 = '' OR f.platform = ?3) "
-      "AND r.project = ?1 AND r.id = f.run AND r.trunk >= ?4 AND c.project = ?1 AND c.id = f.commit_id "
-      "ORDER BY f.time DESC, f.run DESC, f.variant DESC LIMIT ?5",
-      failure_columns);
+std::vector<PastFailure> recent_failures(Transaction& db, TestId test, const HistoryQuery& query) {
+  static const auto where =
+      fmt::format("f.test = ?2 AND (?3 = '' OR f.platform = ?3) AND r.trunk >= ?4 {} LIMIT ?5", newest_first);
   return over_lineage(db, test, [&](TestId id) {
-    std::vector<Occurrence> failures;
-    for (auto rows = db.query(sql, id, query.platform, query.trunk_only, failures_to_load); rows.next();) {
-      auto& o = failures.emplace_back();
-      read_failure(rows, o.failure);
-      rows.read(o.commit, o.platform, o.change.trunk, o.change.branch, o.change.pr, o.time, o.job, o.log_url,
-                o.producer, o.run_ok, o.flaky);
-    }
-    return failures;
+    return select_past(db, where, id, query.platform, query.trunk_only, failures_to_load);
   });
 }
 
@@ -161,25 +172,11 @@ std::optional<Onset> first_flake(Transaction& db, TestId test, const std::string
 }
 
 std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::string& platform, TimePoint since) {
-  static const auto sql = fmt::format(
-      "SELECT {}, f.commit_id, c.sha, f.platform, r.trunk, r.branch, r.pr, f.time, t.passes, "
-      "t.failures - t.incident_failures FROM failures f CROSS JOIN runs r CROSS JOIN commits c CROSS JOIN tallies t "
-      "WHERE f.project = ?1 AND f.test = ?2 AND f.flakes > 0 AND f.broken = 0 AND f.time >= ?4 AND (?3 = '' OR "
-      "f.platform = ?3) "
-      "AND r.project = ?1 AND r.id = f.run AND c.project = ?1 AND c.id = f.commit_id "
-      "AND t.project = ?1 AND t.commit_id = f.commit_id AND t.platform = f.platform AND t.variant = f.variant "
-      "AND t.test = f.test ORDER BY f.time DESC, f.run DESC, f.variant DESC LIMIT ?5",
-      failure_columns);
-  return over_lineage(db, test, [&](TestId id) {
-    std::vector<PastFailure> flakes;
-    for (auto rows = db.query(sql, id, platform, since, flakes_to_load); rows.next();) {
-      auto& past = flakes.emplace_back();
-      read_failure(rows, past.failure);
-      rows.read(past.commit_id, past.commit, past.platform, past.change.trunk, past.change.branch, past.change.pr,
-                past.time, past.passes_on_commit, past.failures_on_commit);
-    }
-    return flakes;
-  });
+  static const auto where = fmt::format(
+      "f.test = ?2 AND f.flakes > 0 AND f.broken = 0 AND f.time >= ?4 AND (?3 = '' OR f.platform = ?3) {} LIMIT ?5",
+      newest_first);
+  return over_lineage(db, test,
+                      [&](TestId id) { return select_past<true>(db, where, id, platform, since, flakes_to_load); });
 }
 
 }  // namespace deflake::storage

@@ -1,14 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "model/flakes/past_failure.hpp"
-#include "model/flakes/test_result.hpp"
 #include "model/insights/history.hpp"
-#include "model/runs/failure.hpp"
-#include "model/runs/run.hpp"
 #include "model/trunk/streak.hpp"
 #include "model/verdicts/verdict.hpp"
 #include "storage/database.hpp"
@@ -17,31 +13,28 @@ namespace deflake::storage {
 
 void insert_failure(Transaction& db, const Run& run, const Failure& failure);
 
-// Saves what other runs have revealed about it: `standing`, `passed_in_suite` and `flakes`.
+// Saves what other runs have revealed about it: `flakiness`, `passed_in_suite` and `flakes`.
 void save_flakiness(Transaction& db, const Failure& failure);
-
 void save_judgement(Transaction& db, const JudgedFailure& judged);
-std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run);
-
-// The failures of a test in one scope that are evidence, each with its run, from a run on. None has expired.
-std::vector<std::pair<Failure, TestResult>> failures_in_scope(Transaction& db, const Scope& scope, TestId test,
-                                                              RunId from = {});
-
-std::optional<Failure> find_failure(Transaction& db, RunId run, TestId test, const std::string& variant);
-
-// The failures of a test on a commit that are evidence and no flakes, each with its platform.
-std::vector<std::pair<std::string, Failure>> unsettled_failures(Transaction& db, CommitId commit, TestId test);
-
 // Marks the failures since the streak began that are like it, on any branch.
 void mark_broken(Transaction& db, const TrunkStreak& streak);
 
+std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run);
+TestSet tests_failed_in(Transaction& db, RunId run);  // Outside its incidents.
 std::optional<Onset> first_flake(Transaction& db, TestId test, const std::string& platform);
 
-// The next two take in the tests that were merged into this one. These are those that are evidence, newest first.
-std::vector<Occurrence> recent_failures(Transaction& db, TestId test, const HistoryQuery& query);
+// All that follow give reliable failures only. "" is every platform.
 
-// The newest failures that began a flake of this test while trunk was not broken for it, newest first: on one
-// platform, or on all for "".
+std::optional<Failure> find_failure(Transaction& db, RunId run, TestId test, const std::string& variant);
+// In the order of their runs, from a run on. None has expired.
+std::vector<PastFailure> failures_in_scope(Transaction& db, const Scope& scope, TestId test, RunId from = {});
+// Those on a commit that are no flakes.
+std::vector<PastFailure> unsettled_failures(Transaction& db, CommitId commit, TestId test);
+std::vector<PastFailure> failures_since(Transaction& db, TestId test, const std::string& platform, TimePoint since);
+
+// These two give the newest first, and take in the tests that were merged into this one.
+std::vector<PastFailure> recent_failures(Transaction& db, TestId test, const HistoryQuery& query);
+// Those that began a flake while trunk was not broken for the test.
 std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::string& platform, TimePoint since);
 
 }  // namespace deflake::storage

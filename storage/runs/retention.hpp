@@ -16,8 +16,8 @@ std::optional<Day> first_of_last_days(Transaction& db, std::int64_t days);
 
 // Whether the oldest run that still has its detail ran before this time.
 bool has_run_before(Transaction& db, TimePoint time);
-// Takes the detail of runs in the order of their ids, for as long as they ran before this time. Flakes stay, with
-// their runs, as do the runs of incidents and decisions.
+// Takes the detail of runs in the order of their ids, for as long as they ran before this time. Flaky and doubtful
+// failures stay, with their runs, as do the runs of incidents and decisions.
 bool expire_runs(Transaction& db, TimePoint before);
 
 bool has_totals_before(Transaction& db, Day day);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <span>
 #include <vector>
@@ -15,7 +16,7 @@ void insert_run_parts(Transaction& db, const Run& run, std::span<const RunPart> 
 // Without their durations.
 std::vector<RunPart> load_run_parts(Transaction& db, RunId run);
 
-// For each of `tests`, the runs that executed it in `scope` and are evidence, in no order.
+// For each of `tests`, the runs that executed it in `scope` and are reliable, in no order.
 // Failures are not looked up: every execution is given as a pass. It takes the `newest` so many of each set of tests.
 std::map<TestId, std::vector<TestResult>> find_executions(Transaction& db, const Scope& scope, const TestSet& tests,
                                                           std::int64_t newest = INT64_MAX);

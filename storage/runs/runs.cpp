@@ -1,5 +1,7 @@
 #include "storage/runs/runs.hpp"
 
+#include <string_view>
+
 #include "storage/packing.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/failures.hpp"
@@ -36,15 +38,6 @@ std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args
     auto& run = runs.emplace_back();
     with_run_fields(run, [&](auto&... fields) { rows.read(run.id, run.commit, fields...); });
   }
-  return runs;
-}
-
-// A commit whose runs lie across the horizon may have lost just the one that failed, so it goes whole.
-std::vector<Run> unless_expired(const Project& project, std::vector<Run> runs) {
-  if (!project.expired_run) return runs;
-  const auto is_recent = [&](const Run& run) { return run.time >= project.kept_since + std::chrono::days{1}; };
-  const bool goes = std::ranges::none_of(runs, is_recent);
-  std::erase_if(runs, [&](const Run& run) { return goes || run.id <= project.expired_run; });
   return runs;
 }
 
@@ -97,11 +90,11 @@ std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha) {
   for (auto& run : select_runs(db, "head = ?2 AND head <> '' ORDER BY id", sha)) {
     if (run.commit != sha) runs.push_back(std::move(run));
   }
-  return unless_expired(db.project, std::move(runs));
+  return runs;
 }
 
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
-  return unless_expired(db.project, select_runs(db, "pr = ?2 ORDER BY id", number));
+  return select_runs(db, "pr = ?2 ORDER BY id", number);
 }
 
 std::set<std::int64_t> pulls_after(Transaction& db, RunId run) {
@@ -122,18 +115,16 @@ bool trunk_moved_on(Transaction& db, const Run& run) {
       .next();
 }
 
-std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run) {
-  constexpr std::int64_t runs_to_compare = 20;
+std::vector<RunSize> newest_run_sizes(Transaction& db, const Run& run, std::int64_t limit) {
   std::vector<RunSize> sizes;
-  for (auto rows = db.query("SELECT tests, failed_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
-                            "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
-                            "AND trusted = 1 AND tests > 0 AND (failed_tests = 0 OR tests >= usual_tests * ?8) "
-                            "ORDER BY id DESC LIMIT ?7",
-                            run.platform, run.job, run.variant, run.shards, run.shard, runs_to_compare,
-                            db.project.settings.short_run_share);
+  for (auto rows = db.query(
+           "SELECT tests, failed_tests, usual_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
+           "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
+           "AND trusted = 1 AND tests > 0 ORDER BY id DESC LIMIT ?7",
+           run.platform, run.job, run.variant, run.shards, run.shard, limit);
        rows.next();) {
     auto& size = sizes.emplace_back();
-    rows.read(size.tests, size.failed_tests);
+    rows.read(size.tests, size.failed_tests, size.usual_tests);
   }
   return sizes;
 }
@@ -180,7 +171,7 @@ std::optional<RunAnswer> load_answer(Transaction& db, RunId id) {
       rows.next()) {
     rows.read(answer.problems, answer.warnings, flaky, answer.totals);
   }
-  for (const auto test : unpack_test_set(flaky.bytes)) answer.flaky.push_back(find_test(db, test).value());
+  for (auto& [test_id, test] : find_tests(db, unpack_test_set(flaky.bytes))) answer.flaky.push_back(std::move(test));
   if (id <= db.project.expired_run)
     answer.warnings.emplace_back("This run has expired: of its failures, only the flakes are kept");
   return answer;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,7 +33,7 @@ std::string sha_of(Transaction& db, CommitId commit);
 
 std::optional<Run> find_run(Transaction& db, RunId id);
 
-// Those that tested this commit, or a merge of it as a pull request's head. Neither gives what has expired.
+// Those that tested this commit, or a merge of it as a pull request's head.
 std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
 
@@ -41,8 +43,8 @@ std::set<std::int64_t> pulls_after(Transaction& db, RunId run);
 // Whether trunk has since run the same job and shard, whole, on another commit.
 bool trunk_moved_on(Transaction& db, const Run& run);
 
-// The newest whole, trusted runs of the same job and shard. One that may have stopped at a failure is not whole.
-std::vector<RunSize> earlier_run_sizes(Transaction& db, const Run& run);
+// Of the newest trusted runs of the same job and shard that were meant to run all its tests.
+std::vector<RunSize> newest_run_sizes(Transaction& db, const Run& run, std::int64_t limit);
 // Each platform, job, variant and shard of the newest runs, as a run that has nothing else.
 std::vector<Run> recent_jobs(Transaction& db);
 

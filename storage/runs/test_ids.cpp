@@ -1,5 +1,12 @@
 #include "storage/runs/test_ids.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <utility>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "model/runs/counts.hpp"
@@ -21,8 +28,8 @@ class TestDictionary {
  public:
   KnownTest* find(const Digest& digest) {
     if (next_ >= entries.size() || entries[next_].first != digest) {
-      const auto found = places_.find(digest);
-      if (found == places_.end()) return nullptr;
+      const auto found = indexes_.find(digest);
+      if (found == indexes_.end()) return nullptr;
       next_ = found->second;
     }
     return &entries[next_++].second;
@@ -31,7 +38,7 @@ class TestDictionary {
   KnownTest& operator[](const Digest& digest) {
     if (auto* known = find(digest)) return *known;
     auto& added = entries.emplace_back(digest, KnownTest{}).second;
-    places_.emplace(digest, static_cast<std::uint32_t>(entries.size() - 1));
+    indexes_.emplace(digest, static_cast<std::uint32_t>(entries.size() - 1));
     return added;
   }
 
@@ -39,7 +46,7 @@ class TestDictionary {
   std::int64_t tests_dropped = 0;  // The project's count, for which the entries hold.
 
  private:
-  boost::unordered_flat_map<Digest, std::uint32_t, DigestHash> places_;
+  boost::unordered_flat_map<Digest, std::uint32_t, DigestHash> indexes_;
   std::size_t next_ = 0;
 };
 

@@ -6,7 +6,7 @@
 #include "model/runs/report.hpp"
 #include "storage/database.hpp"
 
-// Giving tests their ids, and taking them away, through a dictionary in memory. Only for write transactions.
+// Giving tests their ids, and dropping them, through a dictionary in memory. Only for write transactions.
 namespace deflake::storage {
 
 // The id of each execution's test, adding those that are new.

@@ -23,11 +23,7 @@ void add_trunk_tests(Transaction& db, const std::string& platform, const TestSet
 // Nullopt where trunk has had no test on the platform.
 std::optional<bool> trunk_has_test(Transaction& db, const std::string& platform, TestId test);
 
-// The newest trunk commit on which the test passed and never failed, among the scope's recent runs.
-struct GoodCommit {
-  CommitId id;
-  TimePoint time;
-};
+// The newest among the scope's recent runs.
 std::optional<GoodCommit> last_good_commit(Transaction& db, const TrunkStreak& streak);
 
 }  // namespace deflake::storage

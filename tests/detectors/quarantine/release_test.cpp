@@ -11,16 +11,16 @@ using namespace std::chrono_literals;
 
 const Settings settings;
 
-// Gives a watch one run an hour.
+// Gives a track record one run an hour.
 struct History {
   TrackRecord record;
-  Observation next{.time = TimePoint{std::chrono::days{20'000}}};
+  Run next{.time = TimePoint{std::chrono::days{20'000}}};
 
   History& add(const Attempts& attempts, int times = 1, bool known = true) {
-    for (next.attempts = attempts, next.known = known; times > 0; --times) {
-      ++next.run;
+    for (; times > 0; --times) {
+      ++next.id;
       next.time += 1h;
-      observe(record, next, settings);
+      count_run(record, next, {{{attempts, known}}}, false, settings);
     }
     return *this;
   }
@@ -83,6 +83,76 @@ TEST_CASE("each reopening lengthens the streak, and progress says how long it wi
   History history;
   history.flake_every(3, 40).add("P", 2).record.reopenings = 2;
   CHECK(progress_of(history.record, history.next.time, settings).summary == "2 of 70 passes, about 3 days");
+}
+
+TEST_CASE("a test's flake rate is on the high side while little is known") {
+  const TrackRecord young{.failed_first_tries = 1, .span = 1};
+  CHECK(flake_rate(nullptr, settings) == 0.003);
+  CHECK(flake_rate(&young, settings) == 2.0 / 32);
+}
+
+// It needs 35 passes.
+TrackRecord often_flaky() { return History{}.flake_every(3, 40).record; }
+
+TEST_CASE("a release takes the whole streak") {
+  auto record = often_flaky();
+  record.last_pass = record.first_pass + 24h;
+  record.passes = 34;
+  CHECK_FALSE(consider_releasing(record, settings));
+  record.passes = 35;
+  CHECK(consider_releasing(record, settings));
+}
+
+TEST_CASE("a proof releases its test when the change reaches trunk") {
+  struct Row {
+    const char* what;
+    FixProof proof;
+    Run run;
+    bool claims_fix;
+    bool expected;
+  };
+  const Change main_line{.trunk = true};
+  const FixProof proof{35, "fix", 7};
+  for (const auto& row : std::vector<Row>{
+           {"its own commit", proof, {.commit = "fix", .change = main_line}, false, true},
+           {"a merge of it", proof, {.commit = "m", .change = main_line, .head = "fix"}, false, true},
+           {"its pull request, squashed", proof, {.commit = "m", .change = main_line, .merged_pr = 7}, false, true},
+           {"a commit that claims the fix", proof, {.commit = "m", .change = main_line}, true, true},
+           {"another pull request", proof, {.commit = "m", .change = main_line, .merged_pr = 8}, false, false},
+           {"any commit, where the proof had no pull request",
+            {35, "fix"},
+            {.commit = "m", .change = main_line},
+            false,
+            false},
+           {"not yet on trunk", proof, {.commit = "fix"}, true, false},
+           {"a pass too few", {34, "fix"}, {.commit = "fix", .change = main_line}, false, false},
+           {"passes of no known push", {35}, {.commit = "m", .change = main_line}, false, false}}) {
+    INFO(row.what);
+    auto record = often_flaky();
+    record.proof = row.proof;
+    CHECK(consider_proof(record, row.run, row.claims_fix, settings).has_value() == row.expected);
+  }
+}
+
+TEST_CASE("a proof is used once, and not by a run in which the test fails") {
+  auto record = often_flaky();
+  record.platform = "linux";
+  record.proof = {35, "fix"};
+  const Run merged{.commit = "fix", .change = {.trunk = true}};
+  CHECK_FALSE(count_toward_release(record, merged, {{{"FP"}}}, false, settings));
+  CHECK(count_toward_release(record, merged, {{{"P"}}}, false, settings).value().reason ==
+        "Its fix passed 35 times in a row on linux at fix, and has reached trunk");
+  CHECK_FALSE(count_toward_release(record, merged, {{{"P"}}}, false, settings));
+}
+
+TEST_CASE("an imported entry for all platforms closes with the last on which it was seen") {
+  Quarantine entry{.listing = {.origin = Origin::imported, .manual = ManualListing{}}};
+  std::vector<TrackRecord> records{{.platform = "linux", .passes = 1000}, {.platform = "rocm"}};
+  release_imported(entry, records[0], records, {});
+  CHECK(entry.listing.except_platforms() == Platforms{"linux"});
+  CHECK(records[0].passes == 0);
+  release_imported(entry, records[1], records, {});
+  CHECK_FALSE(entry.listing.is_open());
 }
 
 }  // namespace

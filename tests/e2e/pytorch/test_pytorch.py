@@ -81,7 +81,7 @@ def test_imported_entries_match_as_pytorch_does(project, suite, name, platform, 
     assert causes(project.run(attempts(name, "F", suite=suite), platform=platform)) == {name: cause}
 
 
-def test_an_imported_entry_earns_its_release_and_a_repeat_does_not_undo_that(project):
+def test_an_imported_entry_is_released_and_a_repeat_does_not_undo_that(project):
     take_over(project)
 
     def run(letters, platform="linux"):
@@ -105,6 +105,15 @@ def test_an_imported_entry_earns_its_release_and_a_repeat_does_not_undo_that(pro
     run("P" * 999, "rocm")
     run("P", "rocm")
     assert list(project.listed()) == ["test_add", "test_fork"]
+
+
+def test_a_proven_fix_releases_an_imported_entry(project):
+    take_over(project)
+    [issue] = [item["issue"] for item in project.items("/disabled") if item["name"] == "test_jit"]
+    project.run(attempts("test_jit", "P" * 1000, suite="TestCore"), commit="fix", branch="topic", pr=3, fixes=issue)
+    assert "test_jit" in project.listed(platform="linux")
+    project.run(attempts("test_jit", "P", suite="TestCore"), merged_pr=3)
+    assert "test_jit" not in project.listed(platform="linux")
 
 
 def test_what_pytorch_would_misread_is_left_out_with_a_warning(project):

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/projects/settings.hpp"
+#include "model/quarantine/quarantine.hpp"
+#include "util/error.hpp"
+
+namespace deflake::detectors {
+
+// What becomes of a renamed test's entry and track records.
+
+// Refuses a merge that would disable a protected test, or lose what a person asked for. An entry may be blank.
+Result<void> check_entries_merge(const Test& old, const Listing& from, const Test& successor, const Listing& into,
+                                 const Settings& settings);
+
+// Where both tests have an entry, the successor's takes over. Returns the decision that closes the other, if it was
+// open.
+std::vector<Decision> fold_entry(Quarantine& from, Quarantine& into, const ReleaseMark& mark);
+
+// The successor's own totals are the newer, where it has any.
+TrackRecord inherit_record(TrackRecord earlier, const std::optional<TrackRecord>& own, TestId successor);
+
+}  // namespace deflake::detectors

@@ -1,0 +1,77 @@
+#include "detectors/verdicts/facts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <set>
+#include <utility>
+
+#include "detectors/quarantine/release.hpp"
+
+namespace deflake::detectors {
+
+bool is_plain_flake(const Run& run, const Failure& failure, bool new_to_trunk) {
+  return failure.flakiness == Flakiness::flaky && (run.change.trunk || (failure.passed_in_suite && !new_to_trunk));
+}
+
+void claim_own_flakes(std::span<PastFailure> flakes, const Run& run) {
+  for (auto& flake : flakes) {
+    const bool own = flake.commit == run.commit || flake.commit == run.head;
+    if (own && !run.change.trunk && !flake.change.trunk) flake.change = run.change;
+  }
+}
+
+std::vector<Listing> listings_for(const Test& test, const Listing& own, std::span<const Listing> patterns,
+                                  const std::string& platform) {
+  std::vector<Listing> listings;
+  if (own.covers(platform)) listings.push_back(own);
+  std::ranges::copy_if(patterns, std::back_inserter(listings),
+                       [&](const Listing& listing) { return listing.covers(platform) && listing.matches(test); });
+  return listings;
+}
+
+void add_other_failures(FailureFacts& facts, std::span<const PastFailure> others, std::span<const TrackRecord> records,
+                        const std::optional<TrunkStreak>& streak, const Settings& settings) {
+  const auto& run = facts.run;
+  const auto record_on = [&](const std::string& platform, const TrackRecord* otherwise) {
+    const auto found = std::ranges::find(records, platform, &TrackRecord::platform);
+    return found == records.end() ? otherwise : &*found;
+  };
+  const TrackRecord newly_flaky{.failed_first_tries = 2, .span = 2};
+  const auto* const here = record_on(run.platform, &newly_flaky);
+  const auto rate_here = facts.chance_of_all_scopes = flake_rate(here, settings);
+  std::set<std::pair<std::string, std::string>> scopes{{run.platform, facts.failure.variant}};
+  for (const auto& past : others) {
+    const auto& other = past.failure;
+    if (other.is_machines_fault() || !other.signatures.contains(facts.failure.signature)) continue;
+    if (past.platform == run.platform && other.variant == facts.failure.variant)
+      facts.failures_on_commit += failures_in(other.attempts);
+    if (!scopes.emplace(past.platform, other.variant).second) continue;
+    ++facts.other_scopes;
+    facts.chance_of_all_scopes *= flake_rate(record_on(past.platform, here), settings);
+  }
+  if (!run.change.trunk || !streak || run.commit_id < streak->first_steady_commit) return;
+  facts.other_scopes += streak->steady_commits - 1;
+  facts.chance_of_all_scopes *= std::pow(rate_here, streak->steady_commits - 1);
+}
+
+std::optional<TrunkFailure> failure_at_base(std::span<const PastFailure> failures) {
+  const auto& last = failures.back();
+  // A mass failure may be a bad machine's, unless a rerun had it too.
+  const bool is_real = last.failure.infrastructure.empty() && (!last.failure.incident || failures.size() > 1);
+  if (!is_real || !last.change.trunk || last.failure.flakiness == Flakiness::flaky) return std::nullopt;
+  return TrunkFailure{last.commit, last.failure};
+}
+
+std::optional<CommitId> commit_to_blame(const TrunkStreak& streak, const Run& run) {
+  if (!run.change.trunk) return streak.last_commit;
+  return run.commit_id > streak.first_steady_commit ? std::optional{streak.first_steady_commit} : std::nullopt;
+}
+
+// A change that breaks many tests does so on each of its own pushes, which shows nothing about the machines.
+bool shares_incident(const Run& run, const Run& other) {
+  return other.by.trusted && other.commit_id != run.commit_id &&
+         (other.change.trunk || !same_change(other.change, run.change));
+}
+
+}  // namespace deflake::detectors

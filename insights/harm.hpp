@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "model/flakes/past_failure.hpp"
+#include "model/insights/harm.hpp"
+#include "model/verdicts/verdict.hpp"
+
+namespace deflake::insights {
+
+// Of a trusted run that has been judged. The failures of its incidents are no test's own.
+RunTotals totals_of(const RunAnswer& answer);
+
+// What the failures of several tests did together: a build that more than one of them failed counts once.
+Harm joint_harm(std::span<const PastFailure> failures);
+
+}  // namespace deflake::insights

@@ -34,6 +34,8 @@ class Connection {
 
   // Parameters are ?1, ?2 and so on. Statements stay prepared, so `sql` must be one of a fixed few.
   Rows query(std::string_view sql, std::span<const Value> values = {}) { return Rows{open(sql, values)}; }
+  std::int64_t number(std::string_view sql) { return query(sql).scalar<std::int64_t>().value_or(0); }
+
   // May return before the statement has run, in which case a later call throws for it.
   void execute(std::string_view sql, std::span<const Value> values = {}) { send(sql, values); }
   // Waits until all that was executed has succeeded.

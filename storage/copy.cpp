@@ -94,10 +94,6 @@ std::vector<Value> read_row(Rows& rows, const Table& table) {
   return row;
 }
 
-std::int64_t count_rows(Connection& db, const std::string& table) {
-  return db.query("SELECT count(*) FROM " + table).scalar<std::int64_t>().value();
-}
-
 class Copier {
  public:
   Copier(Connection& from, Connection& to, const std::function<void(const CopyProgress&)>& report)
@@ -108,7 +104,7 @@ class Copier {
     for (const auto& table : tables) {
       if (to_.query(table.select() + " LIMIT 1").next())
         return fail(Errc::conflict, "that database already has {}. Copy into an empty one", table.name);
-      progress_.total += count_rows(from_, table.name);
+      progress_.total += from_.number("SELECT count(*) FROM " + table.name);
     }
     for (auto& table : tables) copy(table);
     progress_ = {.stage = Stage::verifying, .total = progress_.total};
@@ -118,7 +114,7 @@ class Copier {
     }
     to_.execute("SELECT setval('project_ids', max(id)) FROM projects");
     for (const auto& table : tables) to_.run_script("ANALYZE " + table.name);
-    return Copied{count_rows(to_, "projects"), progress_.total};
+    return Copied{to_.number("SELECT count(*) FROM projects"), progress_.total};
   }
 
  private:

@@ -70,6 +70,11 @@ class Transaction {
     connection().execute(sql, values_of(project.id, args...));
   }
 
+  template <class... Args>
+  void execute_tied(std::string_view sql, const std::tuple<Args...>& args) {
+    std::apply([&](const auto&... each) { execute(sql, each...); }, args);
+  }
+
   // Calls `use` for each row of a query that ends in "IN", for all of `keys`, a batch at a time.
   template <class Key, class Use, class... Args>
   void query_in(std::string_view sql, const std::vector<Key>& keys, Use use, const Args&... args) {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <variant>
 #include <vector>
@@ -111,6 +112,11 @@ class Rows {
     (read_column(column_++, targets), ...);
   }
 
+  template <class... Targets>
+  void read_tied(std::tuple<Targets&...> targets) {
+    std::apply([this](auto&... each) { read(each...); }, targets);
+  }
+
   // The first column of the next row, if there is one.
   template <class T>
   std::optional<T> scalar() {
@@ -119,12 +125,18 @@ class Rows {
     return value;
   }
 
+  // Every remaining row. `fields` ties those of a T that the columns go to.
+  template <class T, class Fields>
+  std::vector<T> all(Fields fields) {
+    std::vector<T> items;
+    while (next()) read_tied(fields(items.emplace_back()));
+    return items;
+  }
+
   // The first column of every remaining row.
   template <class T>
   std::vector<T> column() {
-    std::vector<T> values;
-    while (next()) read(values.emplace_back());
-    return values;
+    return all<T>([](T& value) { return std::tie(value); });
   }
 
  private:

@@ -47,26 +47,24 @@ std::vector<PlatformDay> platform_days(Transaction& db, Day first) {
 }
 
 std::vector<TestDay> flaky_test_days(Transaction& db, const std::string& platform, Day first) {
-  std::vector<TestDay> days;
-  for (auto rows =
-           db.query("SELECT day, test, platform, flaky_failures, builds_failed, lost_ms, last_failure FROM test_days "
-                    "WHERE project = ?1 AND day >= ?2 AND flaky_failures > 0 AND (?3 = '' OR platform = ?3)",
-                    first, platform);
-       rows.next();) {
-    auto& d = days.emplace_back();
-    rows.read(d.day, d.test, d.platform, d.harm.flaky_failures, d.harm.builds_failed, d.harm.lost_ms, d.last_failure);
-  }
-  return days;
+  const auto fields = [](TestDay& d) {
+    return std::tie(d.day, d.test, d.platform, d.harm.flaky_failures, d.harm.builds_failed, d.harm.lost_ms,
+                    d.last_failure);
+  };
+  return db
+      .query(
+          "SELECT day, test, platform, flaky_failures, builds_failed, lost_ms, last_failure FROM test_days "
+          "WHERE project = ?1 AND day >= ?2 AND flaky_failures > 0 AND (?3 = '' OR platform = ?3)",
+          first, platform)
+      .all<TestDay>(fields);
 }
 
 std::vector<PlatformStatus> list_platforms(Transaction& db) {
-  std::vector<PlatformStatus> platforms;
-  for (auto rows = db.query("SELECT platform, run, time FROM platforms WHERE project = ?1 ORDER BY platform");
-       rows.next();) {
-    auto& status = platforms.emplace_back();
-    rows.read(status.platform, status.last_run, status.last_time);
-  }
-  return platforms;
+  const auto fields = [](PlatformStatus& status) {
+    return std::tie(status.platform, status.last_run, status.last_time);
+  };
+  return db.query("SELECT platform, run, time FROM platforms WHERE project = ?1 ORDER BY platform")
+      .all<PlatformStatus>(fields);
 }
 
 }  // namespace deflake::storage

@@ -156,7 +156,7 @@ class PostgresEngine final : public Engine {
   std::int64_t number(std::string_view sql) {
     std::int64_t value = 0;
     end_reading(begin(reading, [&](Connection& db) {
-      value = db.query(sql).scalar<std::int64_t>().value_or(0);
+      value = db.number(sql);
       return true;
     }));
     return value;

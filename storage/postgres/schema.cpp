@@ -76,7 +76,7 @@ PostgresSchema::State PostgresSchema::state(Connection& db) {
 std::int64_t PostgresSchema::version(Connection& db) {
   if (!db.query("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'deflake_schema'").next())
     return 0;
-  return db.query("SELECT version FROM deflake_schema").scalar<std::int64_t>().value_or(0);
+  return db.number("SELECT version FROM deflake_schema");
 }
 
 Result<void> PostgresSchema::migrate(Connection& db, std::span<const EmbeddedFile> migrations) {

@@ -42,17 +42,14 @@ void save_overrides(Transaction& db) {
 }
 
 std::vector<ProjectSummary> list_projects(Transaction& db) {
-  std::vector<ProjectSummary> projects;
-  for (auto rows = db.connection().query(
-           "SELECT name, last_run, nullif(time, 0), "
-           "(SELECT count(*) FROM listings l WHERE l.project = p.id AND removed IS NULL), "
-           "(SELECT count(*) FROM quarantines q WHERE q.project = p.id AND active = 1 AND held = 1) "
-           "FROM projects p ORDER BY name");
-       rows.next();) {
-    auto& p = projects.emplace_back();
-    rows.read(p.name, p.runs, p.last_run, p.disabled, p.held);
-  }
-  return projects;
+  const auto fields = [](ProjectSummary& p) { return std::tie(p.name, p.runs, p.last_run, p.disabled, p.held); };
+  return db.connection()
+      .query(
+          "SELECT name, last_run, nullif(time, 0), "
+          "(SELECT count(*) FROM listings l WHERE l.project = p.id AND removed IS NULL), "
+          "(SELECT count(*) FROM quarantines q WHERE q.project = p.id AND active = 1 AND held = 1) "
+          "FROM projects p ORDER BY name")
+      .all<ProjectSummary>(fields);
 }
 
 std::vector<std::string> project_names(Transaction& db) {
@@ -60,12 +57,8 @@ std::vector<std::string> project_names(Transaction& db) {
 }
 
 std::vector<Project> list_versions(Transaction& db) {
-  std::vector<Project> projects;
-  for (auto rows = db.connection().query("SELECT name, list_version, settings FROM projects"); rows.next();) {
-    auto& project = projects.emplace_back();
-    rows.read(project.name, project.list_version, project.overrides);
-  }
-  return projects;
+  const auto fields = [](Project& project) { return std::tie(project.name, project.list_version, project.overrides); };
+  return db.connection().query("SELECT name, list_version, settings FROM projects").all<Project>(fields);
 }
 
 }  // namespace deflake::storage

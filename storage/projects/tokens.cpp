@@ -8,12 +8,10 @@ namespace {
 
 std::vector<Token> select_tokens(Transaction& db, std::string_view rest, std::span<const Value> values = {}) {
   const auto sql = fmt::format("SELECT id, name, project_name, role, created, made_by, revoked FROM tokens {}", rest);
-  std::vector<Token> tokens;
-  for (auto rows = db.connection().query(sql, values); rows.next();) {
-    auto& t = tokens.emplace_back();
-    rows.read(t.id, t.name, t.project, t.role, t.created, t.made_by, t.revoked);
-  }
-  return tokens;
+  const auto fields = [](Token& t) {
+    return std::tie(t.id, t.name, t.project, t.role, t.created, t.made_by, t.revoked);
+  };
+  return db.connection().query(sql, values).all<Token>(fields);
 }
 
 }  // namespace

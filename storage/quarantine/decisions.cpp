@@ -9,13 +9,11 @@ std::vector<Decision> select_decisions(Transaction& db, std::string_view where, 
       "SELECT id, time, action, quarantine, coalesce(test, 0), suite, name, platform, reason, evidence, made_by, "
       "trusted, run FROM decisions WHERE project = ?1 AND {}",
       where);
-  std::vector<Decision> decisions;
-  for (auto rows = db.query(sql, args...); rows.next();) {
-    auto& d = decisions.emplace_back();
-    rows.read(d.id, d.time, d.action, d.quarantine, d.test.id, d.test.suite, d.test.name, d.platform, d.reason,
-              d.evidence, d.by.name, d.by.trusted, d.run);
-  }
-  return decisions;
+  const auto fields = [](Decision& d) {
+    return std::tie(d.id, d.time, d.action, d.quarantine, d.test.id, d.test.suite, d.test.name, d.platform, d.reason,
+                    d.evidence, d.by.name, d.by.trusted, d.run);
+  };
+  return db.query(sql, args...).template all<Decision>(fields);
 }
 
 }  // namespace

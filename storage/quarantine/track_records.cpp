@@ -10,13 +10,11 @@ namespace {
 const Columns record_columns{
     "platform, test, variants, signatures, fails_alone, reopenings, trials, failed_trials, span, last_failed_run, "
     "last_failure, passes, first_pass, last_pass, last_in_suite, last_skipped, proof_passes, proof_commit, proof_pr"};
-
-template <class AnyRecord, class Use>
-void with_record_fields(AnyRecord& w, Use use) {
-  use(w.variants, w.signatures, w.fails_alone, w.reopenings, w.first_tries, w.failed_first_tries, w.span,
-      w.last_failed_run, w.last_failure, w.passes, w.first_pass, w.last_pass, w.last_in_suite, w.last_skipped,
-      w.proof.passes, w.proof.commit, w.proof.pr);
-}
+const auto record_fields = [](auto& w) {
+  return std::tie(w.variants, w.signatures, w.fails_alone, w.reopenings, w.first_tries, w.failed_first_tries, w.span,
+                  w.last_failed_run, w.last_failure, w.passes, w.first_pass, w.last_pass, w.last_in_suite,
+                  w.last_skipped, w.proof.passes, w.proof.commit, w.proof.pr);
+};
 
 // The column `test` holds an imported entry's own id, negated.
 std::int64_t stored_key(const Tracked& subject) {
@@ -32,7 +30,7 @@ std::vector<TrackRecord> select_records(Transaction& db, std::string_view where,
        rows.next();) {
     auto& record = records.emplace_back();
     std::int64_t key = 0;
-    with_record_fields(record, [&](auto&... fields) { rows.read(record.platform, key, fields...); });
+    rows.read_tied(std::tuple_cat(std::tie(record.platform, key), record_fields(record)));
     record.subject = key < 0 ? Tracked{QuarantineId{-key}} : Tracked{TestId{key}};
   }
   return records;
@@ -56,8 +54,7 @@ std::vector<TrackRecord> track_records_of(Transaction& db, const Tracked& subjec
 
 void save_track_record(Transaction& db, const TrackRecord& record) {
   static const auto sql = record_columns.upsert("watches", 2);
-  with_record_fields(
-      record, [&](const auto&... fields) { db.execute(sql, record.platform, stored_key(record.subject), fields...); });
+  db.execute_tied(sql, std::tuple_cat(std::tuple{record.platform, stored_key(record.subject)}, record_fields(record)));
 }
 
 void drop_idle_track_records(Transaction& db, TimePoint time) {

@@ -19,17 +19,11 @@ constexpr std::int64_t failures_to_load = 2000;
 constexpr std::string_view failure_columns =
     "f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.evidence, f.incident, f.standing, "
     "f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken, f.is_error, f.duration_ms";
-
-// Calls `use` with the fields that `failure_columns` names.
-template <class AnyFailure, class Use>
-void with_failure_fields(AnyFailure& f, Use use) {
-  use(f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.reliable, f.incident, f.flakiness,
-      f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken, f.is_error, f.duration_ms);
-}
-
-void read_failure(Rows& rows, Failure& failure) {
-  with_failure_fields(failure, [&](auto&... fields) { rows.read(fields...); });
-}
+const auto failure_fields = [](auto& f) {
+  return std::tie(f.run, f.test, f.variant, f.attempts, f.signature, f.signatures, f.message, f.reliable, f.incident,
+                  f.flakiness, f.passed_in_suite, f.flakes, f.mismatch, f.infrastructure, f.broken, f.is_error,
+                  f.duration_ms);
+};
 
 constexpr std::string_view newest_first = "ORDER BY f.time DESC, f.run DESC, f.variant DESC";
 
@@ -50,7 +44,7 @@ std::vector<PastFailure> select_past(Transaction& db, std::string_view where, co
   for (auto rows = db.query(sql, args...); rows.next();) {
     auto& p = found.emplace_back();
     Cause cause{};
-    read_failure(rows, p.failure);
+    rows.read_tied(failure_fields(p.failure));
     rows.read(p.commit_id, p.commit, p.platform, p.change.trunk, p.change.branch, p.change.pr, p.time, p.attempt, p.job,
               p.ci_run, p.log_url, p.producer, p.run_ms, p.isolated, p.run_ok, p.excused, cause, p.passes_on_commit,
               p.failures_on_commit);
@@ -75,11 +69,11 @@ auto over_lineage(Transaction& db, TestId test, Load load) {
 }  // namespace
 
 void insert_failure(Transaction& db, const Run& run, const Failure& failure) {
-  with_failure_fields(failure, [&](const auto&... fields) {
-    static const auto sql = fmt::format("INSERT INTO failures (project, commit_id, platform, time, {}) VALUES ({})",
-                                        replace_all(failure_columns, "f.", ""), placeholders(4 + sizeof...(fields)));
-    db.execute(sql, run.commit_id, run.platform, run.time, fields...);
-  });
+  const auto fields = std::tuple_cat(std::tie(run.commit_id, run.platform, run.time), failure_fields(failure));
+  static const auto sql =
+      fmt::format("INSERT INTO failures (project, commit_id, platform, time, {}) VALUES ({})",
+                  replace_all(failure_columns, "f.", ""), placeholders(1 + std::tuple_size_v<decltype(fields)>));
+  db.execute_tied(sql, fields);
 }
 
 void save_flakiness(Transaction& db, const Failure& failure) {
@@ -104,14 +98,11 @@ std::vector<JudgedFailure> judged_failures(Transaction& db, RunId run) {
       "FROM failures f CROSS JOIN tests t WHERE f.project = ?1 AND f.run = ?2 AND t.project = ?1 AND t.id = f.test "
       "ORDER BY f.test, f.variant",
       failure_columns);
-  std::vector<JudgedFailure> failures;
-  for (auto rows = db.query(sql, run); rows.next();) {
-    auto& [test, failure, judgement] = failures.emplace_back();
-    read_failure(rows, failure);
-    rows.read(judgement.cause, judgement.excused, judgement.reason, judgement.attempts_to_settle);
-    rows.read(test.id, test.suite, test.name, test.file, test.selector);
-  }
-  return failures;
+  return db.query(sql, run).all<JudgedFailure>([](JudgedFailure& judged) {
+    auto& [t, failure, j] = judged;
+    return std::tuple_cat(failure_fields(failure), std::tie(j.cause, j.excused, j.reason, j.attempts_to_settle, t.id,
+                                                            t.suite, t.name, t.file, t.selector));
+  });
 }
 
 std::vector<PastFailure> failures_in_scope(Transaction& db, const Scope& scope, TestId test, RunId from) {

@@ -18,18 +18,17 @@ std::vector<RunId> runs_with_incident(Transaction& db, SignatureId signature, Ti
 }
 
 std::vector<Incident> list_incidents(Transaction& db, const PageRequest& page) {
-  std::vector<Incident> incidents;
-  for (auto rows =
-           db.query("SELECT i.id, i.run, c.sha, r.platform, i.time, i.tests, i.signature, i.message "
-                    "FROM incidents i CROSS JOIN runs r CROSS JOIN commits c WHERE i.project = ?1 AND i.id < ?2 "
-                    "AND r.project = ?1 AND r.id = i.run AND c.project = ?1 AND c.id = r.commit_id "
-                    "ORDER BY i.id DESC LIMIT ?3",
-                    page.after.value_or(INT64_MAX), page.limit + 1);
-       rows.next();) {
-    auto& i = incidents.emplace_back();
-    rows.read(i.id, i.run, i.commit, i.platform, i.time, i.tests, i.signature, i.message);
-  }
-  return incidents;
+  const auto fields = [](Incident& i) {
+    return std::tie(i.id, i.run, i.commit, i.platform, i.time, i.tests, i.signature, i.message);
+  };
+  return db
+      .query(
+          "SELECT i.id, i.run, c.sha, r.platform, i.time, i.tests, i.signature, i.message "
+          "FROM incidents i CROSS JOIN runs r CROSS JOIN commits c WHERE i.project = ?1 AND i.id < ?2 "
+          "AND r.project = ?1 AND r.id = i.run AND c.project = ?1 AND c.id = r.commit_id "
+          "ORDER BY i.id DESC LIMIT ?3",
+          page.after.value_or(INT64_MAX), page.limit + 1)
+      .all<Incident>(fields);
 }
 
 }  // namespace deflake::storage

@@ -13,19 +13,15 @@ namespace {
 constexpr std::string_view run_columns =
     "commit_id, platform, variant, trunk, branch, pr, head, base, job, ci_run, attempt, log_url, shard, shards, "
     "partial, fixes, merged_pr, time, exit_code, repeat_count, isolated, list_version, list_mode, made_by, trusted, "
-    "received, "
-    "passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok, duration_ms, producer, "
+    "received, passed, failed, skipped, tests, failed_tests, unnamed_failures, usual_tests, ok, duration_ms, producer, "
     "unstable_issue";
-
-// Calls `use` with the fields that `run_columns` names.
-template <class AnyRun, class Use>
-void with_run_fields(AnyRun& r, Use use) {
-  use(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base, r.job, r.ci_run,
-      r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.merged_pr, r.time, r.exit_code, r.repeat,
-      r.isolated, r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received, r.counts.passed, r.counts.failed,
-      r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures, r.usual_tests, r.ok, r.duration_ms, r.producer,
-      r.unstable_issue);
-}
+const auto run_fields = [](auto& r) {
+  return std::tie(r.commit_id, r.platform, r.variant, r.change.trunk, r.change.branch, r.change.pr, r.head, r.base,
+                  r.job, r.ci_run, r.attempt, r.log_url, r.shard, r.shards, r.partial, r.fixes, r.merged_pr, r.time,
+                  r.exit_code, r.repeat, r.isolated, r.list_version, r.list_mode, r.by.name, r.by.trusted, r.received,
+                  r.counts.passed, r.counts.failed, r.counts.skipped, r.tests, r.failed_tests, r.unnamed_failures,
+                  r.usual_tests, r.ok, r.duration_ms, r.producer, r.unstable_issue);
+};
 
 template <class... Args>
 std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args&... args) {
@@ -33,12 +29,9 @@ std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args
       "SELECT id, (SELECT sha FROM commits c WHERE c.project = ?1 AND c.id = commit_id), {} "
       "FROM runs WHERE project = ?1 AND {}",
       run_columns, where);
-  std::vector<Run> runs;
-  for (auto rows = db.query(sql, args...); rows.next();) {
-    auto& run = runs.emplace_back();
-    with_run_fields(run, [&](auto&... fields) { rows.read(run.id, run.commit, fields...); });
-  }
-  return runs;
+  return db.query(sql, args...).template all<Run>([](Run& run) {
+    return std::tuple_cat(std::tie(run.id, run.commit), run_fields(run));
+  });
 }
 
 // Ids give the order of commits, and no untrusted run may have a say in that: a commit that only those have named
@@ -116,39 +109,33 @@ bool trunk_moved_on(Transaction& db, const Run& run) {
 }
 
 std::vector<RunSize> newest_run_sizes(Transaction& db, const Run& run, std::int64_t limit) {
-  std::vector<RunSize> sizes;
-  for (auto rows = db.query(
-           "SELECT tests, failed_tests, usual_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
-           "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
-           "AND trusted = 1 AND tests > 0 ORDER BY id DESC LIMIT ?7",
-           run.platform, run.job, run.variant, run.shards, run.shard, limit);
-       rows.next();) {
-    auto& size = sizes.emplace_back();
-    rows.read(size.tests, size.failed_tests, size.usual_tests);
-  }
-  return sizes;
+  const auto fields = [](RunSize& size) { return std::tie(size.tests, size.failed_tests, size.usual_tests); };
+  return db
+      .query(
+          "SELECT tests, failed_tests, usual_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
+          "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
+          "AND trusted = 1 AND tests > 0 ORDER BY id DESC LIMIT ?7",
+          run.platform, run.job, run.variant, run.shards, run.shard, limit)
+      .all<RunSize>(fields);
 }
 
 std::vector<Run> recent_jobs(Transaction& db) {
   constexpr std::int64_t runs_to_search = 5000;
-  std::vector<Run> jobs;
-  for (auto rows = db.query("SELECT DISTINCT platform, job, variant, shards, shard FROM runs WHERE project = ?1 "
-                            "AND id > ?2 AND trusted = 1",
-                            db.project.last_run.value - runs_to_search);
-       rows.next();) {
-    auto& run = jobs.emplace_back();
-    rows.read(run.platform, run.job, run.variant, run.shards, run.shard);
-  }
-  return jobs;
+  const auto fields = [](Run& run) { return std::tie(run.platform, run.job, run.variant, run.shards, run.shard); };
+  return db
+      .query(
+          "SELECT DISTINCT platform, job, variant, shards, shard FROM runs WHERE project = ?1 "
+          "AND id > ?2 AND trusted = 1",
+          db.project.last_run.value - runs_to_search)
+      .all<Run>(fields);
 }
 
 void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
   run.commit_id = id_of_commit(db, run);
-  with_run_fields(run, [&](const auto&... fields) {
-    static const auto sql = fmt::format("INSERT INTO runs (project, id, run_key, digest, {}) VALUES ({})", run_columns,
-                                        placeholders(4 + sizeof...(fields)));
-    db.execute(sql, run.id, delivery.key, delivery.content, fields...);
-  });
+  const auto fields = std::tuple_cat(std::tie(run.id, delivery.key, delivery.content), run_fields(run));
+  static const auto sql = fmt::format("INSERT INTO runs (project, id, run_key, digest, {}) VALUES ({})", run_columns,
+                                      placeholders(1 + std::tuple_size_v<decltype(fields)>));
+  db.execute_tied(sql, fields);
 }
 
 void save_answer(Transaction& db, const RunAnswer& answer) {

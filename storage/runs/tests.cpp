@@ -10,13 +10,9 @@ constexpr std::int64_t tests_at_once = 20'000;
 
 template <class... Args>
 std::vector<Test> select_tests(Transaction& db, std::string_view where, const Args&... args) {
-  std::vector<Test> tests;
   const auto sql = fmt::format("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND {}", where);
-  for (auto rows = db.query(sql, args...); rows.next();) {
-    auto& test = tests.emplace_back();
-    rows.read(test.id, test.suite, test.name, test.file, test.selector);
-  }
-  return tests;
+  const auto fields = [](Test& test) { return std::tie(test.id, test.suite, test.name, test.file, test.selector); };
+  return db.query(sql, args...).template all<Test>(fields);
 }
 
 }  // namespace

@@ -22,8 +22,6 @@ namespace fs = std::filesystem;
 constexpr std::int64_t pages_at_once = 128;
 constexpr std::int64_t room_for_an_upload = 4 << 20;
 
-std::int64_t number(Connection& db, std::string_view sql) { return db.query(sql).scalar<std::int64_t>().value_or(0); }
-
 // The file's lock already says that there is no other server.
 class SoleLease final : public Lease {
  public:
@@ -83,24 +81,24 @@ class SqliteEngine final : public Engine {
   }
 
   ProjectId new_project_id(Connection& writer) override {
-    return ProjectId{number(writer, "SELECT max(id) FROM projects") + 1};
+    return ProjectId{writer.number("SELECT max(id) FROM projects") + 1};
   }
 
   // Gives free pages back to the file system, once there are many.
   bool needs_tidying(Connection& reader) override {
-    const auto free = number(reader, "PRAGMA freelist_count");
-    return free > 64 && free > number(reader, "PRAGMA page_count") / 20;
+    const auto free = reader.number("PRAGMA freelist_count");
+    return free > 64 && free > reader.number("PRAGMA page_count") / 20;
   }
 
   bool tidy(Connection& writer) override {
-    const auto free = number(writer, "PRAGMA freelist_count");
+    const auto free = writer.number("PRAGMA freelist_count");
     writer.run_script(fmt::format("PRAGMA incremental_vacuum({})", pages_at_once));
-    return number(writer, "PRAGMA freelist_count") < free;
+    return writer.number("PRAGMA freelist_count") < free;
   }
 
   void check_ready() override {
     auto reader = begin_reading();
-    number(*reader, "SELECT max(id) FROM projects");
+    reader->number("SELECT max(id) FROM projects");
     end_reading(std::move(reader));
     if (space().free < room_for_an_upload) throw StorageError{"its disk is full"};
   }

@@ -5,10 +5,6 @@ namespace {
 
 constexpr std::int64_t application_id = 0x64666C6B;  // "dflk"
 
-std::int64_t pragma_number(Connection& db, std::string_view sql) {
-  return db.query(sql).scalar<std::int64_t>().value_or(0);
-}
-
 // Every key starts with the project, and without statistics SQLite takes that column alone to leave ten rows, so it
 // would read a whole project sooner than use an index. Fixed figures give every database the same plans: the project
 // narrows nothing, each further column does, and a partial index is small.
@@ -25,15 +21,15 @@ constexpr std::string_view planner_statistics = R"(
 }  // namespace
 
 Result<std::int64_t> schema_version(Connection& db, std::int64_t known) {
-  const auto version = pragma_number(db, "PRAGMA user_version");
-  const bool blank = version == 0 && pragma_number(db, "SELECT count(*) FROM sqlite_schema") == 0;
+  const auto version = db.number("PRAGMA user_version");
+  const bool blank = version == 0 && db.number("SELECT count(*) FROM sqlite_schema") == 0;
   if (version > known) {
     return fail(Errc::unsupported,
                 "it has schema version {}, from a newer deflake, and this one knows versions up to {}. "
                 "Run the newer deflake, or name another file with --db",
                 version, known);
   }
-  if (!blank && pragma_number(db, "PRAGMA application_id") != application_id) {
+  if (!blank && db.number("PRAGMA application_id") != application_id) {
     return fail(Errc::unsupported, "it is another program's database. Name another file with --db");
   }
   return version;

@@ -3,15 +3,11 @@
 namespace deflake::storage {
 
 std::vector<JobIssue> job_issues(Transaction& db, JobState state) {
-  std::vector<JobIssue> issues;
-  for (auto rows = db.query(
-           "SELECT number, state, job, author, url FROM job_issues WHERE project = ?1 AND state = ?2 ORDER BY number",
-           state);
-       rows.next();) {
-    auto& i = issues.emplace_back();
-    rows.read(i.number, i.state, i.job, i.author, i.url);
-  }
-  return issues;
+  const auto fields = [](JobIssue& i) { return std::tie(i.number, i.state, i.job, i.author, i.url); };
+  return db
+      .query("SELECT number, state, job, author, url FROM job_issues WHERE project = ?1 AND state = ?2 ORDER BY number",
+             state)
+      .all<JobIssue>(fields);
 }
 
 void insert_job_issue(Transaction& db, const JobIssue& issue) {

@@ -12,21 +12,16 @@ constexpr std::int64_t tasks_to_load = 500;
 
 const Columns channel_columns{
     "name, last_decision, last_run, failures, paused_until, last_success, last_error, last_error_time"};
-
-template <class AnyChannel, class Use>
-void with_channel_fields(AnyChannel& c, Use use) {
-  use(c.name, c.last_decision, c.last_run, c.failures, c.paused_until, c.last_success, c.last_error, c.last_error_time);
-}
+const auto channel_fields = [](auto& c) {
+  return std::tie(c.name, c.last_decision, c.last_run, c.failures, c.paused_until, c.last_success, c.last_error,
+                  c.last_error_time);
+};
 
 void add_task(Transaction& db, const std::string& channel, const Task& task) {
-  const auto waiting = task.kind == TaskKind::issue || task.kind == TaskKind::pull
-                           ? db.query(
-                                   "SELECT id FROM tasks WHERE project = ?1 AND channel = ?2 AND kind = ?3 AND subject "
-                                   "= ?4 AND attempts = 0",
-                                   channel, task.kind, task.subject)
-                                 .scalar<std::int64_t>()
-                           : std::nullopt;
-  if (waiting) return;
+  constexpr auto waiting =
+      "SELECT 1 FROM tasks WHERE project = ?1 AND channel = ?2 AND kind = ?3 AND subject = ?4 AND attempts = 0";
+  const bool once = task.kind == TaskKind::issue || task.kind == TaskKind::pull;
+  if (once && db.query(waiting, channel, task.kind, task.subject).next()) return;
   db.execute(
       "INSERT INTO tasks SELECT ?1, ?2, coalesce(max(id), 0) + 1, ?3, ?4, ?5, ?6, 0, ?7 FROM tasks WHERE project = ?1 "
       "AND channel = ?2",
@@ -38,10 +33,7 @@ void add_task(Transaction& db, const std::string& channel, const Task& task) {
 std::optional<Channel> find_channel(Transaction& db, const std::string& name) {
   static const auto sql =
       fmt::format("SELECT {} FROM channels WHERE project = ?1 AND name = ?2", channel_columns.names);
-  std::optional<Channel> channel;
-  if (auto rows = db.query(sql, name); rows.next())
-    with_channel_fields(channel.emplace(), [&](auto&... fields) { rows.read(fields...); });
-  return channel;
+  return first_of(db.query(sql, name).all<Channel>(channel_fields));
 }
 
 ChannelStatus status_of_channel(Transaction& db, const std::string& name, TimePoint now) {
@@ -58,15 +50,15 @@ ChannelStatus status_of_channel(Transaction& db, const std::string& name, TimePo
 }
 
 std::vector<Task> due_tasks(Transaction& db, const std::string& channel, TimePoint now) {
-  std::vector<Task> tasks;
-  for (auto rows = db.query("SELECT kind, subject, payload, created, not_before, id, attempts FROM tasks "
-                            "WHERE project = ?1 AND channel = ?2 AND not_before <= ?3 ORDER BY id LIMIT ?4",
-                            channel, now, tasks_to_load);
-       rows.next();) {
-    auto& t = tasks.emplace_back();
-    rows.read(t.kind, t.subject, t.payload, t.created, t.not_before, t.id, t.attempts);
-  }
-  return tasks;
+  const auto fields = [](Task& t) {
+    return std::tie(t.kind, t.subject, t.payload, t.created, t.not_before, t.id, t.attempts);
+  };
+  return db
+      .query(
+          "SELECT kind, subject, payload, created, not_before, id, attempts FROM tasks "
+          "WHERE project = ?1 AND channel = ?2 AND not_before <= ?3 ORDER BY id LIMIT ?4",
+          channel, now, tasks_to_load)
+      .all<Task>(fields);
 }
 
 std::string find_note(Transaction& db, const std::string& channel, const std::string& name) {
@@ -88,8 +80,7 @@ void add_claim(Transaction& db, const std::string& channel) {
 void change_outbox(Transaction& db, const std::string& channel, const OutboxChange& change) {
   static const auto save_channel = channel_columns.upsert("channels", 1);
   static const auto save_note = Columns{"channel, name, content"}.upsert("channel_notes", 2);
-  if (change.channel)
-    with_channel_fields(*change.channel, [&](const auto&... fields) { db.execute(save_channel, fields...); });
+  if (change.channel) db.execute_tied(save_channel, channel_fields(*change.channel));
   for (const auto& task : change.added) add_task(db, channel, task);
   for (const auto& task : change.changed)
     db.execute("UPDATE tasks SET attempts = ?4, not_before = ?5 WHERE project = ?1 AND channel = ?2 AND id = ?3",

@@ -14,12 +14,10 @@ constexpr std::int64_t trunk_parts_to_search = 5000;
 const Columns streak_columns{
     "platform, test, variant, signature, commits, steady_commits, first_commit, first_steady_commit, last_commit, "
     "last_run, first_time, last_time, state"};
-
-template <class AnyStreak, class Use>
-void with_streak_fields(AnyStreak& s, Use use) {
-  use(s.platform, s.test, s.variant, s.signature, s.commits, s.steady_commits, s.first_commit, s.first_steady_commit,
-      s.last_commit, s.last_run, s.first_time, s.last_time, s.state);
-}
+const auto streak_fields = [](auto& s) {
+  return std::tie(s.platform, s.test, s.variant, s.signature, s.commits, s.steady_commits, s.first_commit,
+                  s.first_steady_commit, s.last_commit, s.last_run, s.first_time, s.last_time, s.state);
+};
 
 // The bits of each block that these tests are in.
 std::map<std::int64_t, std::string> load_blocks(Transaction& db, const std::string& platform, const TestSet& tests) {
@@ -56,13 +54,8 @@ bool failed_on(Transaction& db, CommitId commit, const TrunkStreak& streak) {
 
 template <class... Args>
 std::vector<TrunkStreak> select_streaks(Transaction& db, std::string_view where, const Args&... args) {
-  std::vector<TrunkStreak> streaks;
-  for (auto rows = db.query(
-           fmt::format("SELECT {} FROM trunk_streaks WHERE project = ?1 AND {}", streak_columns.names, where), args...);
-       rows.next();) {
-    with_streak_fields(streaks.emplace_back(), [&](auto&... fields) { rows.read(fields...); });
-  }
-  return streaks;
+  const auto sql = fmt::format("SELECT {} FROM trunk_streaks WHERE project = ?1 AND {}", streak_columns.names, where);
+  return db.query(sql, args...).template all<TrunkStreak>(streak_fields);
 }
 
 }  // namespace
@@ -80,7 +73,7 @@ std::vector<TrunkStreak> broken_streaks(Transaction& db, const std::string& plat
 
 void save_streak(Transaction& db, const TrunkStreak& streak) {
   static const auto sql = streak_columns.upsert("trunk_streaks", 3);
-  with_streak_fields(streak, [&](const auto&... fields) { db.execute(sql, fields...); });
+  db.execute_tied(sql, streak_fields(streak));
 }
 
 void delete_streak(Transaction& db, const TrunkStreak& streak) {

@@ -7,10 +7,11 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
 KILLS ?= 200
 RUNNERS ?= $(BUILD)/runners
+UNOPTIMISED = -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
 PYTEST = DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
   /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: build run demo test test-runners test-system test-torch faults bench packages fuzz configure clean
+.PHONY: build run demo test test-unit test-memory test-threads check-files test-runners test-system test-torch faults bench packages fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -25,7 +26,27 @@ test:
 	@scripts/install-packages build test
 	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS)
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+# Quick, since it optimises nothing: `make test-unit ARGS='"a release*"'`.
+test-unit:
+	@scripts/install-packages build test
+	@test -f build-debug/build.ninja || cmake -S . -B build-debug -G Ninja $(UNOPTIMISED)
+	cmake --build build-debug -j $(JOBS) --target unit_tests
+	build-debug/tests/unit_tests $(ARGS)
+
+test-memory:
+	$(MAKE) test BUILD=build-memory CMAKE_FLAGS="$(UNOPTIMISED) -DDEFLAKE_SANITIZE=address,undefined"
+
+test-threads:
+	$(MAKE) faults BUILD=build-threads KILLS=3 PYTEST_FLAGS="-k 'test_mixed_load or system_failover'" \
+	  CMAKE_FLAGS="$(UNOPTIMISED) -DDEFLAKE_SANITIZE=thread"
+
+# A unit hides an include that one of its files lacks.
+check-files:
+	@scripts/install-packages build test
+	cmake -S . -B build-files -G Ninja $(UNOPTIMISED) -DDEFLAKE_UNITS=OFF -DDEFLAKE_WERROR=ON
+	cmake --build build-files -j $(JOBS)
 
 test-runners: build
 	@scripts/install-packages test

@@ -6,7 +6,7 @@ else()
   install(TARGETS deflake_client_only COMPONENT program)
 endif()
 install(FILES deploy/deflake.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
-install(FILES README.md TYPE DOC COMPONENT program)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
 # The service belongs to the package alone: `cmake --install` leaves the system's own folders be.

@@ -2,67 +2,95 @@
 
 #include <string>
 
-#include "insights/ranking.hpp"
-#include "tests/support/catch.hpp"
-#include "util/text.hpp"
+#include <fmt/core.h>
 
-namespace deflake::insights {
+#include "tests/support/facts.hpp"
+
+namespace deflake::tables::owners_test {
 namespace {
 
-bool matches(const std::string& pattern, const std::string& file) {
-  return !CodeOwners{pattern + " @a", ""}.of({.file = file}).empty();
+using namespace insights;
+
+bool matches(const std::string& pattern, const std::string& file, const std::string& root = "") {
+  return !CodeOwners{pattern + " @a", root}.of({.file = file}).empty();
 }
 
 TEST_CASE("CODEOWNERS patterns match as GitHub's do") {
-  const auto [pattern, file, expected] = GENERATE(table<std::string, std::string, bool>({
-      {"*", "a/b.py", true},
-      {"*.py", "a/b.py", true},
-      {"*.py", "a/b.pyc", false},
-      {"apps/", "x/apps/y/z.js", true},
-      {"apps/", "x/apps", false},
-      {"/docs/", "x/docs/a", false},
-      {"docs/*", "docs/a.md", true},
-      {"docs/*", "docs/deep/a.md", false},
-      {"/src/db", "./src/db/a.go", true},
-      {"/src/db", "src/dbx/a.go", false},
-      {"**/logs", "a/b/logs/c", true},
-      {"a/**/z.py", "a/z.py", true},
-      {"a/**/z.py", "a/b/c/z.py", true},
-      {R"(/my\ tests/)", "my tests/a.py", true},
-      {"/tests/", "/home/runner/work/shop/tests/a.py", true},
-      {"/tests/", R"(C:\build\tests\a.cs)", true},
-  }));
-  CAPTURE(pattern, file);
-  CHECK(matches(pattern, file) == expected);
+  check_rows<bool>({
+      {"a star is every file", matches("*", "a/b.py"), true},
+      {"an ending, in any folder", matches("*.py", "a/b.py"), true},
+      {"a longer ending", matches("*.py", "a/b.pyc"), false},
+      {"a folder, at any depth", matches("apps/", "x/apps/y/z.js"), true},
+      {"a file of that name", matches("apps/", "x/apps"), false},
+      {"a leading slash means the top", matches("/docs/", "x/docs/a"), false},
+      {"as does one within", matches("docs/api", "x/docs/api/a"), false},
+      {"a folder's own files", matches("docs/*", "docs/a.md"), true},
+      {"not those further down", matches("docs/*", "docs/deep/a.md"), false},
+      {"a path that begins with a dot", matches("/src/db", "./src/db/a.go"), true},
+      {"a longer folder name", matches("/src/db", "src/dbx/a.go"), false},
+      {"two stars are any folders", matches("**/logs", "a/b/logs/c"), true},
+      {"or none", matches("a/**/z.py", "a/z.py"), true},
+      {"or several", matches("a/**/z.py", "a/b/c/z.py"), true},
+      {"an escaped space", matches(R"(/my\ tests/)", "my tests/a.py"), true},
+      {"an absolute path may begin outside the repository", matches("/tests/", "/home/runner/work/shop/tests/a.py"),
+       true},
+      {"on Windows too", matches("/tests/", R"(C:\build\tests\a.cs)"), true},
+      {"paths start from the root that was named", matches("/web/tests/", "tests/a.js", "web"), true},
+      {"and may lead out of it", matches("/tests/", "../tests/a.js", "web"), true},
+  });
 }
 
 TEST_CASE("the last rule of each section counts, and a test without a file is placed by its suite") {
   CodeOwners owners{
-      "* @all\n/a/ @a # why\n/a/free/\n/src/test/java/com/shop/ @java\n/pkg/db/ @go\n[Docs][2] @docs\n*.md\n", ""};
-  CHECK(owners.of({.file = "a/x.md"}) == Owners{"@a", "@docs"});
-  CHECK(owners.of({.file = "a/free/x.py"}).empty());
-  CHECK(owners.of({.suite = "a.test_x.TestX"}) == Owners{"@a"});
-  CHECK(owners.of({.suite = "com.shop.CartTest$Nested"}) == Owners{"@java"});
-  CHECK(owners.of({.suite = "example.com/shop/pkg/db"}) == Owners{"@go"});
+      "* @all\n/a/ @a # why\n/a/free/\n/src/test/java/com/shop/ @java\n/pkg/db/ @go\n[Docs][2] @docs\n*.md\n"
+      "^[Web]\n*.js @x,@y ada@example.com\n[DOCS]\n/a/api.md @api",
+      ""};
+  const auto of = [&](const Test& test) { return show_all(owners.of(test)); };
+  check_rows({
+      {"only the first rule matches", of({.file = "x.py"}), "@all"},
+      {"a later one without owners", of({.file = "a/free/x.py"}), "none"},
+      {"a section adds its default owner", of({.file = "a/x.md"}), "@a,@docs"},
+      {"a section goes on where its name returns", of({.file = "a/api.md"}), "@a,@api"},
+      {"several owners", of({.file = "x.js"}), "@all,@x,@y,ada@example.com"},
+      {"a Python module", of({.suite = "a.test_x.TestX"}), "@a"},
+      {"a Java class", of({.suite = "com.shop.CartTest$Nested"}), "@java"},
+      {"a Go package", of({.suite = "example.com/shop/pkg/db"}), "@go"},
+      {"any other suite is taken for a path", of({.suite = "a/cart"}), "@a"},
+      {"the file comes before the suite", of({.suite = "a.test_x.TestX", .file = "x.py"}), "@all"},
+      {"there is no CODEOWNERS", show_all(CodeOwners{}.of({.file = "x.py"})), "none"},
+  });
 }
 
-TEST_CASE("a family is the name without its parameters") {
-  const auto [name, parts] = GENERATE(table<std::string, std::string>({
-      {"test_a[1-x]", "test_a|1|x"},
-      {"adds(int)[2]", "adds(int)|2"},
-      {"Add(1, 2)", "Add|1|2"},
-      {"TestA/b/c", "TestA|b|c"},
-      {"test_add_cuda_float16", "test_add|cuda|float16"},
-      {"test_cuda_graphs", "test_cuda_graphs"},
-      {"adds()", "adds()"},
-      {"e2e.[sig-auth] logs in [Suite:x]", "e2e.[sig-auth] logs in [Suite:x]"},
-      {"reads a/b (twice)", "reads a/b (twice)"},
-  }));
-  auto [stem, values] = family_of(name);
-  values.insert(values.begin(), stem);
-  CHECK(join(values, "|") == parts);
+std::string rules_in(const std::string& text) {
+  const CodeOwners owners{text, ""};
+  return fmt::format("{} rules, {} warnings", owners.size(), owners.warnings().size());
+}
+
+TEST_CASE("a line of CODEOWNERS that is not understood is left out, with a warning") {
+  std::string wrong;
+  for (int line = 0; line < 21; ++line) wrong += "a/ ada\n";
+  check_rows({
+      {"comments, blank lines and headings are no rules", rules_in("# why\n\n[Docs]\na/ @a\nb/"),
+       "2 rules, 0 warnings"},
+      {"a pattern cannot be negated", rules_in("!a/ @a\n!b/"), "0 rules, 2 warnings"},
+      {"warnings stop at twenty", rules_in(wrong), "0 rules, 20 warnings"},
+      {"an owner needs an @", show_all(CodeOwners{"\na/ ada", ""}.warnings()),
+       "Line 2 is left out: 'a/ ada' is not a path followed by owners such as @team or an e-mail address"},
+  });
+}
+
+TEST_CASE("an owner is asked for with or without the @, in any case") {
+  const Owners owners{"@shop/Web", "ada@example.com"};
+  check_rows<bool>({
+      {"as it is written", is_owned_by(owners, "@shop/Web"), true},
+      {"loosely", is_owned_by(owners, "shop/web"), true},
+      {"an address", is_owned_by(owners, "ada@example.com"), true},
+      {"a part of a name", is_owned_by(owners, "@shop"), false},
+      {"nothing asks for any", is_owned_by({}, ""), true},
+      {"'none' asks for tests without an owner", is_owned_by({}, "none"), true},
+      {"and for no others", is_owned_by(owners, "none"), false},
+  });
 }
 
 }  // namespace
-
-}  // namespace deflake::insights
+}  // namespace deflake::tables::owners_test

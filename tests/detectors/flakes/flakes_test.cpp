@@ -1,17 +1,26 @@
 #include "detectors/flakes/flakes.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <cstdint>
 #include <random>
+#include <string>
+#include <vector>
 
-#include "tests/support/catch.hpp"
-#include "util/time.hpp"
+#include <fmt/core.h>
 
-namespace deflake::detectors {
+#include "tests/support/facts.hpp"
+
+namespace deflake::tables::flakes_test {
 namespace {
 
+using namespace detectors;
+
+using Results = std::vector<TestResult>;
+
 // A run per string, a minute apart.
-std::vector<TestResult> runs(const std::vector<Attempts>& attempts) {
-  std::vector<TestResult> results;
+Results runs(const std::vector<Attempts>& attempts) {
+  Results results;
   for (const auto& seen : attempts) {
     const auto id = std::ssize(results) + 1;
     results.push_back({.run = RunId{id}, .time = TimePoint{std::chrono::minutes{id}}, .attempts = seen});
@@ -19,25 +28,36 @@ std::vector<TestResult> runs(const std::vector<Attempts>& attempts) {
   return results;
 }
 
-std::int64_t flakes(const std::vector<TestResult>& results) {
-  std::int64_t count = 0;
-  for (const auto& [run, finding] : find_flakes(results)) count += finding.flakes;
-  return count;
+// For each run with a failure, its flakiness and the flakes that begin in it. The runs get their ids in this order.
+std::string findings(Results results) {
+  RunId id;
+  for (auto& result : results) result.run = ++id;
+  return show_each(find_flakes(results), ", ", [](const auto& found) {
+    const auto& [flakiness, passed_in_suite, flakes] = found.second;
+    const bool flaky = flakiness == Flakiness::flaky;
+    return fmt::format("{}: {}{}{}", found.first, name_of(flakiness),
+                       flaky || flakes > 0 ? fmt::format(" {}", flakes) : "",
+                       flaky == passed_in_suite ? "" : " in isolation");
+  });
 }
 
 TEST_CASE("a flake is a streak of failures of a test that also passed") {
-  CHECK(flakes(runs({"FFP"})) == 1);
-  CHECK(flakes(runs({"FPF"})) == 2);
-  CHECK(flakes(runs({"PPPPPPPPPPFPPPPPPPPP"})) == 1);
-  CHECK(flakes(runs({"F", "F", "P"})) == 1);
-  CHECK(flakes(runs({"PF", "FF", "P", "F"})) == 2);
-  CHECK(flakes(runs({"PPP"})) == 0);
-}
-
-TEST_CASE("a test that fails on every retry is not flaky") {
-  const auto findings = find_flakes(runs({"FFF", "FFF"}));
-  CHECK(findings.at(RunId{1}) == Finding{Flakiness::unsettled, false, 0});
-  CHECK(findings.at(RunId{2}) == Finding{Flakiness::unsettled, false, 0});
+  check_rows({
+      {"it always passes", findings(runs({"PPP"})), "none"},
+      {"it fails on every retry", findings(runs({"FFF", "FFF"})), "1: unsettled, 2: unsettled"},
+      {"fail, fail, pass is one flake", findings(runs({"FFP"})), "1: flaky 1"},
+      {"fail, pass, fail is two", findings(runs({"FPF"})), "1: flaky 2"},
+      {"one failure among many passes", findings(runs({"PPPPPPPPPPFPPPPPPPPP"})), "1: flaky 1"},
+      {"the pass may come first", findings(runs({"P", "F"})), "2: flaky 1"},
+      {"a streak counts where it begins", findings(runs({"F", "F", "P"})), "1: flaky 1, 2: flaky 0"},
+      {"two streaks over four runs", findings(runs({"PF", "FF", "P", "F"})), "1: flaky 1, 2: flaky 0, 4: flaky 1"},
+      {"it passed only in isolation", findings(runs({"Fp"})), "1: flaky 1 in isolation"},
+      {"and then in the suite", findings(runs({"Fp", "P"})), "1: flaky 1"},
+      {"an incident's failures are flaky, but no flakes",
+       findings({{.attempts = "FF", .incident = true}, {.attempts = "P"}}), "1: flaky 0"},
+      {"so the next failure begins one", findings({{.attempts = "F", .incident = true}, {.attempts = "FP"}}),
+       "1: flaky 0, 2: flaky 1"},
+  });
 }
 
 TEST_CASE("runs are ordered by time and then attempt, never by arrival") {
@@ -48,38 +68,40 @@ TEST_CASE("runs are ordered by time and then attempt, never by arrival") {
     std::shuffle(results.begin(), results.end(), random);
     CHECK(find_flakes(results) == expected);
   }
-  CHECK(flakes({{.run = RunId{1}, .attempt = 1, .attempts = "F"},
-                {.run = RunId{2}, .attempt = 3, .attempts = "F"},
-                {.run = RunId{3}, .attempt = 2, .attempts = "P"}}) == 2);
+  check_rows({
+      {"the pass between two failures arrives last",
+       findings({{.attempt = 1, .attempts = "F"}, {.attempt = 3, .attempts = "F"}, {.attempt = 2, .attempts = "P"}}),
+       "1: flaky 1, 2: flaky 1"},
+      {"time comes before attempt",
+       findings({{.time = now, .attempt = 1, .attempts = "FP"}, {.time = now - 1h, .attempt = 2, .attempts = "F"}}),
+       "1: flaky 0, 2: flaky 1"},
+  });
 }
 
-TEST_CASE("a pass in another job only casts doubt") {
-  std::vector<TestResult> results{{.run = RunId{1}, .job = "py3.9", .attempts = "F"},
-                                  {.run = RunId{2}, .job = "py3.12", .attempts = "P"}};
-  CHECK(find_flakes(results).at(RunId{1}) == Finding{Flakiness::doubtful, false, 0});
-  results.push_back({.run = RunId{3}, .job = "py3.9", .attempts = "P"});
-  CHECK(find_flakes(results).at(RunId{1}) == Finding{Flakiness::flaky, true, 1});
-}
-
-TEST_CASE("rerunning the failing leg of a matrix does not borrow the other leg's pass") {
-  const auto findings = find_flakes({{.run = RunId{1}, .attempt = 1, .ci_run = "7", .attempts = "F"},
-                                     {.run = RunId{2}, .attempt = 1, .ci_run = "7", .attempts = "P"},
-                                     {.run = RunId{3}, .attempt = 2, .ci_run = "7", .attempts = "F"},
-                                     {.run = RunId{4}, .attempt = 3, .ci_run = "7", .attempts = "FP"}});
-  CHECK(findings.at(RunId{1}).flakiness == Flakiness::doubtful);
-  CHECK(findings.at(RunId{3}).flakiness == Flakiness::doubtful);
-  CHECK(findings.at(RunId{4}).flakiness == Flakiness::flaky);
-}
-
-TEST_CASE("failures of an incident are flaky, but no flakes") {
-  auto results = runs({"FF", "P"});
-  results[0].incident = true;
-  CHECK(find_flakes(results).at(RunId{1}) == Finding{Flakiness::flaky, true, 0});
-}
-
-TEST_CASE("a pass in isolation is told from one in the suite") {
-  CHECK(find_flakes(runs({"Fp"})).at(RunId{1}) == Finding{Flakiness::flaky, false, 1});
+TEST_CASE("a pass in another job or a parallel leg only casts doubt") {
+  const TestResult old_fails{.job = "py3.9", .attempts = "F"};
+  const TestResult new_passes{.job = "py3.12", .attempts = "P"};
+  const TestResult leg_fails{.attempt = 1, .ci_run = "7", .attempts = "F"};
+  const TestResult leg_passes{.attempt = 1, .ci_run = "7", .attempts = "P"};
+  check_rows({
+      {"another job passed", findings({old_fails, new_passes}), "1: doubtful"},
+      {"and then its own", findings({old_fails, new_passes, {.job = "py3.9", .attempts = "P"}}), "1: flaky 1"},
+      {"a parallel leg passed", findings({leg_fails, leg_passes}), "1: doubtful"},
+      {"no attempt means the first", findings({leg_fails, {.ci_run = "7", .attempts = "P"}}), "1: doubtful"},
+      {"the next attempt passed", findings({leg_fails, {.attempt = 2, .ci_run = "7", .attempts = "P"}}), "1: flaky 1"},
+      {"another pipeline did", findings({leg_fails, {.attempt = 1, .ci_run = "8", .attempts = "P"}}), "1: flaky 1"},
+      {"legs that agree cast no doubt", findings({leg_fails, leg_fails, {.ci_run = "8", .attempts = "P"}}),
+       "1: flaky 1, 2: flaky 0"},
+      {"nor does a retry within one run", findings({{.ci_run = "7", .attempts = "FP"}, {.attempts = "F"}}),
+       "1: flaky 1, 2: flaky 1"},
+      {"once legs disagree, only a run's own retries count",
+       findings({leg_fails,
+                 leg_passes,
+                 {.attempt = 2, .ci_run = "7", .attempts = "F"},
+                 {.attempt = 3, .ci_run = "7", .attempts = "FP"}}),
+       "1: doubtful, 3: doubtful, 4: flaky 1"},
+  });
 }
 
 }  // namespace
-}  // namespace deflake::detectors
+}  // namespace deflake::tables::flakes_test

@@ -5,11 +5,12 @@
 
 #include <fmt/core.h>
 
-#include "model/ids.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/support/facts.hpp"
 
-namespace deflake::detectors {
+namespace deflake::tables::mismatch_test {
 namespace {
+
+using namespace detectors;
 
 // "absolute relative allowed_absolute allowed_relative", and "!" if it is not finite.
 std::string read(const std::string& text) {
@@ -51,11 +52,51 @@ TEST_CASE("mismatches of pytest.approx, unittest and EXPECT_NEAR") {
   CHECK(read("assert 3 == 4") == "none");
 }
 
+TEST_CASE("mismatches at the edges of those forms") {
+  check_rows({
+      {"a number inside its type", read("assert np.float64(1.5) == 1 ± 0.1"), "0.5 0.5 0.1 -"},
+      {"the approximation on the left", read("assert 1 ± 0.1 == 1.5"), "0.5 0.5 0.1 -"},
+      {"nothing is relative to zero", read("assert 0.5 == 0 ± 0.1"), "0.5 - 0.1 -"},
+      {"an infinity", read("assert -inf == 1 ± 0.1"), "- - 0.1 - !"},
+      {"a NaN in pytest's table", read("Max absolute difference: 0.5\n1 | nan | 2 ± 0.1"), "0.5 - 0.1 - !"},
+      {"unittest's delta", read("1.5 != 1 within 0.25 delta (0.5 difference)"), "0.5 0.5 0.25 -"},
+      {"the words without the numbers", read("no difference within 3 seconds"), "none"},
+  });
+}
+
+std::string unlike(const std::optional<Mismatch>& found, const std::optional<Mismatch>& worst) {
+  return out_of_proportion(found, worst, 100).value_or("no");
+}
+
+TEST_CASE("a mismatch is out of proportion as the first NaN, or at 100 times the worst") {
+  const Mismatch nan{.non_finite = true};
+  const std::string first_nan = "it has never given NaN or infinity before";
+  check_rows({
+      {"99 times", unlike(Mismatch{49.5}, Mismatch{0.5}), "no"},
+      {"100 times", unlike(Mismatch{50}, Mismatch{0.5}), "it is off by 50, and was never off by more than 0.5"},
+      {"only the absolute difference counts", unlike(Mismatch{0.5, 50}, Mismatch{0.5, 0.5}), "no"},
+      {"no difference, as before", unlike(Mismatch{0}, Mismatch{0}), "no"},
+      {"this failure is no mismatch", unlike(std::nullopt, Mismatch{0.5}), "no"},
+      {"none before it was", unlike(Mismatch{50}, std::nullopt), "no"},
+      {"none before it was finite", unlike(Mismatch{50}, nan), "no"},
+      {"a NaN after numbers", unlike(nan, Mismatch{0.5}), first_nan},
+      {"a NaN after other errors", unlike(nan, std::nullopt), first_nan},
+      {"a NaN after a NaN", unlike(nan, nan), "no"},
+  });
+}
+
 TEST_CASE("a tolerance is the next round number") {
-  CHECK(tolerance_for({0.00072, 0.003}).atol == 0.0008);
-  CHECK(tolerance_for({0.00072, 0.003}).rtol == 0.003);
-  CHECK(tolerance_for({9.5}).atol == 10);
+  const auto atol = [](double absolute) { return tolerance_for({absolute}).atol.value(); };
+  check_rows<double>({
+      {"it is rounded up to one digit", tolerance_for({0.00072, 0.003}).atol.value(), 0.0008},
+      {"a round one stays", tolerance_for({0.00072, 0.003}).rtol.value(), 0.003},
+      {"one just above does not", atol(0.0030001), 0.004},
+      {"nine and a half becomes ten", atol(9.5), 10},
+      {"zero stays", atol(0), 0},
+  });
+  const auto for_nan = tolerance_for({.non_finite = true});
+  CHECK((for_nan.non_finite && !for_nan.atol && !for_nan.rtol));
 }
 
 }  // namespace
-}  // namespace deflake::detectors
+}  // namespace deflake::tables::mismatch_test

@@ -1,12 +1,20 @@
 #include "detectors/runs/signature.hpp"
 
 #include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
 
 #include "detectors/runs/headline.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/support/facts.hpp"
 
-namespace deflake::detectors {
+namespace deflake::tables::signature_test {
 namespace {
+
+using namespace detectors;
 
 // Each text is tried as a message, and as a trace without one.
 std::string signature(const std::string& text) {
@@ -15,7 +23,7 @@ std::string signature(const std::string& text) {
   return as_trace;
 }
 
-// Two occurrences of each error.
+// Two failures with each error.
 const std::vector<std::pair<std::string, std::string>> errors{
     {"TimeoutError: worker gw3 did not answer within 2.5s (pid 1234)",
      "TimeoutError: worker gw11 did not answer within 980ms (pid 7)"},
@@ -84,7 +92,7 @@ const std::vector<std::pair<std::string, std::string>> errors{
      "fail [a.go:42]: Unexpected error:\n    not found\noccurred"},
 };
 
-TEST_CASE("a signature is the same for two occurrences of an error, and differs between errors") {
+TEST_CASE("a signature is the same for two failures with one error, and differs between errors") {
   std::set<std::string> seen;
   for (const auto& [first, second] : errors) {
     INFO(first);
@@ -93,20 +101,49 @@ TEST_CASE("a signature is the same for two occurrences of an error, and differs 
   }
 }
 
-TEST_CASE("a message that says nothing gives way to the trace") {
-  CHECK(headline_of("Request failed", "X: Request failed\n\tat a.B.c(B.java:1)\nCaused by: Y\n\t... 3 more") ==
-        "Request failed\nCaused by: Y");
-  CHECK(headline_of("Failed", "a_test.go:3: no") == "a_test.go:3: no");
-  CHECK(
-      headline_of("thread 'a' (1) panicked at a.rs:1:1", "thread 'a' (1) panicked at a.rs:1:1:\nno").ends_with("\nno"));
-  CHECK(headline_of("", "1\n2\n3\n4\n5\n6\nAssertion `x' failed\nAborted") == "Assertion `x' failed\nAborted");
+std::string masked(std::string_view headline) { return signature_of(headline).text; }
+
+// Stored signatures must keep matching. A change to this or the next table needs a new signature_version.
+TEST_CASE("the signature of version 1 stays as it is") {
+  CHECK(signature_of("").version == 1);
+  check_rows({
+      {"numbers and times", signature("TimeoutError: worker 3 did not answer within 2.5s"),
+       "TimeoutError: worker # did not answer within #"},
+      {"so that two statuses are one error", masked("expected 200, got 404"), "expected # got #"},
+      {"a list of numbers", masked("got [1, -2.5, 3e-05]"), "got [#]"},
+      {"a plural after a number", masked("2 events"), "# event"},
+      {"a date", masked("at Mon Jul 12 10:00:01"), "at #"},
+      {"an address in memory", masked("<Pool at 0x7f3a9c001230>"), "<Pool at #>"},
+      {"one on the network", masked("no route to 192.0.2.1:80"), "no route to #"},
+      {"an id", masked("job 3f2b8c1e-aaaa-bbbb-cccc-0123456789ab"), "job #"},
+      {"eight hexadecimal letters, but not seven", masked("deadbeef defaced"), "# defaced"},
+      {"a random name, but not a word", masked("pod xqzvw timeout"), "pod # timeout"},
+      {"a random name has five to twelve letters", masked("xqzv or xqzvw or xqzvwxqzvwxq or xqzvwxqzvwxqz"),
+       "xqzv or # or # or xqzvwxqzvwxqz"},
+      {"the digits of a type or an error stay", masked("Http2Error: float32 in gw3"), "Http2Error: float32 in #"},
+      {"as do those of a name in the source", masked("No module named 'boto3'"), "No module named 'boto3'"},
+      {"a long name loses only its numbered piece", masked("order_number_17 and order_17"), "order_number_#_ and #"},
+      {"a temporary folder", masked("cannot list /tmp/a1/b"), "cannot list <tmp>"},
+      {"a file in one keeps its name", masked("no /tmp/a1/lock.pid"), "no <tmp>/lock.pid"},
+      {"the folders above any other file", masked("no /home/ci/data/a.csv"), "no a.csv"},
+      {"a thread's name", masked("thread 't::a' (7) panicked here"), "panicked here"},
+      {"spacing", masked("a \t b"), "a b"},
+  });
 }
 
-// Stored signatures must keep matching. A change here needs a new signature_version.
-TEST_CASE("the signature of version 1 stays as it is") {
-  CHECK(signature("TimeoutError: worker 3 did not answer within 2.5s") ==
-        "TimeoutError: worker # did not answer within #");
+TEST_CASE("a signature of version 1 leaves out data, repeats and what is too far down") {
+  check_rows({
+      {"a dumped array", masked("Not equal\nx: array([1, 2])\n[3, 4]\nsee above"), "Not equal\nsee above"},
+      {"unless it is the first line", masked("[3, 4]"), "[#]"},
+      {"a line that repeats", masked("Not equal\nrow 1 differs\nrow 2 differs"), "Not equal\nrow # differ"},
+      {"Playwright's log", masked("Timeout\nCall log:\nwaiting"), "Timeout"},
+      {"the thirteenth line", masked("a\nb\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl\nm"), "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl"},
+      {"what is beyond 1,000 bytes", masked(std::string(1001, 'o')), std::string(997, 'o') + "…"},
+      {"its id is a hash of the text that is left", fmt::format("{}", signature_of("got 1").id),
+       fmt::format("{}", signature_of("got 22").id)},
+      {"which is stored", fmt::format("{}", signature_of("got 1").id), "4866413932819744046"},
+  });
 }
 
 }  // namespace
-}  // namespace deflake::detectors
+}  // namespace deflake::tables::signature_test

@@ -21,7 +21,7 @@ constexpr std::size_t most_companions = 10;
 CellState state_of(const PastResult& seen) {
   if (seen.result.attempts.empty()) return CellState::skipped;
   if (failures_in(seen.result.attempts) == 0) return CellState::passed;
-  if (seen.result.incident) return CellState::infrastructure;
+  if (seen.result.machines_fault) return CellState::infrastructure;
   return seen.flaky ? CellState::flaky : CellState::failed;
 }
 

@@ -12,7 +12,7 @@ Compare count_result(CommitCounts& counts, const TestResult& result) {
   const bool can_matter = failures > 0 || !counts.settled || result.time <= counts.last_failure;
   counts.passes += passes_in(result.attempts);
   counts.failures += failures;
-  if (result.incident) counts.incident_failures += failures;
+  if (result.machines_fault) counts.incident_failures += failures;
   if (failures > 0) counts.last_failure = std::max(counts.last_failure, result.time);
   return counts.passes == 0 || !can_matter ? Compare::nothing : had_passed ? Compare::newest : Compare::all;
 }

@@ -44,7 +44,7 @@ void settle(TestResults alike, std::map<RunId, Finding>& findings) {
     for (const char attempt : result.attempts) {
       if (!is_failure(attempt)) {
         in_streak = false;
-      } else if (!result.incident && !in_streak) {
+      } else if (!result.machines_fault && !in_streak) {
         in_streak = true;
         ++flakes;
       }

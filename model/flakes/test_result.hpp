@@ -25,7 +25,7 @@ struct TestResult {
   std::string job;
   std::string ci_run;
   Attempts attempts;
-  bool incident = false;  // Its failures belong to a mass failure, or match an infrastructure pattern.
+  bool machines_fault = false;  // Its failures belong to a mass failure, or match an infrastructure pattern.
 };
 
 }  // namespace deflake

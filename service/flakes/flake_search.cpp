@@ -65,7 +65,7 @@ class FlakeSearch {
     TestResult seen{run_.id, run_.time};
     if (const auto failure = failed_.find(test); failure != failed_.end()) {
       seen.attempts = failure->second->attempts;
-      seen.incident = failure->second->is_machines_fault();
+      seen.machines_fault = failure->second->is_machines_fault();
       return seen;
     }
     for (const auto* part : parts_) seen.attempts += passes_of(*part, test);

@@ -100,7 +100,7 @@ class ResultSearch {
         if (part.test != test || part.variant != failure.variant) continue;
         part.failed = true;
         part.seen.result.attempts = failure.attempts;
-        part.seen.result.incident = failure.is_machines_fault();
+        part.seen.result.machines_fault = failure.is_machines_fault();
         part.seen.flaky = detectors::is_flaky(failure.flakiness, cause);
       }
     };

@@ -24,7 +24,7 @@ TEST_CASE("a cell shows the worst of its runs, and the rate leaves out what says
     std::string_view expected;
   };
   auto of_machine = seen(1, "F");
-  of_machine.result.incident = true;
+  of_machine.result.machines_fault = true;
   for (const auto& row :
        std::vector<Row>{{"a skip", {seen(1, "")}, "skipped, 0 of 0"},
                         {"passes", {seen(1, ""), seen(1, "PP")}, "passed, 0 of 2"},

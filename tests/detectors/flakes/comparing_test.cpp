@@ -37,7 +37,7 @@ TEST_CASE("a new result is compared with as few others as it can bear on") {
 TEST_CASE("commit counts take every attempt, and keep an incident's apart") {
   CommitCounts counts;
   count_result(counts, {.time = minute(7), .attempts = "FfP"});
-  count_result(counts, {.time = minute(3), .attempts = "F", .incident = true});
+  count_result(counts, {.time = minute(3), .attempts = "F", .machines_fault = true});
   count_result(counts, {.time = minute(9), .attempts = "pp"});
   CHECK(std::tie(counts.passes, counts.failures, counts.incident_failures) == std::tuple{3, 3, 1});
   CHECK(counts.last_failure == minute(7));

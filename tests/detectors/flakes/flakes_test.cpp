@@ -54,8 +54,8 @@ TEST_CASE("a flake is a streak of failures of a test that also passed") {
       {"it passed only in isolation", findings(runs({"Fp"})), "1: flaky 1 in isolation"},
       {"and then in the suite", findings(runs({"Fp", "P"})), "1: flaky 1"},
       {"an incident's failures are flaky, but no flakes",
-       findings({{.attempts = "FF", .incident = true}, {.attempts = "P"}}), "1: flaky 0"},
-      {"so the next failure begins one", findings({{.attempts = "F", .incident = true}, {.attempts = "FP"}}),
+       findings({{.attempts = "FF", .machines_fault = true}, {.attempts = "P"}}), "1: flaky 0"},
+      {"so the next failure begins one", findings({{.attempts = "F", .machines_fault = true}, {.attempts = "FP"}}),
        "1: flaky 0, 2: flaky 1"},
   });
 }

@@ -85,19 +85,5 @@ TEST_CASE("rejection ends each hold, and marks the commits that it covers") {
   });
 }
 
-TEST_CASE("a job that ran a listed test is told whether its list was stale or not obeyed") {
-  const Run run{.platform = "linux", .job = "unit", .list_version = 7};
-  const std::string ran = "ignored linux: The job 'unit' that skips listed tests ran this one on linux. ";
-  check_rows({
-      {"its list had the test", show_whole(describe_ignoring(run, true)),
-       ran + "Its list, version 7, has the test, so the list was not obeyed [job=unit list=not_obeyed list_version=7]"},
-      {"it had not", show_whole(describe_ignoring(run, false)),
-       ran + "Its list, version 7, was stale [job=unit list=stale list_version=7]"},
-      {"the job gave no version, and no name", show_whole(describe_ignoring({.platform = "linux"}, std::nullopt)),
-       "ignored linux: A job that skips listed tests ran this one on linux. It sent no list_version, so its list may "
-       "be stale or not obeyed [list=unknown]"},
-  });
-}
-
 }  // namespace
 }  // namespace deflake::tables::holding_test

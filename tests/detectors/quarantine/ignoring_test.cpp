@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tests/support/catch.hpp"
+#include "tests/support/facts.hpp"
 
 namespace deflake::detectors::ignoring_test {
 
@@ -36,6 +36,21 @@ TEST_CASE("an entry is ignored where a job that skips runs its test afresh, amon
     INFO(row.what);
     CHECK(entries_ignored(listings, row.run, {&row.execution, 1}, std::vector{1_test}).size() == row.expected);
   }
+}
+
+TEST_CASE("a job that ran a listed test is told whether its list was stale or not obeyed") {
+  const Run run{.platform = "linux", .job = "unit", .list_version = 7};
+  const std::string ran = "ignored linux: The job 'unit' that skips listed tests ran this one on linux. ";
+  tables::check_rows({
+      {"its list had the test", tables::show_whole(describe_ignoring(run, true)),
+       ran + "Its list, version 7, has the test, so the list was not obeyed [job=unit list=not_obeyed list_version=7]"},
+      {"it had not", tables::show_whole(describe_ignoring(run, false)),
+       ran + "Its list, version 7, was stale [job=unit list=stale list_version=7]"},
+      {"the job gave no version, and no name",
+       tables::show_whole(describe_ignoring({.platform = "linux"}, std::nullopt)),
+       "ignored linux: A job that skips listed tests ran this one on linux. It sent no list_version, so its list may "
+       "be stale or not obeyed [list=unknown]"},
+  });
 }
 
 }  // namespace deflake::detectors::ignoring_test

@@ -8,7 +8,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Units.cmake)
 
-# What needs no database or socket, and so can run inside a CI job too.
+# What needs no database, and so can run inside a CI job too.
 add_library(deflake_portable STATIC)
 deflake_unit(deflake_portable settings model/projects/ model/object_reader.cpp)
 deflake_unit(deflake_portable model HOT util/ model/)
@@ -25,11 +25,11 @@ target_include_directories(deflake_portable PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(deflake_portable PUBLIC DEFLAKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(deflake_portable
   PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2
-  PRIVATE simdjson::simdjson PkgConfig::xxhash LibArchive::LibArchive ZLIB::ZLIB)
+  PRIVATE simdjson::simdjson PkgConfig::xxhash CURL::libcurl LibArchive::LibArchive ZLIB::ZLIB)
 
 add_library(deflake_client STATIC)
 deflake_unit(deflake_client client client/)
-target_link_libraries(deflake_client PUBLIC deflake_portable Threads::Threads PRIVATE CURL::libcurl)
+target_link_libraries(deflake_client PUBLIC deflake_portable Threads::Threads)
 
 # Each program has one of these two files.
 set_property(GLOBAL APPEND PROPERTY deflake_sources ${PROJECT_SOURCE_DIR}/cli/serve.cpp ${PROJECT_SOURCE_DIR}/cli/no_serve.cpp)
@@ -49,10 +49,9 @@ if(DEFLAKE_SERVER)
   deflake_unit(deflake_server storage storage/)
   deflake_unit(deflake_server uploads service/runs/ service/flakes/ service/verdicts/ service/trunk/ service/quarantine/)
   deflake_unit(deflake_server service service/)
-  deflake_unit(deflake_server pages api/pages/)
   deflake_unit(deflake_server api api/)
-  deflake_unit(deflake_server bot bot/)
-  deflake_unit(deflake_server server_options server/config.cpp server/options.cpp server/log.cpp)
+  # These two files use the bot's kind of JSON, which is then compiled once.
+  deflake_unit(deflake_server bot bot/ server/config.cpp server/log.cpp)
   deflake_unit(deflake_server server server/)
   file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
   deflake_embed(deflake_server embedded_migrations ${migrations})
@@ -62,7 +61,7 @@ if(DEFLAKE_SERVER)
   target_include_directories(deflake_server SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
   target_link_libraries(deflake_server
     PUBLIC deflake_portable spdlog::spdlog Threads::Threads
-    PRIVATE Boost::headers Boost::url CURL::libcurl OpenSSL::SSL PostgreSQL::PostgreSQL SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
+    PRIVATE Boost::headers Boost::url PkgConfig::jwt OpenSSL::SSL PostgreSQL::PostgreSQL SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
 
   add_executable(deflake cli/serve.cpp)
   target_link_libraries(deflake PRIVATE deflake_commands deflake_server)

@@ -1,5 +1,7 @@
 #include "api/http.hpp"
 
+#include <map>
+
 #include "util/text.hpp"
 #include "wire/responses.hpp"
 

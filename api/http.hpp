@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "model/projects/access.hpp"
 #include "model/runs/parameters.hpp"
 #include "util/error.hpp"
+#include "util/http.hpp"
 #include "util/time.hpp"
 
 namespace deflake::api {
@@ -18,7 +18,7 @@ struct Request {
   std::string method;
   std::vector<std::string> path;  // Its segments.
   std::vector<std::pair<std::string, std::string>> query;
-  std::map<std::string, std::string> headers;  // Names are in lower case.
+  HttpHeaders headers;
   std::string body;
   std::vector<std::pair<std::string, std::string>> form;  // The body's fields, where a page was posted to.
   std::string origin;                                     // How the client reached us: "http://localhost:8080".

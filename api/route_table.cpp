@@ -15,8 +15,7 @@ using enum Right;
 using Names = std::vector<std::string_view>;
 
 // A route that reads, and whose `rows` can be had as CSV.
-Route table(std::string_view path, Response (*handler)(const Context&), Names parameters,
-            std::string_view rows = "items") {
+Route table(std::string_view path, Handler handler, Names parameters, std::string_view rows = "items") {
   parameters.emplace_back("format");
   return {.method = "GET",
           .path = path,

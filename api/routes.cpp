@@ -5,8 +5,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "api/admission.hpp"
 #include "api/csv.hpp"
-#include "api/gate.hpp"
 #include "service/database.hpp"
 #include "util/text.hpp"
 
@@ -49,13 +49,13 @@ Result<Parameters> query_of(const Route& route, const Request& request) {
 }
 
 template <class Work>
-std::invoke_result_t<Work> guarded(const Route& route, Site& site, Work work) {
+std::invoke_result_t<Work> guarded(const Route& route, ServerState& server, Work work) {
   try {
     return work();
   } catch (const service::DatabaseError& error) {
-    ++site.metrics.storage_errors;
+    ++server.metrics.storage_errors;
     spdlog::error("{} {}: the database failed: {}", route.method, route.path, error.what());
-    return problem(503, storage_failure(site.service, error));
+    return problem(503, storage_failure(server.service, error));
   } catch (const std::bad_alloc&) {
     return problem(503, "The server is short of memory. Send the request again later");
   } catch (const std::exception& error) {
@@ -88,16 +88,16 @@ std::variant<const Route*, Response> find_route(Request& request) {
   return response;
 }
 
-std::optional<Response> admit(const Route& route, Request& request, Site& site) {
-  return guarded(route, site, [&] { return pass_gate(route, request, site); });
+std::optional<Response> admit(const Route& route, Request& request, ServerState& server) {
+  return guarded(route, server, [&] { return check_admission(route, request, server); });
 }
 
-Response handle(const Route& route, Request& request, Site& site) {
-  return guarded(route, site, [&] {
+Response handle(const Route& route, Request& request, ServerState& server) {
+  return guarded(route, server, [&] {
     const auto path = match_path(route, request).value();
     const auto query = query_of(route, request).value();
     const Actor actor{request.identity.name, request.identity.may(Right::upload, request.project)};
-    const Context context{site, site.service, request, {request.project, actor, request.now}, query, path};
+    const Context context{server, server.service, request, {request.project, actor, request.now}, query, path};
     const auto format = query.contains("format") ? to_lower(query.at("format")) : "";
     if (format == "csv") return export_csv(route, context);
     if (!route.has_other_formats && !is_among(format, {"", "json"}))

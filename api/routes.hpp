@@ -14,7 +14,7 @@ namespace deflake::api {
 struct Route {
   std::string_view method;
   std::string_view path;  // As in openapi.json: "{project}" and "{id}" stand for a segment.
-  Response (*handler)(const Context&);
+  Handler handler;
   Right right = Right::admin;                // In the path's project, or without one in all.
   std::vector<std::string_view> parameters;  // All that its query may have.
   bool takes_report = false;                 // Its body may be as large as an upload.
@@ -35,9 +35,9 @@ std::span<const Route> routes();
 std::variant<const Route*, Response> find_route(Request& request);
 
 // The reason, if any, why its sender may not make this request. Needs only its head too, and never throws.
-std::optional<Response> admit(const Route& route, Request& request, Site& site);
+std::optional<Response> admit(const Route& route, Request& request, ServerState& server);
 
 // Never throws: a failure of the database or a fault of ours is logged and answered.
-Response handle(const Route& route, Request& request, Site& site);
+Response handle(const Route& route, Request& request, ServerState& server);
 
 }  // namespace deflake::api

@@ -18,14 +18,14 @@ constexpr Duration idle_pause{200};
 
 // Workers that take turns on one thread.
 struct Lane {
-  explicit Lane(const std::stop_token& stop) : http{stop} {}
+  explicit Lane(const std::stop_token& stop) : sender{stop} {}
 
   void run() {
     try {
       for (;;) {
         bool busy = false;
         for (const auto& worker : workers) busy |= step(*worker);
-        http.wait(busy ? Duration{} : idle_pause);
+        sender.wait(busy ? Duration{} : idle_pause);
       }
     } catch (const Stopped&) {
       return;  // Whatever was under way is still in its queue.
@@ -36,13 +36,13 @@ struct Lane {
     try {
       return worker.step();
     } catch (const std::exception& error) {
-      spdlog::error("project {}: outgoing work has to wait: {}", worker.place.project, error.what());
-      http.wait(std::chrono::seconds{5});
+      spdlog::error("project {}: outgoing work has to wait: {}", worker.project.name, error.what());
+      sender.wait(std::chrono::seconds{5});
       return false;
     }
   }
 
-  Http http;
+  Sender sender;
   std::vector<std::unique_ptr<Worker>> workers;
 };
 
@@ -71,14 +71,14 @@ Bot::Bot(const service::Service& service, const Config& config, const std::strin
     return state_->lanes.try_emplace(key, state_->stop.get_token()).first->second;
   };
   for (const auto& [project, its] : config) {
-    const Workplace place{service, project, fmt::format("{}/projects/{}", address, project)};
+    const ProjectContext context{service, project, fmt::format("{}/projects/{}", address, project)};
     if (its.tracker) {
       auto& lane = lane_for("tracker " + its.tracker->api_url);
-      state_->trackers[project] = lane.workers.emplace_back(make_tracker(place, *its.tracker, lane.http)).get();
+      state_->trackers[project] = lane.workers.emplace_back(make_tracker(context, *its.tracker, lane.sender)).get();
     }
     for (const auto& destination : its.destinations) {
       auto& lane = lane_for(destination.url);
-      lane.workers.push_back(make_notifier(place, destination, lane.http));
+      lane.workers.push_back(make_notifier(context, destination, lane.sender));
     }
   }
 }
@@ -89,12 +89,11 @@ void Bot::start() {
 
 Bot::~Bot() { state_->stop.request_stop(); }
 
-Result<void> Bot::take_webhook(const service::Call& call, const std::string& signature, const std::string& body) const {
+Result<void> Bot::take_webhook(const service::Call& call, const HttpHeaders& headers, const std::string& body) const {
   const auto tracker = state_->trackers.find(call.project);
   if (tracker == state_->trackers.end() || state_->config.at(call.project).tracker->webhook_secret.empty())
     return fail(Errc::not_found, "Project {} has no tracker with a webhook_secret", quote(call.project));
-  return bot::take_webhook(tracker->second->outbox, *state_->config.at(call.project).tracker, signature, body,
-                           call.now);
+  return bot::take_webhook(tracker->second->outbox, *state_->config.at(call.project).tracker, headers, body, call.now);
 }
 
 }  // namespace deflake::bot

@@ -7,6 +7,7 @@
 
 #include "bot/config.hpp"
 #include "service/service.hpp"
+#include "util/http.hpp"
 
 namespace deflake::bot {
 
@@ -24,7 +25,7 @@ class Bot {
   // Only one server may have started it. On the others it only takes webhooks.
   void start();
 
-  Result<void> take_webhook(const service::Call& call, const std::string& signature, const std::string& body) const;
+  Result<void> take_webhook(const service::Call& call, const HttpHeaders& headers, const std::string& body) const;
 
  private:
   struct State;

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "bot/github_app.hpp"
+#include "bot/forges/forge.hpp"
 #include "model/object_reader.hpp"
 #include "model/quarantine/decision.hpp"
 #include "util/names.hpp"
@@ -70,10 +70,15 @@ std::string read_address(ObjectReader& read, std::string_view name, std::string 
   return url;
 }
 
-std::string api_of(const std::string& url, bool is_gitea) {
-  if (is_gitea) return url + "/api/v1";
-  return url == "https://github.com" || url.ends_with(".ghe.com") ? replace_all(url, "://", "://api.")
-                                                                  : url + "/api/v3";
+const ForgeKind* read_kind(ObjectReader& read) {
+  const auto name = read.text("kind", 100);
+  std::vector<std::string_view> names;
+  for (const auto& kind : forge_kinds()) {
+    if (kind.name == name) return &kind;
+    names.push_back(kind.name);
+  }
+  read.reject("kind", join(names, " or "));
+  return nullptr;
 }
 
 void read_credentials(ObjectReader& read, const ReadFile& read_file, TrackerConfig& config) {
@@ -83,45 +88,29 @@ void read_credentials(ObjectReader& read, const ReadFile& read_file, TrackerConf
   const auto* const app = read.find("app_id");
   if (app != nullptr) config.app_id = app->is_string() ? app->get<std::string>() : app->dump();
   if (std::ranges::any_of(config.token, is_control)) read.refuse("'token' must be one line");
-  if (config.token.empty() == config.app_id.empty() || (config.is_gitea && config.token.empty()))
+  if (config.token.empty() == config.app_id.empty() || (config.kind->is_app_key == nullptr && config.token.empty()))
     read.refuse("A tracker needs one of token, token_file and token_env; or on GitHub, app_id and app_key_file");
-  if (!config.app_id.empty() && !app_token(config.app_id, config.app_key, {}))
+  else if (!config.app_id.empty() && !config.kind->is_app_key(config.app_key))
     read.refuse("'app_key_file' must hold the App's private key, in PEM");
 }
 
 }  // namespace
 
 Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile& read_file) {
-  static const RE2 repository{R"(^[\w.-]+/[\w.-]+$)"};
   ObjectReader read{table};
-  read.allow_only({"kind",
-                   "url",
-                   "api_url",
-                   "repository",
-                   "token",
-                   "token_file",
-                   "token_env",
-                   "app_id",
-                   "app_key_file",
-                   "app_key_env",
-                   "webhook_secret",
-                   "webhook_secret_file",
-                   "webhook_secret_env",
-                   "labels",
-                   "platform_labels",
-                   "trusted_users",
-                   "open_issues",
-                   "comment_on_pulls",
-                   "poll_seconds",
-                   "batch_seconds",
-                   "write_gap_seconds"});
-  const auto kind = read.text("kind", 100);
-  if (!is_among(kind, {"github", "gitea"})) read.reject("kind", "github or gitea");
-  TrackerConfig config{.is_gitea = kind == "gitea", .repository = read.text("repository", 200)};
-  if (!finds(repository, config.repository)) read.reject("repository", "OWNER/NAME");
-  const auto url = read_address(read, "url", config.is_gitea ? "" : "https://github.com");
-  config.api_url = read_address(read, "api_url", api_of(url, config.is_gitea));
-  config.issues_url = fmt::format("{}/{}/issues/", url, config.repository);
+  read.allow_only(
+      split("kind url api_url repository token token_file token_env app_id app_key_file app_key_env "
+            "webhook_secret webhook_secret_file webhook_secret_env labels platform_labels trusted_users open_issues "
+            "comment_on_pulls poll_seconds batch_seconds write_gap_seconds",
+            " "));
+  const auto* const kind = read_kind(read);
+  if (kind == nullptr) return fail(*read.error());
+  TrackerConfig config{.kind = kind, .repository = read.text("repository", 200), .write_gap = kind->write_gap};
+  if (!finds(RE2{kind->repository_pattern}, config.repository)) read.reject("repository", kind->repository_form);
+  const auto url = read_address(read, "url", std::string{kind->default_url});
+  config.api_url = read_address(read, "api_url", kind->api_url(url));
+  config.policy.issues_url =
+      fmt::format(fmt::runtime(kind->issues_url), fmt::arg("url", url), fmt::arg("repository", config.repository));
   read_credentials(read, read_file, config);
 
   config.labels = read_words(read, "labels", config.labels);
@@ -133,9 +122,8 @@ Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile&
     if (config.platform_labels.size() != labels->size())
       read.reject("platform_labels", R"(a table such as { rocm = "module: rocm" })");
   }
-  config.opens_issues = read.find("open_issues") == nullptr || read.flag("open_issues");
+  config.policy.opens_issues = read.find("open_issues") == nullptr || read.flag("open_issues");
   config.comments_on_pulls = read.find("comment_on_pulls") == nullptr || read.flag("comment_on_pulls");
-  if (config.is_gitea) config.write_gap = {};
   read_span(read, "poll_seconds", config.poll);
   read_span(read, "batch_seconds", config.batch);
   read_span(read, "write_gap_seconds", config.write_gap);

@@ -10,29 +10,31 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "detectors/trackers/grouping.hpp"
 #include "util/error.hpp"
 
 namespace deflake::bot {
 
+struct ForgeKind;
+
 // Only the server's config file names these, so only its admin chooses where requests go.
 
 struct TrackerConfig {
-  bool is_gitea = false;
+  const ForgeKind* kind = nullptr;
   std::string api_url;
-  std::string repository;  // "owner/name".
-  std::string issues_url;  // An issue's page is this and its number.
+  std::string repository;
+  detectors::IssuePolicy policy;
   std::string token;
-  std::string app_id;   // With `app_key`, in place of a token.
+  std::string app_id;   // With `app_key`, instead of a token.
   std::string app_key;  // PEM.
   std::string webhook_secret;
   std::vector<std::string> labels{"flaky-test"};
   std::map<std::string, std::string> platform_labels;
   std::set<std::string> trusted_users;  // In lower case.
-  bool opens_issues = true;
   bool comments_on_pulls = true;
   std::chrono::milliseconds poll{60'000};
   std::chrono::milliseconds batch{5'000};
-  std::chrono::milliseconds write_gap{1'000};
+  std::chrono::milliseconds write_gap{};
 };
 
 struct Destination {

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "detectors/trackers/issue_sync.hpp"
 #include "model/pytorch/naming.hpp"
 #include "model/runs/platform.hpp"
 #include "util/json.hpp"
@@ -83,7 +87,7 @@ std::string unspelled(std::string_view text) {
   return replace_all(json.is_string() ? json.get<std::string>() : std::string{text}, {"\0", 1}, replacement_character);
 }
 
-std::string write_name(const TestName& test) {
+std::string write_name(const NameInIssue& test) {
   static const RE2 python_class{R"(^[A-Za-z_]\w*$)"};
   const auto& [name, suite] = test;
   const bool in_main = name.starts_with("test_") && finds(python_class, suite);
@@ -91,18 +95,18 @@ std::string write_name(const TestName& test) {
                      spelled(in_main ? std::string{main_module} + suite : suite, true));
 }
 
-std::optional<TestName> read_name(std::string_view text) {
+std::optional<NameInIssue> read_name(std::string_view text) {
   static const RE2 name_and_suite{R"(^\s*(\S.*?)\s+\(([^()]*)\)\s*$)"};
   const auto parts = groups<2>(name_and_suite, text);
   if (!parts) return std::nullopt;
-  return name_in_issues({.suite = unspelled(trim(parts->at(1))), .name = unspelled(parts->at(0))});
+  return detectors::name_in_issues({.suite = unspelled(trim(parts->at(1))), .name = unspelled(parts->at(0))});
 }
 
 class Reader {
  public:
   explicit Reader(const std::map<std::string, std::string>& platforms) : platforms_{platforms} {}
 
-  void add_test(const TestName& name, std::string_view platforms) {
+  void add_test(const NameInIssue& name, std::string_view platforms) {
     const auto scope = read_scope(platforms);
     if (!scope) return;
     auto& known = claim.tests.try_emplace(name, *scope).first->second.platforms;
@@ -166,18 +170,13 @@ std::string without_platform_lines(const std::string& body) {
 
 }  // namespace
 
-TestName name_in_issues(const Test& test) {
-  std::string_view suite = test.suite;
-  while (consume(suite, main_module)) continue;
-  return {test.name, std::string{suite}};
-}
-
 bool is_our_title(std::string_view title) {
   title = trim(title);
   return title.starts_with("DISABLED ") || title.starts_with("UNSTABLE ");
 }
 
-Reading read_issue(std::string_view title, std::string_view body, const std::map<std::string, std::string>& platforms) {
+IssueReading read_issue(std::string_view title, std::string_view body,
+                        const std::map<std::string, std::string>& platforms) {
   title = trim(title);
   const auto rest = trim(title.substr(std::min<std::size_t>(title.size(), 9)));
   const auto name = read_name(rest);

@@ -3,11 +3,12 @@
 #include <memory>
 
 #include "bot/config.hpp"
+#include "bot/sender.hpp"
 #include "bot/worker.hpp"
 
 namespace deflake::bot {
 
-// The channel to one webhook or Slack address. `destination` and `http` must outlive it.
-std::unique_ptr<Worker> make_notifier(Workplace place, const Destination& destination, Http& http);
+// The channel to one webhook or Slack address. `destination` and `sender` must outlive it.
+std::unique_ptr<Worker> make_notifier(const ProjectContext& project, const Destination& destination, Sender& sender);
 
 }  // namespace deflake::bot

@@ -4,15 +4,15 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
-#include <string_view>
-#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "bot/decision_work.hpp"
-#include "model/object_reader.hpp"
-#include "service/projects/secrets.hpp"
+#include "bot/issue_memory.hpp"
+#include "bot/issue_text.hpp"
+#include "bot/wording.hpp"
+#include "detectors/trackers/news.hpp"
 #include "service/verdicts/commits.hpp"
 #include "util/text.hpp"
 
@@ -24,14 +24,13 @@ using std::chrono::minutes;
 // Runs that are of no pull request need no record of having been seen, until there are many.
 constexpr std::int64_t runs_to_skip = 1000;
 constexpr std::int64_t polls_between_job_checks = 15;
-constexpr std::string_view pull_mark = "pull";
 
 class Tracker final : public Worker {
  public:
-  Tracker(Workplace workplace, const TrackerConfig& config, Http& http)
-      : Worker{std::move(workplace), tracker_channel, to_lower(config.issues_url), true},
+  Tracker(const ProjectContext& context, const TrackerConfig& config, Sender& sender)
+      : Worker{context, tracker_channel, to_lower(config.policy.issues_url), true},
         config_{config},
-        forge_{config, http} {}
+        forge_{config.kind->connect(config, sender)} {}
 
  private:
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {
@@ -39,11 +38,10 @@ class Tracker final : public Worker {
     std::vector<DecisionId> ids;
     for (const auto& decision : news.decisions) {
       channel.last_decision = decision.id;
-      if (decision.quarantine && decision.action != Action::held && decision.action != Action::reject)
-        ids.push_back(decision.id);
+      if (detectors::is_for_tracker(decision)) ids.push_back(decision.id);
     }
     for (const auto& [decision, quarantine] : outbox.decisions(ids)) {
-      if (decisions_.concerns(quarantine.listing))
+      if (detectors::concerns_tracker(quarantine.listing, config_.policy))
         change.added.push_back({TaskKind::decision, decision.id.value, "", now, now + config_.batch});
     }
     if (!news.pulls.empty() || news.last_run.value - channel.last_run.value > runs_to_skip)
@@ -60,23 +58,23 @@ class Tracker final : public Worker {
     const auto since = parse_time(outbox.note("polled"));
     OutboxChange change;
     const auto note_issue = [&](const Issue& issue) {
-      const auto memory = issues_.recall(issue.number);
-      if ((memory.agreed || is_our_title(issue.title)) && memory.seen != fingerprint_of(issue))
+      const auto memory = recall(outbox, issue.number);
+      if ((memory.agreed || is_our_title(issue.title)) && memory.seen != version_of(issue))
         change.added.push_back({TaskKind::issue, issue.number, "", now, now + config_.batch});
     };
     if (polls_++ % polls_between_job_checks == 0) check_jobs(change, now);
     const bool sweeps = now >= next_sweep_;
-    auto listed = sweeps ? forge_.issues(std::nullopt, "", note_issue) : Rest::Listed{};
+    auto poll = sweeps ? forge_->issues(std::nullopt, "", note_issue) : Poll{};
     if (since) {
-      listed = forge_.issues(since, etag_, note_issue);
+      poll = forge_->issues(since, tag_, note_issue);
     } else {
-      listed.etag.clear();
+      poll.tag.clear();
     }
     // The address stays the same for a while, so that an unchanged answer costs none of the rate limit.
-    const auto time = listed.time.value_or(now) - minutes{2};
-    if (listed.changed && (!since || time - *since > minutes{10})) change.notes["polled"] = format_time(time);
+    const auto time = poll.time.value_or(now) - minutes{2};
+    if (poll.changed && (!since || time - *since > minutes{10})) change.notes["polled"] = format_time(time);
     if (!change.added.empty() || !change.notes.empty()) outbox.change(change);
-    etag_ = change.notes.empty() ? listed.etag : "";
+    tag_ = change.notes.empty() ? poll.tag : "";
     if (sweeps) next_sweep_ = now + std::chrono::days{1};
     next_poll_ = wall_clock() + config_.poll;
     return true;
@@ -85,9 +83,9 @@ class Tracker final : public Worker {
   // No list shows that an issue was deleted, and one about a job must not outlive that.
   void check_jobs(OutboxChange& change, TimePoint now) const {
     for (const auto state : {JobState::unstable, JobState::disabled}) {
-      for (const auto& job : service::list_job_issues(place.service, place.call(), state)) {
-        if (job.url != issues_.link_to(job.number).url)
-          service::set_job_issue(place.service, place.call(), job.number, std::nullopt);
+      for (const auto& job : service::list_job_issues(project.service, project.call(), state)) {
+        if (job.url != tracked_.link_to(job.number).url)
+          service::set_job_issue(project.service, project.call(), job.number, std::nullopt);
         change.added.push_back({TaskKind::issue, job.number, "", now});
       }
     }
@@ -97,78 +95,61 @@ class Tracker final : public Worker {
     if (due.front().kind != TaskKind::decision) return {due.front()};
     auto tasks = due;
     std::erase_if(tasks, [](const Task& task) { return task.kind != TaskKind::decision; });
-    return decisions_.choose(tasks);
+    return detectors::choose_together(load_decisions(outbox, tasks), config_.policy);
   }
 
   void perform(const std::vector<Task>& tasks) override {
     const auto& task = tasks.front();
-    if (task.kind == TaskKind::decision) decisions_.perform(tasks);
-    if (task.kind == TaskKind::issue) issues_.sync(task.subject);
+    if (task.kind == TaskKind::decision) carry_decisions(tracked_, tasks);
+    if (task.kind == TaskKind::issue) sync_issue(tracked_, task.subject);
     if (task.kind == TaskKind::pull) comment_on_pull(task.subject);
   }
 
-  // A pull request gets its comment with its first failure.
   void comment_on_pull(std::int64_t number) {
-    const auto verdict = service::judge_pull_request(place.service, place.call(), number, {});
+    const auto verdict = service::judge_pull_request(project.service, project.call(), number, {});
     const auto note = fmt::format("pull/{}", number);
     const auto known = outbox.note(note);
-    if (!verdict || (known.empty() && !has_news(*verdict))) return;
-    // Anyone may send an untrusted run, with any number.
-    const auto head = forge_.head_of(number);
-    if (!head || (!verdict->trusted && !equals_ignoring_case(*head, verdict->head))) return;
+    if (!verdict || (known.empty() && !detectors::has_news(*verdict))) return;
+    if (!detectors::speaks_for_pull(*verdict, forge_->head_of(number))) return;
 
-    const auto mark = fmt::format("{}/{}", pull_mark, place.project);
-    const auto body = with_marks(pull_comment(*verdict, place.pages), {mark});
-    if (const auto id = parse_integer(known); id && forge_.edit_comment(*id, body)) return;
+    const Thread thread{Thread::Kind::pull, number};
+    const auto mark = "pull/" + project.name;
+    const auto body = with_marks(pull_comment(*verdict, project.pages), {mark});
+    if (const auto id = parse_integer(known); id && forge_->edit_comment(thread, *id, body)) return;
     outbox.change({.notes = {{note, "unknown"}}});
-    const auto comments = forge_.own_comments(number);
+    const auto comments = forge_->own_comments(thread);
     const auto own =
         std::ranges::find_if(comments, [&](const Comment& comment) { return has_mark(comment.body, mark); });
     const auto id =
-        own != comments.end() && forge_.edit_comment(own->id, body) ? own->id : forge_.comment(number, body);
+        own != comments.end() && forge_->edit_comment(thread, own->id, body) ? own->id : forge_->comment(thread, body);
     outbox.change({.notes = {{note, std::to_string(id)}}});
   }
 
   const TrackerConfig& config_;
-  Forge forge_;
-  IssueSync issues_{*this, forge_};
-  DecisionWork decisions_{*this, forge_, issues_};
+  std::unique_ptr<Forge> forge_;
+  const TrackedProject tracked_{project, outbox, config_, *forge_};
   TimePoint next_poll_;
   TimePoint next_sweep_;
-  std::string etag_;
+  std::string tag_;
   std::int64_t polls_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Worker> make_tracker(Workplace place, const TrackerConfig& config, Http& http) {
-  return std::make_unique<Tracker>(std::move(place), config, http);
+std::unique_ptr<Worker> make_tracker(const ProjectContext& project, const TrackerConfig& config, Sender& sender) {
+  return std::make_unique<Tracker>(project, config, sender);
 }
 
-Result<void> take_webhook(const service::Outbox& outbox, const TrackerConfig& config, const std::string& signature,
+Result<void> take_webhook(const service::Outbox& outbox, const TrackerConfig& config, const HttpHeaders& headers,
                           const std::string& body, TimePoint now) {
-  if (!service::same_secret(signature, "sha256=" + service::hmac_sha256(config.webhook_secret, body)))
-    return fail(Errc::forbidden, "X-Hub-Signature-256 is not this body's signature with the tracker's webhook_secret");
-  const auto event = parse_object(body);
-  if (!event)
-    return fail(Errc::malformed, "{}. Set the webhook's content type to application/json", event.error().detail);
-  const auto at = [&](const char* path) {
-    return event->contains(Json::json_pointer{path}) ? event->at(Json::json_pointer{path}) : Json{};
-  };
-  const auto text = [&](const char* path) { return at(path).is_string() ? at(path).get<std::string>() : ""; };
-  const auto action = text("/action");
-  if (!equals_ignoring_case(text("/repository/full_name"), config.repository) ||
-      !at("/issue/number").is_number_integer() || event->contains("comment") ||
-      !is_among(action, {"opened", "edited", "closed", "reopened", "deleted", "transferred"})) {
-    return {};
-  }
-  const auto number = at("/issue/number").get<std::int64_t>();
-  if (is_our_title(text("/issue/title")) || !outbox.note(issue_note(number)).empty()) {
-    OutboxChange change{.added = {{TaskKind::issue, number, "", now}}};
-    if (action == "edited")
-      change.notes.insert(editor_note({number, text("/issue/title"), text("/issue/body")}, text("/sender/login")));
-    outbox.change(change);
-  }
+  const auto event = config.kind->read_webhook(config, headers, body);
+  if (!event) return fail(event.error());
+  if (!*event) return {};
+  const auto& [issue, editor] = **event;
+  if (!is_our_title(issue.title) && !is_remembered(outbox, issue.number)) return {};
+  OutboxChange change{.added = {{TaskKind::issue, issue.number, "", now}}};
+  if (editor) change.notes.insert(editor_note(issue, *editor));
+  outbox.change(change);
   return {};
 }
 

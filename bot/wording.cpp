@@ -43,25 +43,24 @@ std::string title_of(const Test& test) { return code(join_present({test.suite, t
 std::string page_of(const Test& test, const std::string& pages) { return fmt::format("{}/tests/{}", pages, test.id); }
 
 std::string examples_of(const TestHistory& history, const std::string& pages) {
-  std::vector<const PastFailure*> flakes;
-  for (const auto& group : history.groups) {
-    for (const auto& seen : group.examples) flakes.push_back(&seen);
-  }
-  std::ranges::sort(flakes, std::greater{}, [](const PastFailure* seen) { return std::pair{seen->flaky, seen->time}; });
+  std::vector<PastFailure> examples;
+  for (const auto& group : history.groups)
+    examples.insert(examples.end(), group.examples.begin(), group.examples.end());
+  std::ranges::sort(examples, std::greater{}, [](const auto& seen) { return std::pair{seen.flaky, seen.time}; });
   std::string lines;
-  for (const auto* seen : std::span{flakes}.first(std::min(flakes.size(), most_examples))) {
-    const auto log = link("its log", seen->log_url);
+  for (const auto& seen : std::span{examples}.first(std::min(examples.size(), most_examples))) {
+    const auto log = link("its log", seen.log_url);
     lines +=
         fmt::format("- {} on {} at {}, {}{}\n",
-                    link(fmt::format("Run {}", seen->failure.run), fmt::format("{}/runs/{}", pages, seen->failure.run)),
-                    code(seen->platform), code(shorten(seen->commit, 40)), format_time(seen->time).substr(0, 10),
+                    link(fmt::format("Run {}", seen.failure.run), fmt::format("{}/runs/{}", pages, seen.failure.run)),
+                    code(seen.platform), code(shorten(seen.commit, 40)), format_time(seen.time).substr(0, 10),
                     log.empty() ? "" : ": " + log);
   }
   return lines.empty() ? "" : "Recent examples:\n\n" + lines + "\n";
 }
 
-std::string details_of(const Dossier& dossier, const std::string& pages) {
-  const auto& [listing, owners, history] = dossier;
+std::string details_of(const ListedTest& listed, const std::string& pages) {
+  const auto& [listing, owners, history] = listed;
   auto text = examples_of(history, pages);
   text +=
       "> **CI stays green while this is disabled**, even when it fails, so look in the logs and not at the checks.\n\n";
@@ -79,11 +78,11 @@ std::string details_of(const Dossier& dossier, const std::string& pages) {
 }
 
 // Only these are mentioned: they come from the repository's own CODEOWNERS.
-std::string cc_line(std::span<const Dossier> tests) {
+std::string cc_line(std::span<const ListedTest> tests) {
   static const RE2 handle{R"(^@[\w.-]+(?:/[\w.-]+)?$)"};
   Owners all;
-  for (const auto& dossier : tests) {
-    for (const auto& owner : dossier.owners) {
+  for (const auto& listed : tests) {
+    for (const auto& owner : listed.owners) {
       if (finds(handle, owner) && all.size() < 20) all.insert(owner);
     }
   }
@@ -151,20 +150,19 @@ std::string prose(std::string_view sentence) {
   return text.ends_with('.') || text.ends_with('?') ? text : text + ".";
 }
 
-std::string issue_body(std::span<const Dossier> tests, const std::string& pages) {
+std::string issue_body(std::span<const ListedTest> tests, const std::string& pages) {
   std::string text;
   for (const auto& [listing, owners, history] : tests.first(std::min(tests.size(), most_listed))) {
-    const auto evidence = join_present(
+    const auto why = join_present(
         {prose(listing.reason), !listing.test.id ? "" : link("See its history.", page_of(listing.test, pages))}, " ");
-    text += tests.size() == 1 ? evidence + "\n" : fmt::format("- {}: {}\n", title_of(listing.test), evidence);
+    text += tests.size() == 1 ? why + "\n" : fmt::format("- {}: {}\n", title_of(listing.test), why);
   }
   if (tests.size() > most_listed) text += fmt::format("- and {} more\n", tests.size() - most_listed);
   if (tests.size() > 1) text += "\nThe rest is about the first of them.\n";
   text += "\n" + details_of(tests.front(), pages);
   text +=
       "A pull request that says it fixes this issue is judged as if nothing here were disabled. With write access, "
-      "edit the "
-      "platforms above to change where, or close this issue to enable.";
+      "edit the platforms above to change where, or close this issue to enable.";
   if (tests.front().listing.origin == Origin::automatic) text += " It closes by itself after enough passes.";
   return text + cc_line(tests);
 }
@@ -175,11 +173,6 @@ std::string decision_comment(const Decision& decision, const TestHistory& histor
                      decision.platform.empty() ? "" : " on " + code(decision.platform),
                      names_test ? ", " + title_of(decision.test) : "", prose(decision.reason),
                      decision.run ? "" : fmt::format(" By {}.", code(decision.by.name)), examples_of(history, pages));
-}
-
-bool has_news(const CommitVerdict& verdict) {
-  return std::ranges::any_of(verdict.jobs,
-                             [](const JobVerdict& job) { return !job.failures.empty() || !job.problems.empty(); });
 }
 
 std::string pull_comment(const CommitVerdict& verdict, const std::string& pages) {

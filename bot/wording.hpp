@@ -24,20 +24,19 @@ bool has_any_mark(std::string_view text);
 std::string prose(std::string_view sentence);
 
 // A listed test with what is known of it. Without an id, it has no history.
-struct Dossier {
+struct ListedTest {
   Listing listing;
   Owners owners;
   TestHistory history;
 };
 
 // `pages` is the address of the project's pages, here and below.
-std::string issue_body(std::span<const Dossier> tests, const std::string& pages);
+std::string issue_body(std::span<const ListedTest> tests, const std::string& pages);
 
 // `history` gives the examples for a decision that lists the test.
 std::string decision_comment(const Decision& decision, const TestHistory& history, bool names_test,
                              const std::string& pages);
 
-bool has_news(const CommitVerdict& verdict);
 std::string pull_comment(const CommitVerdict& verdict, const std::string& pages);
 
 }  // namespace deflake::bot

@@ -1,32 +1,18 @@
 #include "bot/worker.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
 #include <utility>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "detectors/trackers/retries.hpp"
 #include "service/database.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
-namespace {
 
-using std::chrono::seconds;
-
-constexpr std::chrono::days patience{7};
-
-seconds backoff(std::int64_t failures, seconds most) {
-  return std::min(seconds{1LL << std::clamp<std::int64_t>(failures - 1, 0, 20)}, most);
-}
-
-}  // namespace
-
-Worker::Worker(Workplace workplace, std::string name, std::string note_prefix, bool from_the_start)
-    : place{std::move(workplace)}, outbox{place.service,          place.project,  std::move(name),
-                                          std::move(note_prefix), from_the_start, wall_clock()} {}
+Worker::Worker(const ProjectContext& context, std::string name, std::string note_prefix, bool from_the_start)
+    : project{context}, outbox{context.service,        context.name,   std::move(name),
+                               std::move(note_prefix), from_the_start, wall_clock()} {}
 
 bool Worker::work(std::vector<Task>& tasks, TimePoint now) {
   if (look_around(now)) return true;
@@ -39,24 +25,9 @@ bool Worker::work(std::vector<Task>& tasks, TimePoint now) {
   return true;
 }
 
-void Worker::note_trouble(const Trouble& trouble, Channel channel, const std::vector<Task>& tasks) const {
-  const auto now = wall_clock();
-  const bool whole = trouble.reach == Trouble::Reach::channel || tasks.empty();
-  channel.last_error = shorten(trouble.what(), 500);
-  channel.last_error_time = now;
-  if (whole)
-    channel.paused_until = std::clamp<TimePoint>(trouble.not_before, now + backoff(++channel.failures, seconds{300}),
-                                                 now + std::chrono::days{1});
-  OutboxChange change;
-  for (auto task : tasks) {
-    if (!whole || (task.attempts >= 3 && !keeps_order()))
-      task.not_before = std::max(now, channel.paused_until) + backoff(task.attempts, seconds{3600});
-    // What the other side keeps refusing is given up in the end. An outage never loses anything.
-    (!whole && now - task.created > patience ? change.done : change.changed).push_back(std::move(task));
-  }
-  if (!change.done.empty()) channel.last_error = "Given up after a week: " + channel.last_error;
-  spdlog::warn("project {}, channel {}: {}", place.project, channel.name, channel.last_error);
-  change.channel = std::move(channel);
+void Worker::note_error(const DeliveryError& error, const Channel& channel, const std::vector<Task>& tasks) const {
+  const auto change = detectors::after_delivery_error(error, channel, tasks, keeps_order(), wall_clock());
+  spdlog::warn("project {}, channel {}: {}", project.name, channel.name, change.channel->last_error);
   outbox.change(change);
 }
 
@@ -79,10 +50,11 @@ bool Worker::step() {
     if (!work(tasks, now)) return false;
   } catch (const service::DatabaseError&) {
     throw;
-  } catch (const Trouble& trouble) {
-    return note_trouble(trouble, channel, tasks), false;
+  } catch (const DeliveryError& error) {
+    return note_error(error, channel, tasks), false;
   } catch (const std::exception& error) {
-    return note_trouble(Trouble{fmt::format("An answer was not as expected: {}", error.what())}, channel, tasks), false;
+    return note_error(DeliveryError{fmt::format("An answer was not as expected: {}", error.what())}, channel, tasks),
+           false;
   }
   channel.failures = 0;
   channel.last_success = wall_clock();

@@ -3,25 +3,25 @@
 #include <string>
 #include <vector>
 
-#include "bot/http.hpp"
+#include "model/trackers/delivery_error.hpp"
 #include "service/trackers/outbox.hpp"
 
 namespace deflake::bot {
 
-// Where a channel works.
-struct Workplace {
+// The project that a channel works for.
+struct ProjectContext {
   const service::Service& service;
-  std::string project;
+  std::string name;
   std::string pages;  // The address of the project's pages.
 
-  service::Call call(const std::string& by = service::rules.name) const { return {project, {by, true}, wall_clock()}; }
+  service::Call call(const std::string& by = service::rules.name) const { return {name, {by, true}, wall_clock()}; }
 };
 
 // Works through one channel's queue. It turns news into tasks, does them in order, and waits ever longer after
-// trouble. A task leaves the queue only once it is done, so it may be done twice and must allow for that.
+// errors. A task leaves the queue only once it is done, so it may be done twice and must allow for that.
 class Worker {
  public:
-  Worker(Workplace workplace, std::string name, std::string note_prefix, bool from_the_start);
+  Worker(const ProjectContext& context, std::string name, std::string note_prefix, bool from_the_start);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   virtual ~Worker() = default;
@@ -29,7 +29,7 @@ class Worker {
   // Does a little, and returns whether there may be more to do at once.
   bool step();
 
-  const Workplace place;
+  const ProjectContext project;
   service::Outbox outbox;
 
  private:
@@ -44,7 +44,7 @@ class Worker {
   virtual bool keeps_order() const { return false; }
 
   bool work(std::vector<Task>& tasks, TimePoint now);
-  void note_trouble(const Trouble& trouble, Channel channel, const std::vector<Task>& tasks) const;
+  void note_error(const DeliveryError& error, const Channel& channel, const std::vector<Task>& tasks) const;
 };
 
 }  // namespace deflake::bot

@@ -3,7 +3,7 @@
 #include <string>
 #include <thread>
 
-#include "api/site.hpp"
+#include "api/server_state.hpp"
 #include "bot/config.hpp"
 
 namespace deflake::server {
@@ -13,7 +13,7 @@ namespace deflake::server {
 class Background {
  public:
   // `address` is how people reach the server. The other two must outlive it.
-  Background(api::Site& site, const bot::Config& config, const std::string& address);
+  Background(api::ServerState& server, const bot::Config& config, const std::string& address);
 
  private:
   std::jthread leading_;

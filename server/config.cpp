@@ -83,7 +83,7 @@ Result<Options> read_options(const toml::table& table, const std::filesystem::pa
   return options;
 }
 
-// A mistake is placed on the line of the first key that it names.
+// A mistake is reported on the line of the first key that it names.
 template <class Parse>
 auto read_table(const toml::node& node, const std::filesystem::path& folder, Parse parse)
     -> decltype(parse(json{}, {})) {

@@ -11,29 +11,27 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "util/json.hpp"
+#include "util/json_fields.hpp"
 #include "util/text.hpp"
 
 namespace deflake::server {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 // The logger formats on the thread that logs.
 thread_local const std::string* current_request = nullptr;
-thread_local const Json* current_fields = nullptr;
+thread_local const JsonFields* current_fields = nullptr;
 std::atomic<bool> logs_json = false;
 
 class JsonFormatter final : public spdlog::formatter {
  public:
   void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
     const auto level = spdlog::level::to_string_view(message.level);
-    Json line{{"time", format_time(std::chrono::floor<Duration>(message.time))},
-              {"level", std::string{level.data(), level.size()}},
-              {"message", std::string{message.payload.data(), message.payload.size()}}};
-    if (current_request != nullptr) line["request_id"] = *current_request;
-    if (current_fields != nullptr) line.update(*current_fields);
-    const auto text = json_text(line) + "\n";
+    JsonFields line{{"time", format_time(std::chrono::floor<Duration>(message.time))},
+                    {"level", std::string{level.data(), level.size()}},
+                    {"message", std::string{message.payload.data(), message.payload.size()}}};
+    if (current_request != nullptr) line.emplace_back("request_id", *current_request);
+    if (current_fields != nullptr) line.insert(line.end(), current_fields->begin(), current_fields->end());
+    const auto text = json_object_text(line) + "\n";
     out.append(text.data(), text.data() + text.size());
   }
 
@@ -71,12 +69,12 @@ void log_request(const api::Request& request, int status, std::chrono::duration<
     return spdlog::log(level, "{} {} {} {:.1f} ms{}", request.method, quote(path), status, took.count(),
                        user.empty() ? "" : " by " + quote(user));
   }
-  const Json fields{{"method", request.method},
-                    {"path", shorten(path, 500)},
-                    {"status", status},
-                    {"duration_ms", std::round(took.count() * 10) / 10},
-                    {"user", user.empty() ? Json{} : Json(user)},
-                    {"client", request.peer}};
+  const JsonFields fields{{"method", request.method},
+                          {"path", shorten(path, 500)},
+                          {"status", status},
+                          {"duration_ms", std::round(took.count() * 10) / 10},
+                          {"user", user.empty() ? nlohmann::json{} : nlohmann::json(user)},
+                          {"client", request.peer}};
   const LogScope scope{request.id};
   current_fields = &fields;
   spdlog::log(level, "request");

@@ -31,7 +31,7 @@ void with_options(AnyOptions& o, Use use) {
   use("public_url", o.access.public_url, {"URL"}, "How people reach the server, for links");
   use("tls_cert", o.tls_cert, file, "Serve HTTPS with this PEM certificate chain");
   use("tls_key", o.tls_key, file, "Its private key. SIGHUP reads both again");
-  use("admin_token_file", o.admin_token_file, file, "Holds the first token, in place of DEFLAKE_ADMIN_TOKEN");
+  use("admin_token_file", o.admin_token_file, file, "Holds the first token, instead of DEFLAKE_ADMIN_TOKEN");
   use("sso_header", o.access.sso_header, {"NAME"}, "The header in which a proxy names the user");
   use("sso_proxies", o.sso_proxies, {"LIST"}, "The addresses or networks from which it is believed");
   use("sso_maintainers", o.access.sso_maintainers, {"LIST"}, "Globs of the users who may change the list");

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "api/site.hpp"
+#include "api/server_state.hpp"
 #include "model/limits.hpp"
 #include "server/networks.hpp"
 #include "util/error.hpp"

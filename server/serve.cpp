@@ -6,8 +6,8 @@
 
 #include "bot/bot.hpp"
 #include "server/background.hpp"
-#include "server/dispatcher.hpp"
-#include "server/http_server.hpp"
+#include "server/http/dispatcher.hpp"
+#include "server/http/listener.hpp"
 #include "server/log.hpp"
 #include "server/process.hpp"
 #include "service/database.hpp"
@@ -43,7 +43,7 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   start_log(options);
   const auto admin = admin_token_digest(options);
   if (!admin) return fail(admin.error());
-  const auto http = HttpServer::listen(options);
+  const auto http = Listener::listen(options);
   if (!http) return fail(http.error());
   const auto database = service::Database::open(options.database, options.database_connections);
   if (!database) return fail(database.error());
@@ -53,8 +53,8 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
     service.started = wall_clock();
     service::remember_everything(service, true);
   }
-  api::Site site{service, options.access};
-  if (site.is_open() && !(*http)->is_loopback()) {
+  api::ServerState server{service, options.access};
+  if (server.is_open() && !(*http)->is_loopback()) {
     return fail(Errc::invalid,
                 "--listen {} would let anyone on the network disable tests, as no token is configured. Set "
                 "DEFLAKE_ADMIN_TOKEN to a long secret, or listen on 127.0.0.1",
@@ -62,13 +62,13 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   }
   const auto address = options.access.public_url.empty() ? (*http)->address() : options.access.public_url;
   const bot::Bot bot{service, config.bot, address};
-  site.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
-  const Background background{site, config.bot, address};
-  Dispatcher dispatcher{site, options};
+  server.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
+  const Background background{server, config.bot, address};
+  Dispatcher dispatcher{server, options};
   spdlog::info("serving {} at {}", service::without_secrets(options.database), (*http)->address());
-  ready((*http)->address(), site.is_open());
+  ready((*http)->address(), server.is_open());
   notify_ready();
-  (*http)->run(site, dispatcher);
+  (*http)->run(server, dispatcher);
   spdlog::info("stopped");
   return {};
 }

@@ -70,7 +70,6 @@ std::string apply_filter(std::string_view filter, const std::string& value, Time
     return value.size() > 12 && is_hex_digit(value[8]) && is_valid_utf8(value.substr(0, 8)) ? value.substr(0, 8)
                                                                                             : value;
   if (filter == "line") return shorten(std::string_view{value}.substr(0, value.find('\n')), 240);
-  if (filter == "words") return replace_all(value, "_", " ");
   if (filter == "url") return percent_encode(value);
   if (filter == "http") return web_address(value);
   throw std::logic_error{fmt::format("there is no filter {}", filter)};

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "api/gate.hpp"
+#include "api/admission.hpp"
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
 #include "service/projects/access.hpp"
@@ -41,7 +41,7 @@ std::string own_address(const std::string& wanted) {
 }
 
 // Makes the API's request, and goes back to the form's page with word of it.
-Response submit(const Context& context, Response (*handler)(const Context&), const Json& body, std::string_view done,
+Response submit(const Context& context, Handler handler, const Json& body, std::string_view done,
                 const std::string& back) {
   context.request.body = wire::dump(body);
   auto response = handler(context);
@@ -51,7 +51,7 @@ Response submit(const Context& context, Response (*handler)(const Context&), con
                                   : fmt::format("{}{}done={}", address, contains(address, "?") ? '&' : '?', done));
 }
 
-Response submit_chosen(const Context& context, Response (*handler)(const Context&), Json body, std::string_view done) {
+Response submit_chosen(const Context& context, Handler handler, Json body, std::string_view done) {
   const auto ids = fields_named(context, "id");
   if (ids.empty()) return problem(422, "No entry was chosen. Go back, and tick at least one");
   body["ids"] = wire::array_of(ids, number_in);

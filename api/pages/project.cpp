@@ -11,11 +11,6 @@
 namespace deflake::api::pages {
 namespace {
 
-template <class Enum>
-Json words_of() {
-  return names_of(Enum{});
-}
-
 void add_charts(Json& data) {
   const auto& days = data["overview"]["days"];
   Json charts{{"flaky", bar_chart(days, "flaky_failures", "flaky failure")},
@@ -59,8 +54,8 @@ Response show_project(const Context& context) {
   auto owners = data["ranking"]["owners"];
   if (!owners.empty()) owners.push_back("none");
   data["owner_choices"] = view.choices("owner", owners);
-  data["state_choices"] = view.choices("state", words_of<TestState>());
-  data["sort_choices"] = view.choices("sort", words_of<RankOrder>());
+  data["state_choices"] = view.choices("state", names_of(TestState{}));
+  data["sort_choices"] = view.choices("sort", names_of(RankOrder{}));
   data["day_choices"] = view.choices("days", {"7", "30", "90", "365"});
   data["downloads"] =
       view.downloads("/ranking", view.query({"platform", "days", "q", "owner", "state", "sort"}, {{"unfold", "true"}}));

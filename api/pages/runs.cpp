@@ -36,8 +36,7 @@ Json groups_of(const Json& failures) {
   });
 }
 
-Response show_verdict(const Context& context, Response (*handler)(const Context&), const std::string& path,
-                      const std::string& title) {
+Response show_verdict(const Context& context, Handler handler, const std::string& path, const std::string& title) {
   View view{context, "runs"};
   if (!view.fetch("verdict", handler, view.query({"jobs"}))) return view.show("commit", title);
   auto failures = Json::array();
@@ -56,7 +55,7 @@ Response show_verdict(const Context& context, Response (*handler)(const Context&
   return view.show("commit", title);
 }
 
-bool has_trouble(const Json& file) {
+bool has_failures(const Json& file) {
   return std::any_of(file["cells"].begin(), file["cells"].end(),
                      [](const Json& cell) { return cell["failed"] > 0 || cell["flaky"] > 0; });
 }
@@ -117,19 +116,18 @@ Response show_comparison(const Context& context) {
     // The form stays, so that the choice can be mended.
     const auto refusal = view.show("compare", "");
     View form{context, "compare"};
-    form.data.update({{"comparison", nullptr}, {"trouble", Json::parse(refusal.body)["detail"]}});
+    form.data.update({{"comparison", nullptr}, {"mistake", Json::parse(refusal.body)["detail"]}});
     return form.show("compare", "Compare", refusal.status);
   }
   auto& files = data["comparison"]["files"];
   const auto all = files.size();
-  files.erase(std::find_if_not(files.begin(), files.end(), has_trouble), files.end());
-  const auto troubled = files.size();
-  if (troubled > files_shown) files.erase(files.begin() + files_shown, files.end());
+  files.erase(std::find_if_not(files.begin(), files.end(), has_failures), files.end());
+  const auto failing = files.size();
+  if (failing > files_shown) files.erase(files.begin() + files_shown, files.end());
   scale_bars(files);
   scale_bars(data["comparison"]["folders"]);
-  data.update({{"trouble", nullptr},
-               {"clean_files", all - troubled},
-               {"left_out", troubled - std::min(troubled, files_shown)}});
+  data.update(
+      {{"mistake", nullptr}, {"clean_files", all - failing}, {"left_out", failing - std::min(failing, files_shown)}});
   return view.show("compare", "Compare");
 }
 

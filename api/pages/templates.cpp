@@ -28,7 +28,7 @@ Data data_of(const wire::Json& json) {
   return data;
 }
 
-// The library would parse a partial again for each use, so they are put in place beforehand.
+// The library would parse a partial again for each use, so they are inserted beforehand.
 std::string with_partials(std::string_view name, std::string_view page) {
   auto rest = trim(page_file(fmt::format("{}.html", name == "content" ? page : name)).value());
   std::string text;

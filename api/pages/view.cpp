@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "api/gate.hpp"
+#include "api/admission.hpp"
 #include "api/pages/templates.hpp"
 #include "util/digest.hpp"
 #include "util/text.hpp"
@@ -82,7 +82,7 @@ View::View(const Context& context, std::string_view section) : data(frame_for(co
   data["done"] = data["given"].value("done", "");
 }
 
-bool View::fetch(const char* name, Response (*handler)(const Context&), const Parameters& query) {
+bool View::fetch(const char* name, Handler handler, const Parameters& query) {
   if (refusal_) return false;
   auto response = handler(context_.with(query));
   if (response.status != 200) {

@@ -18,7 +18,7 @@ class View {
   View(const Context& context, std::string_view section);
 
   // Puts the API's answer into `data[name]`, and returns whether all answers so far were good.
-  bool fetch(const char* name, Response (*handler)(const Context&), const Parameters& query);
+  bool fetch(const char* name, Handler handler, const Parameters& query);
   // Those of the page's own parameters, with `more`.
   Parameters query(std::initializer_list<std::string_view> names, Parameters more = {}) const;
 

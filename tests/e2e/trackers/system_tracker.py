@@ -8,10 +8,10 @@ import time
 
 import pytest
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from fake_github import FakeGitHub
 from gitea import Gitea, Repository
-from harness import ADMIN, PATIENCE, Project, attempts, causes, eventually
+from harness import ADMIN, PATIENCE, Project, attempts, causes, deflake, eventually
 from listener import HANG_UP
 
 SECRET = "the-webhook-secret"
@@ -364,6 +364,21 @@ def test_a_github_app(github, tracked, tmp_path):
     github.edit("ada", 1, body=project.issue()["body"].replace("linux\n", "mac\n", 1))
     project.comes_to_list({"test_a": ["mac"]})
     assert sum("access_tokens" in target for _, _, target in github.requests) == 1
+
+
+@pytest.mark.parametrize("kind", ["elliptic", "encrypted", "public"])
+def test_an_apps_key_must_be_a_plain_private_rsa_key(tmp_path, kind):
+    pem, private = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    key = ec.generate_private_key(ec.SECP256R1()) if kind == "elliptic" else rsa.generate_private_key(65537, 2048)
+    lock = serialization.BestAvailableEncryption(b"password") if kind == "encrypted" else serialization.NoEncryption()
+    public = key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo)
+    (tmp_path / "app.pem").write_bytes(public if kind == "public" else key.private_bytes(pem, private, lock))
+    tracker = 'kind = "github"\nurl = "http://127.0.0.1:1"\nrepository = "a/b"\napp_id = 42\napp_key_file = "app.pem"'
+    (tmp_path / "deflake.toml").write_text("[projects.p.tracker]\n" + tracker)
+    done = deflake("serve", "--config", "deflake.toml", "--listen", "127.0.0.1:0", cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.endswith("line 6: 'app_key_file' must hold the App's private key, in PEM\n")
+    assert done.stderr.count("\n") == 1
 
 
 def test_a_change_is_remembered_though_its_reply_fails(github, tracked):

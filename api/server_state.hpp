@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "api/list_cache.hpp"
+#include "api/metrics.hpp"
+#include "api/rate_limiter.hpp"
+#include "model/projects/access.hpp"
+#include "service/service.hpp"
+#include "util/http.hpp"
+
+namespace deflake::api {
+
+// Who may come in, besides the holders of stored tokens.
+struct AccessOptions {
+  std::string public_url;  // How people reach the server, without a closing slash. Else each request's own origin.
+  std::string sso_header;  // Believed only from a configured proxy.
+  std::vector<std::string> sso_maintainers;  // Globs of user names.
+  std::vector<std::string> sso_admins;
+  std::int64_t untrusted_per_minute = 120;
+  std::size_t untrusted_upload_bytes = std::size_t{32} << 20;
+};
+
+// What all the requests to one server share.
+class ServerState {
+ public:
+  ServerState(const service::Service& served, AccessOptions options)
+      : service{served}, access{std::move(options)}, untrusted_uploads{access.untrusted_per_minute} {}
+
+  // Whether no credentials are configured, so that whoever is on this machine may do everything.
+  bool is_open();
+  Limits limits_for(const Identity& uploader) const;
+
+  const service::Service& service;
+  const AccessOptions access;
+  RateLimiter untrusted_uploads;
+  Metrics metrics;
+  ListCache lists;
+  // Takes a tracker's webhook, with its headers and body. The server sets it before any request.
+  std::function<Result<void>(const service::Call&, const HttpHeaders&, const std::string&)> take_webhook;
+
+ private:
+  std::atomic<bool> closed_ = false;
+};
+
+}  // namespace deflake::api

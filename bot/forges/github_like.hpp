@@ -1,0 +1,180 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "bot/forges/rest.hpp"
+#include "model/object_reader.hpp"
+#include "service/projects/secrets.hpp"
+#include "util/text.hpp"
+
+namespace deflake::bot {
+
+// GitHub's API, as far as its imitators have it too.
+class GitHubLike : public RestForge {
+ public:
+  std::string login() override {
+    if (login_.empty()) login_ = ask_login();
+    return login_;
+  }
+
+  bool may_write(const std::string& user) override {
+    const auto found = find(fmt::format("/collaborators/{}/permission", percent_encode(user)));
+    return is_among(text_at(found, "permission"), {"write", "admin", "owner"});
+  }
+
+  std::optional<Issue> issue(std::int64_t number) override {
+    const auto json = find(fmt::format("/issues/{}", number));
+    if (json.is_null() || is_pull(json)) return std::nullopt;
+    if (json.at("number") != number) throw DeliveryError{"The tracker sent another issue than was asked for"};
+    return issue_from(json);
+  }
+
+  Poll issues(std::optional<TimePoint> since, const std::string& tag,
+              const std::function<void(const Issue&)>& use) override {
+    return list_issues(since ? "state=all&" + since_parameter(*since) : "state=open", tag, use);
+  }
+
+  std::vector<Issue> own_issues(TimePoint since) override {
+    std::vector<Issue> found;
+    const auto query =
+        fmt::format("state=all&{}={}&{}", spelling_.by_author, percent_encode(login()), since_parameter(since));
+    list_issues(query, "", [&](const Issue& listed) {
+      if (listed.author == login()) found.push_back(listed);
+    });
+    return found;
+  }
+
+  Issue create(const std::string& title, const std::string& body, const std::set<std::string>& labels) override {
+    return issue_from(post_issue("/issues", {{"title", title}, {"body", body}, {"labels", labels_json(labels)}}));
+  }
+
+  Issue update(const Issue& was, const Issue& wanted) override {
+    auto changes = Json::object();
+    if (wanted.title != was.title) changes["title"] = wanted.title;
+    if (wanted.body != was.body) changes["body"] = wanted.body;
+    if (wanted.open != was.open) {
+      changes["state"] = wanted.open ? "open" : "closed";
+      if (spelling_.has_state_reason) changes["state_reason"] = wanted.open ? "reopened" : "completed";
+    }
+    return issue_from(write("PATCH", fmt::format("/issues/{}", was.number), changes));
+  }
+
+  std::optional<std::string> who_set_state(const Issue& issue) override {
+    std::optional<std::string> who;
+    list(fmt::format("/issues/{}/{}", issue.number, spelling_.events), [&](const Json& event) {
+      const auto kind = text_at(event, spelling_.event_kind);
+      if (!is_among(kind, {"close", "closed", "reopen", "reopened"})) return;
+      who.reset();
+      if (kind.starts_with("reopen") == issue.open) who = login_at(event, spelling_.event_user);
+    });
+    return who;
+  }
+
+  std::vector<Comment> own_comments(Thread thread) override {
+    std::vector<Comment> comments;
+    const auto own = login();
+    list(fmt::format("/issues/{}/comments", thread.number), [&](const Json& json) {
+      if (login_at(json, "user") == own) comments.push_back({json.at("id"), text_at(json, "body")});
+    });
+    return comments;
+  }
+
+  std::int64_t comment(Thread thread, const std::string& body) override {
+    return write("POST", fmt::format("/issues/{}/comments", thread.number), {{"body", body}}).at("id");
+  }
+
+  bool edit_comment(Thread /*thread*/, std::int64_t id, const std::string& body) override {
+    const auto path = fmt::format("/issues/comments/{}", id);
+    const auto there = find(path);
+    if (!there.is_null() && text_at(there, "body") != body) write("PATCH", path, {{"body", body}});
+    return !there.is_null();
+  }
+
+  std::optional<std::string> head_of(std::int64_t pull) override {
+    const auto json = find(fmt::format("/pulls/{}", pull));
+    return json.is_null() ? std::nullopt : std::optional{text_at(json.at("head"), "sha")};
+  }
+
+  static Result<std::optional<IssueEvent>> read_webhook(const TrackerConfig& config, const HttpHeaders& headers,
+                                                        const std::string& body) {
+    const auto signature = headers.find("x-hub-signature-256");
+    if (signature == headers.end() ||
+        !service::same_secret(signature->second, "sha256=" + service::hmac_sha256(config.webhook_secret, body)))
+      return fail(Errc::forbidden,
+                  "X-Hub-Signature-256 is not this body's signature with the tracker's webhook_secret");
+    const auto event = parse_object(body);
+    if (!event)
+      return fail(Errc::malformed, "{}. Set the webhook's content type to application/json", event.error().detail);
+    const auto action = text_at(*event, "action");
+    const auto issue = event->value("issue", Json{});
+    if (!equals_ignoring_case(text_at(event->value("repository", Json{}), "full_name"), config.repository) ||
+        !issue.contains("number") || !issue.at("number").is_number_integer() || event->contains("comment") ||
+        !is_among(action, {"opened", "edited", "closed", "reopened", "deleted", "transferred"})) {
+      return std::nullopt;
+    }
+    return IssueEvent{{issue.at("number"), text_at(issue, "title"), text_at(issue, "body")},
+                      action == "edited" ? std::optional{login_at(*event, "sender")} : std::nullopt};
+  }
+
+ protected:
+  // Where they differ.
+  struct Spelling {
+    const char* accept;
+    const char* page_size;
+    const char* without_pulls;  // Ends the query of a list of issues.
+    const char* by_author;      // The parameter that filters it.
+    const char* events;         // The path of an issue's history, and the two fields of an event there.
+    const char* event_kind;
+    const char* event_user;
+    bool has_state_reason;
+  };
+  GitHubLike(const TrackerConfig& its_config, Sender& sender, const Spelling& spelling)
+      : RestForge{its_config,
+                  sender,
+                  {its_config.api_url + "/repos/" + its_config.repository, spelling.accept, spelling.page_size}},
+        spelling_{spelling} {}
+
+  virtual std::string ask_login() { return call({"GET", config.api_url + "/user"}, authorization()).at("login"); }
+
+  // As a new issue takes them.
+  virtual Json labels_json(const std::set<std::string>& labels) { return labels; }
+
+ private:
+  // A deleted user is null.
+  static std::string login_at(const Json& object, const char* key) {
+    return text_at(object.value(key, Json{}), "login");
+  }
+
+  static bool is_pull(const Json& json) { return !json.value("pull_request", Json{}).is_null(); }
+
+  static Issue issue_from(const Json& json) {
+    const auto state = text_at(json, "state");
+    if (!is_among(state, {"open", "closed"}))
+      throw DeliveryError{"The tracker sent an issue that is neither open nor closed"};
+    return {json.at("number"), json.at("title"), text_at(json, "body"), login_at(json, "user"), state == "open"};
+  }
+
+  static std::string since_parameter(TimePoint time) {
+    return "since=" + percent_encode(format_time(std::chrono::floor<std::chrono::seconds>(time)));
+  }
+
+  Poll list_issues(const std::string& query, const std::string& tag, const std::function<void(const Issue&)>& use) {
+    const auto take = [&](const Json& json) {
+      if (!is_pull(json)) use(issue_from(json));
+    };
+    return list("/issues?" + query + spelling_.without_pulls, take, tag);
+  }
+
+  Spelling spelling_;
+  std::string login_;
+};
+
+}  // namespace deflake::bot

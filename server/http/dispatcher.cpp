@@ -1,0 +1,107 @@
+#include "server/http/dispatcher.hpp"
+
+#include <filesystem>
+#include <thread>
+
+#include <boost/asio/post.hpp>
+#include <spdlog/spdlog.h>
+
+#include "server/http/target.hpp"
+#include "server/log.hpp"
+#include "server/process.hpp"
+
+namespace deflake::server {
+namespace {
+
+constexpr std::size_t small_body_limit = std::size_t{1} << 20;
+constexpr std::size_t large_upload = std::size_t{8} << 20;
+constexpr std::size_t worth_giving_back = std::size_t{128} << 20;
+
+std::size_t threads_per_pool() { return std::clamp(std::thread::hardware_concurrency(), 4U, 16U); }
+
+// The usual temporary folder may be memory.
+std::filesystem::path spool_folder(const Options& options, bool shared) {
+  if (!options.spool_dir.empty()) return std::filesystem::absolute(options.spool_dir);
+  return shared ? "/var/tmp" : std::filesystem::absolute(options.database).parent_path();
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(api::ServerState& server, const Options& options)
+    : server_{server},
+      shared_{server.service.database.engine().is_shared()},
+      spool_space_{spool_folder(options, shared_), options.in_flight_bytes, server.metrics.bytes_in_flight},
+      budget_{options.memory_bytes},
+      readers_{threads_per_pool()},
+      // They mostly wait for a commit, which they can share.
+      writers_{(shared_ ? 8 : 4) * threads_per_pool(), (shared_ ? 1 : 4) * threads_per_pool()},
+      large_writers_{shared_ ? 2 * threads_per_pool() : threads_per_pool() / 2, threads_per_pool() / 2} {}
+
+Dispatcher::~Dispatcher() {
+  readers_.join();
+  writers_.join();
+  large_writers_.join();
+}
+
+std::size_t Dispatcher::body_limit(const Job& job) const {
+  return job.route->takes_report ? server_.limits_for(job.request.identity).upload_bytes : small_body_limit;
+}
+
+api::Response Dispatcher::out_of_room(const std::exception& error) const {
+  if (dynamic_cast<const SpoolFull*>(&error) != nullptr) return api::problem(503, error.what());
+  ++server_.metrics.storage_errors;
+  spdlog::error("{}", error.what());
+  return api::problem(503, fmt::format("The server is short of disk or memory ({}). Nothing was stored", error.what()));
+}
+
+api::Response Dispatcher::run(Job& job) {
+  const LogScope scope{job.request.id};
+  std::optional<MemoryBudget::Share> share;
+  try {
+    if (job.route->takes_report) {
+      share.emplace(budget_).grow(job.body.size());
+      job.request.reserve_memory = [&share](std::size_t bytes) { share->grow(bytes); };
+    }
+    job.request.body = job.body.take();
+  } catch (const std::exception& error) {
+    return out_of_room(error);
+  }
+  if (const auto read = job.route->is_page ? parse_form(job.request) : Result<void>{}; !read)
+    return api::problem(read.error());
+  auto response = api::handle(*job.route, job.request, server_);
+  if (share && share->size() >= worth_giving_back) give_memory_back();
+  return response;
+}
+
+void Dispatcher::decode_and_run(Job& job, Done done) {
+  const LogScope scope{job.request.id};
+  auto refusal = job.admitted ? std::nullopt : api::admit(*job.route, job.request, server_);
+  if (refusal) return done(std::move(refusal));
+  try {
+    auto body = decode(std::move(job.body), job.encoding, body_limit(job));
+    if (body) job.body = std::move(*body);
+    if (!body) refusal = api::problem(body.error());
+  } catch (const std::exception& error) {
+    refusal = out_of_room(error);
+  }
+  if (refusal) return done(std::move(refusal));
+  if (job.body.size() < large_upload) return done(run(job));
+  large_writers_.post(job.request.project, [this, &job, done = std::move(done)] { done(run(job)); });
+}
+
+void Dispatcher::admit(Job& job, Done done) {
+  boost::asio::post(readers_, [this, &job, done = std::move(done)] {
+    const LogScope scope{job.request.id};
+    auto refusal = api::admit(*job.route, job.request, server_);
+    job.admitted = !refusal;
+    done(std::move(refusal));
+  });
+}
+
+void Dispatcher::submit(Job& job, Done done) {
+  auto work = [this, &job, done = std::move(done)]() mutable { decode_and_run(job, std::move(done)); };
+  if (job.route->writes()) return writers_.post(job.request.project, std::move(work));
+  boost::asio::post(readers_, std::move(work));
+}
+
+}  // namespace deflake::server

@@ -2,9 +2,8 @@
 
 #include "api/handlers.hpp"
 #include "model/runs/run_parameters.hpp"
-#include "runners/selection.hpp"
+#include "runners/table.hpp"
 #include "service/verdicts/client_list.hpp"
-#include "util/embedded.hpp"
 #include "util/text.hpp"
 #include "wire/client_list.hpp"
 #include "wire/pytorch.hpp"
@@ -33,7 +32,7 @@ Result<Response> for_client(const Context& context, const service::ListQuery& qu
   return about(*list, {200, wire::client_list_json(*list, job->platform)});
 }
 
-Result<Response> for_runner(const Context& context, const service::ListQuery& query, Runner runner) {
+Result<Response> for_runner(const Context& context, const service::ListQuery& query, const runners::Runner& runner) {
   const auto list = service::client_list(context.service, context.call,
                                          {.platform = query.platform, .at = query.at, .job = query.job}, std::nullopt);
   if (!list) return fail(list.error());
@@ -41,13 +40,12 @@ Result<Response> for_runner(const Context& context, const service::ListQuery& qu
   if (const auto suite = context.query.find("suite"); suite != context.query.end() && !suite->second.empty()) {
     std::erase_if(tests, [&](const Test& test) { return !matches_glob(suite->second, test.suite); });
   }
-  auto text = exclusion_of(runner, tests);
-  const bool is_file = runner == Runner::pytest || runner == Runner::playwright || runner == Runner::gradle;
-  if (const auto fits = check_argument_size(runner, is_file ? "" : text); !fits) return fail(fits.error());
-  return about(*list, {200, std::move(text), plain_text, {{"ETag", fmt::format("\"{}\"", list->version)}}});
+  auto text = runner.skip_list(tests);
+  if (!text) return fail(text.error());
+  return about(*list, {200, std::move(*text), plain_text, {{"ETag", fmt::format("\"{}\"", list->version)}}});
 }
 
-// The file has no place for a warning, so that goes in a header.
+// The file has no room for a warning, so that goes in a header.
 Result<Response> for_pytorch(const Context& context, const service::ListQuery& query, bool local) {
   const auto list = service::client_list(context.service, context.call, query, std::nullopt);
   if (!list) return fail(list.error());
@@ -64,19 +62,19 @@ Result<Response> for_pytorch(const Context& context, const service::ListQuery& q
 }  // namespace
 
 Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format) {
-  const auto runner = from_name<Runner>(format);
-  if (!runner && !is_among(format, {"client", "pytorch", "pytorch-local"})) {
+  const auto* runner = runners::named(format);
+  if (runner == nullptr && !is_among(format, {"client", "pytorch", "pytorch-local"})) {
     return problem(400, fmt::format("'format' must be json, csv, client, pytorch, pytorch-local or one of {}, not {}",
-                                    join(names_of(Runner{}), ", "), quote(format)));
+                                    runners::names(), quote(format)));
   }
-  const auto response = runner               ? for_runner(context, query, *runner)
+  const auto response = runner != nullptr    ? for_runner(context, query, *runner)
                         : format == "client" ? for_client(context, query)
                                              : for_pytorch(context, query, format == "pytorch-local");
   return response ? *response : problem(response.error());
 }
 
 Response get_pytest_plugin(const Context& /*context*/) {
-  return {200, std::string{embedded_helper("deflake_pytest.py")}, plain_text};
+  return {200, std::string{runners::plugin("deflake_pytest.py")}, plain_text};
 }
 
 }  // namespace deflake::api

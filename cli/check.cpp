@@ -1,31 +1,37 @@
 #include <algorithm>
+#include <cstdint>
 #include <map>
-
-#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "cli/commands.hpp"
-#include "client/evidence.hpp"
-#include "client/session.hpp"
-#include "client/terminal.hpp"
+#include "cli/flags.hpp"
+#include "cli/printing.hpp"
+#include "detectors/verdicts/retries.hpp"
 #include "insights/comparison.hpp"
 #include "reports/containers.hpp"
 #include "reports/file.hpp"
 #include "reports/gzip.hpp"
 #include "reports/twins.hpp"
-#include "util/json.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using client::read_files;
+using wire::counts_json;
 
-void show(const Json& json) { say_json(json_text(json)); }
-
-Json counts_json(const Counts& counts) {
-  return {{"passed", counts.passed}, {"failed", counts.failed}, {"skipped", counts.skipped}};
-}
+struct CheckOptions {
+  Words reports;
+  Parameters run;
+  std::optional<std::int64_t> max_failures;
+  bool compare = false;
+  bool json = false;
+};
 
 std::string counts_text(const Counts& counts) {
   return fmt::format("{} passed, {} failed, {} skipped", counts.passed, counts.failed, counts.skipped);
@@ -41,16 +47,16 @@ std::map<reports::TestKey, std::pair<const Execution*, Counts>> tests_of(const R
 }
 
 std::int64_t failed_tests(const Report& report) {
-  return std::ssize(unsettled_tests(report)) + report.unnamed_failures;
+  return std::ssize(detectors::unsettled_tests(report)) + report.unnamed_failures;
 }
 
-bool meets_budget(const Report& report, const Options& options) {
+bool meets_budget(const Report& report, const CheckOptions& options) {
   return !options.max_failures ||
          (report.problems.empty() && report.counts.total() > 0 && failed_tests(report) <= options.max_failures);
 }
 
 // How one file reads by itself. Sets `damaged` if it is a report that cannot be read.
-Json describe(const File& file, const Options& options, bool& damaged) {
+Json describe(const client::File& file, const CheckOptions& options, bool& damaged) {
   if (reports::is_gzip(file.bytes) || reports::is_archive(file.bytes)) {
     const auto report = read_files({file}, options.run);
     damaged |= !report;
@@ -97,8 +103,8 @@ void show_text(const Json& found, const Report& report) {
                   count_of(std::ssize(found["flaky"]), "test"), failed_tests(report)));
 }
 
-Result<int> check_together(const Options& options) {
-  const auto files = read_named_files(options.reports);
+Result<int> check_together(const CheckOptions& options) {
+  const auto files = client::read_named_files(options.reports);
   if (!files) return fail(files.error());
   const auto report = read_files(*files, options.run);
   if (!report) return fail(Errc::invalid, "{}", replace_all(report.error().detail, "The upload is refused: ", ""));
@@ -118,7 +124,7 @@ Result<int> check_together(const Options& options) {
   }
   const bool within = meets_budget(*report, options);
   found["ok"] = within && !damaged;
-  options.json ? show(found) : show_text(found, *report);
+  options.json ? say_json(found) : show_text(found, *report);
   if (!within)
     say_error(fmt::format("this does not meet --max-failures {}, which also allows no problem", *options.max_failures));
   return within && !damaged ? success : failure;
@@ -137,14 +143,14 @@ std::map<std::string, Counts> by_file(const Report& report) {
   return groups;
 }
 
-Result<int> compare(const Options& options) {
+Result<int> compare(const CheckOptions& options) {
   using Row = std::vector<std::optional<Counts>>;
   const auto columns = options.reports.size();
   std::map<std::string, Row> table;
   Row totals(columns, Counts{});
   bool within = true;
   for (std::size_t column = 0; column < columns; ++column) {
-    const auto report = read_named_files({options.reports[column]}).and_then([&](const auto& files) {
+    const auto report = client::read_named_files({options.reports[column]}).and_then([&](const auto& files) {
       return read_files(files, options.run);
     });
     if (!report) return fail(Errc::invalid, "{}", report.error().detail);
@@ -175,12 +181,24 @@ Result<int> compare(const Options& options) {
     }
     json["rows"].push_back({{"file", file}, {"counts", counted}});
   }
-  options.json ? show(json) : say_table(text);
+  options.json ? say_json(json) : say_table(text);
   return within ? success : failure;
 }
 
+Result<int> check(const CheckOptions& options) { return options.compare ? compare(options) : check_together(options); }
+
 }  // namespace
 
-Result<int> check(const Options& options) { return options.compare ? compare(options) : check_together(options); }
+void add_check(Command& program) {
+  auto command =
+      program.subcommand("check", "Show how reports are read, and which tests are flaky among them. Needs no server",
+                         "Exits 1 if a report cannot be read, or --max-failures is not met.");
+  auto& options = command.does(check);
+  add_reports_argument(command, options.reports);
+  command.flag("--compare", options.compare, "Show each REPORT as a column, per test file");
+  command.option("--max-failures", &options.max_failures, "Fail if more tests than this failed, or there is a problem");
+  add_parameter(command, options.run, "repeat", help_for_repeat);
+  command.flag("--json", options.json, "Print JSON");
+}
 
 }  // namespace deflake::cli

@@ -1,15 +1,12 @@
-#include "cli/flags.hpp"
-#include "model/quarantine/decision.hpp"
+#include "cli/commands.hpp"
 
 namespace deflake::cli {
 
-// Takes the place of serve.cpp in the client-only build.
-void add_server_commands(CLI::App& app, Action& action) {
+// Stands in for serve.cpp in the client-only build.
+void add_serve(Command& program) {
   for (const auto* name : {"serve", "backup", "copy"}) {
-    app.add_subcommand(name)->group("")->allow_extras()->callback([name, &action] {
-      action = [name] {
-        return fail(Errc::unsupported, "this build is only the client. `deflake {}` is in the full package", name);
-      };
+    program.hidden(name).does([name] {
+      return fail(Errc::unsupported, "this build is only the client. `deflake {}` is in the full package", name);
     });
   }
 }

@@ -1,33 +1,52 @@
-#include <algorithm>
 
-#include <nlohmann/json.hpp>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
+#include "cli/printing.hpp"
 #include "client/connection.hpp"
-#include "client/context.hpp"
 #include "client/naming.hpp"
-#include "client/terminal.hpp"
 #include "util/json.hpp"
 #include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+struct ListOptions : AskOptions {
+  Parameters query;
+};
 
-Result<Json> ask(Connection& connection, const Request& request) {
-  return connection.call(request).map([](const std::string& body) { return Json::parse(body); });
-}
+struct TestOptions : AskOptions {
+  client::TypedTest test;
+};
 
-std::string text(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
-}
-std::string title(const Json& item) { return title_of(text(item.at("suite")), text(item.at("name"))); }
+struct EnableOptions : TestOptions {
+  Words platforms;
+  std::string reason;
+};
+
+struct DisableOptions : EnableOptions {
+  bool pattern = false;
+  std::string file;
+  std::string until;
+  std::optional<std::int64_t> issue;
+};
+
+struct MergeOptions : TestOptions {
+  std::string successor;
+};
+
+std::string title(const Json& item) { return title_of(text_of(item.at("suite")), text_of(item.at("name"))); }
 
 // A pattern shows the globs that narrow it.
 std::string entry_title(const Json& entry) {
   if (entry.at("match") != "pattern") return title(entry);
-  return title(entry) + (entry.at("file") == "*" ? "" : " in " + text(entry.at("file")));
+  return title(entry) + (entry.at("file") == "*" ? "" : " in " + text_of(entry.at("file")));
 }
 
 std::string platforms_of(const Json& entry) {
@@ -39,41 +58,20 @@ std::string platforms_of(const Json& entry) {
 std::string progress_of(const Json& entry) {
   Words parts;
   for (const auto& item : entry.value("progress", Json::array()))
-    parts.push_back(text(item.at("platform")) + ": " + text(item.at("summary")));
-  if (!entry.at("until").is_null()) parts.push_back("until " + text(entry.at("until")));
+    parts.push_back(text_of(item.at("platform")) + ": " + text_of(item.at("summary")));
+  if (!entry.at("until").is_null()) parts.push_back("until " + text_of(entry.at("until")));
   return parts.empty() ? "by hand" : join(parts, "; ");
 }
 
-void show_warnings(const Json& answer) {
-  for (const auto& warning : answer.value("warnings", Json::array())) say_warning(text(warning));
-}
-
-Result<Test> find_test(Connection& connection, const Options& options) {
-  std::vector<Test> tests;
-  Request request{.path = "/tests", .query = {{"q", search_text_for(options.test)}, {"limit", "1000"}}};
-  do {
-    const auto reply = connection.send(request);
-    if (reply.status == 404) break;
-    if (!reply.ok()) return fail(Errc::invalid, "{}: {}", connection.server(), reply.error);
-    const auto page = Json::parse(reply.body);
-    for (const auto& item : page.at("items")) {
-      tests.push_back(
-          {item.at("id"), item.at("suite"), item.at("name"), text(item.at("file")), text(item.at("selector"))});
-    }
-    request.query["cursor"] = text(page.at("next"));
-  } while (!request.query["cursor"].empty());
-  return choose_test(tests, options, "known in project " + connection.project());
-}
-
 // The test's details, or for a pattern's entry only its "quarantine".
-Result<Json> details_of(Connection& connection, const Options& options) {
-  if (const auto number = entry_number(options.test)) {
+Result<Json> details_of(client::Connection& connection, const client::TypedTest& typed) {
+  if (const auto number = typed.entry_number()) {
     const auto entry = ask(connection, {.path = fmt::format("/disabled/{}", *number)});
     if (!entry || entry->at("test_id").is_null())
       return entry.map([](const Json& found) { return Json{{"quarantine", found}}; });
-    return ask(connection, {.path = "/tests/" + text(entry->at("test_id"))});
+    return ask(connection, {.path = "/tests/" + text_of(entry->at("test_id"))});
   }
-  return find_test(connection, options).and_then([&](const Test& test) {
+  return client::find_test(connection, typed).and_then([&](const Test& test) {
     return ask(connection, {.path = fmt::format("/tests/{}", test.id)});
   });
 }
@@ -85,22 +83,22 @@ void explain(const Json& details) {
   if (!entry.is_null() && entry.at("open").get<bool>()) entries.insert(entries.begin(), entry);
   if (entries.empty())
     say(entry.is_null() ? "It is not disabled"
-                        : fmt::format("It is not disabled now (entry #{})", text(entry.at("id"))),
+                        : fmt::format("It is not disabled now (entry #{})", text_of(entry.at("id"))),
         Colour::green);
   for (const auto& open : entries) {
-    say(fmt::format("Disabled on {} since {} (entry #{}): {}", platforms_of(open), text(open.at("since")),
-                    text(open.at("id")), text(open.at("reason"))),
+    say(fmt::format("Disabled on {} since {} (entry #{}): {}", platforms_of(open), text_of(open.at("since")),
+                    text_of(open.at("id")), text_of(open.at("reason"))),
         Colour::yellow);
     say("Release: " + progress_of(open));
   }
   std::vector<Words> rows{{"Flaked", "Platform", "Change", "Commit", "Error"}};
   for (const auto& flake : details.value("flakes", Json::array())) {
-    const auto message = text(flake.at("message"));
-    const auto change = flake.at("pr").is_null() ? text(flake.at("branch")) : "#" + text(flake.at("pr"));
+    const auto message = text_of(flake.at("message"));
+    const auto change = flake.at("pr").is_null() ? text_of(flake.at("branch")) : "#" + text_of(flake.at("pr"));
     if (rows.size() > 10) break;
-    rows.push_back({text(flake.at("time")), join_present({text(flake.at("platform")), text(flake.at("variant"))}, " "),
-                    change, text(flake.at("commit")).substr(0, 12),
-                    shorten(message.substr(0, message.find('\n')), 100)});
+    rows.push_back({text_of(flake.at("time")),
+                    join_present({text_of(flake.at("platform")), text_of(flake.at("variant"))}, " "), change,
+                    text_of(flake.at("commit")).substr(0, 12), shorten(message.substr(0, message.find('\n')), 100)});
   }
   if (rows.size() > 1) say_table(rows);
 }
@@ -116,47 +114,45 @@ std::string until_time(const std::string& typed) {
   return hours == 0 ? typed : format_time(wall_clock() + std::chrono::hours{*count * hours});
 }
 
-}  // namespace
-
-Result<int> list(const Options& options) {
-  Connection connection{options, project_name(options)};
-  auto query = options.run;
+Result<int> list(const ListOptions& options) {
+  auto connection = options.connect();
+  auto query = options.query;
   query["progress"] = "true";
   const auto answer = ask(connection, {.path = "/disabled", .query = query});
   if (!answer) return fail(answer.error());
-  if (options.json) return say_json(answer->dump()), success;
+  if (options.json) return say_json(*answer), success;
   show_warnings(*answer);
   std::vector<Words> rows{{"Entry", "Test", "Platforms", "Release", "Reason"}};
   for (const auto& entry : answer->at("items")) {
-    rows.push_back({"#" + text(entry.at("id")), entry_title(entry), platforms_of(entry), progress_of(entry),
-                    text(entry.at("reason"))});
+    rows.push_back({"#" + text_of(entry.at("id")), entry_title(entry), platforms_of(entry), progress_of(entry),
+                    text_of(entry.at("reason"))});
   }
   rows.size() > 1 ? say_table(rows) : say("No test is disabled");
   return success;
 }
 
-Result<int> why(const Options& options) {
-  Connection connection{options, project_name(options)};
-  const auto details = details_of(connection, options);
+Result<int> why(const TestOptions& options) {
+  auto connection = options.connect();
+  const auto details = details_of(connection, options.test);
   if (!details) return fail(details.error());
-  options.json ? say_json(details->dump()) : explain(*details);
+  options.json ? say_json(*details) : explain(*details);
   return success;
 }
 
-Result<int> disable(const Options& options) {
-  Connection connection{options, project_name(options)};
-  Json body{{"suite", options.suite.value_or("")},
-            {"name", options.test},
+Result<int> disable(const DisableOptions& options) {
+  auto connection = options.connect();
+  Json body{{"suite", options.test.suite.value_or("")},
+            {"name", options.test.text},
             {"platforms", options.platforms},
             {"reason", options.reason}};
   if (!options.until.empty()) body["until"] = until_time(options.until);
   if (options.issue) body["issue"] = *options.issue;
   if (options.pattern) {
     body.update({{"match", "pattern"}, {"file", options.file}});
-  } else if (options.test.empty() || !options.file.empty()) {
+  } else if (options.test.text.empty() || !options.file.empty()) {
     return fail(Errc::malformed, "name one test, or add --pattern to disable by suite or file");
-  } else if (!options.suite) {
-    const auto test = find_test(connection, options);
+  } else if (!options.test.suite) {
+    const auto test = client::find_test(connection, options.test);
     if (!test)
       return fail(test.error().code, "{}{}", test.error().detail,
                   test.error().code == Errc::not_found ? ". To disable it anyway, give its --suite" : "");
@@ -165,41 +161,87 @@ Result<int> disable(const Options& options) {
   const auto answer = ask(connection, {"POST", "/disabled", {}, json_text(body)});
   if (!answer) return fail(answer.error());
   show_warnings(*answer);
-  options.json ? say_json(answer->dump())
+  options.json ? say_json(*answer)
                : say(fmt::format("{} is disabled on {} (entry #{})", entry_title(*answer), platforms_of(*answer),
-                                 text(answer->at("id"))));
+                                 text_of(answer->at("id"))));
   return success;
 }
 
-Result<int> enable(const Options& options) {
-  Connection connection{options, project_name(options)};
-  auto answer = details_of(connection, options).map([](const Json& details) { return details.at("quarantine"); });
+Result<int> enable(const EnableOptions& options) {
+  auto connection = options.connect();
+  auto answer = details_of(connection, options.test).map([](const Json& details) { return details.at("quarantine"); });
   if (answer && answer->is_null())
-    return fail(Errc::not_found, "{} has no entry of its own on the disable list", quote(options.test));
+    return fail(Errc::not_found, "{} has no entry of its own on the disable list", quote(options.test.text));
   for (const auto& platform : options.platforms.empty() ? Words{""} : options.platforms) {
     if (!answer) break;
     answer =
         ask(connection,
-            {"DELETE", "/disabled/" + text(answer->at("id")), {{"platform", platform}, {"reason", options.reason}}});
+            {"DELETE", "/disabled/" + text_of(answer->at("id")), {{"platform", platform}, {"reason", options.reason}}});
   }
   if (!answer) return fail(answer.error());
   const auto state = answer->at("open").get<bool>() ? "is still disabled on " + platforms_of(*answer) : "is enabled";
-  options.json ? say_json(answer->dump()) : say(fmt::format("{} {}", entry_title(*answer), state));
+  options.json ? say_json(*answer) : say(fmt::format("{} {}", entry_title(*answer), state));
   return success;
 }
 
-Result<int> merge(const Options& options) {
-  Connection connection{options, project_name(options)};
-  const auto old = find_test(connection, options);
+Result<int> merge(const MergeOptions& options) {
+  auto connection = options.connect();
+  const auto old = client::find_test(connection, options.test);
   if (!old) return fail(old.error());
-  const auto successor = find_test(connection, {.test = options.successor});
+  const auto successor = client::find_test(connection, {options.successor});
   if (!successor) return fail(successor.error());
   const auto answer =
       ask(connection, {"POST", fmt::format("/tests/{}/merge", old->id), {}, Json{{"into", successor->id}}.dump()});
   if (!answer) return fail(answer.error());
-  options.json ? say_json(answer->dump())
+  options.json ? say_json(*answer)
                : say(fmt::format("{} is merged into {}", title_of(old->suite, old->name), title(*answer)));
   return success;
+}
+
+void add_scope_flags(Command& command, EnableOptions& options) {
+  command.option("--platform", &options.platforms, "Repeatable. Default: all").repeatable(',');
+  command.option("--reason", &options.reason, "Why");
+}
+
+void add_disable_flags(Command command) {
+  auto& options = command.does(disable);
+  add_test_argument(command, options.test, false);
+  command.flag("--pattern", options.pattern, "TEST, --suite and --file are globs");
+  command.option("--issue", &options.issue, "Its issue's number");
+  command.option("--file", &options.file, "With --pattern, the tests' file");
+  add_scope_flags(command, options);
+  command.option("--until", &options.until, "A time, or a span such as 7d or 12h");
+  add_ask_flags(command, options);
+}
+
+}  // namespace
+
+void add_quarantine(Command& program) {
+  auto lists = program.subcommand("list", "Show the disable list");
+  auto& listed = lists.does(list);
+  add_parameter(lists, listed.query, "platform", "Only this platform's");
+  add_ask_flags(lists, listed);
+
+  auto explains = program.subcommand("why", "Show why a test is disabled, and its recent flakes");
+  auto& explained = explains.does(why);
+  add_test_argument(explains, explained.test);
+  add_ask_flags(explains, explained);
+
+  add_disable_flags(program.subcommand("disable", "Disable a test by hand",
+                                       "Example: deflake disable test_login --platform rocm --until 7d"));
+
+  auto enables = program.subcommand("enable", "Take a test off the disable list");
+  auto& enabled = enables.does(enable);
+  add_test_argument(enables, enabled.test);
+  add_scope_flags(enables, enabled);
+  add_ask_flags(enables, enabled);
+
+  auto merges = program.subcommand("merge", "Give a renamed test's history and quarantine to its successor",
+                                   "Example: deflake merge test_log_in test_login");
+  auto& merged = merges.does(merge);
+  add_test_argument(merges, merged.test);
+  merges.option("SUCCESSOR", &merged.successor, "The test under its new name").required();
+  add_ask_flags(merges, merged);
 }
 
 }  // namespace deflake::cli

@@ -1,12 +1,10 @@
 #include "server/serve.hpp"
 
 #include <chrono>
-#include <memory>
 #include <string>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
-#include "model/quarantine/decision.hpp"
 #include "service/database.hpp"
 #include "util/text.hpp"
 
@@ -25,21 +23,24 @@ void greet(const std::string& address, bool open) {
   std::fflush(stdout);
 }
 
-// Adds the server's options, or only those that find the database, and collects what is given for them.
-std::shared_ptr<Parameters> add_options(CLI::App& command, bool all) {
-  auto given = std::make_shared<Parameters>();
+struct BackupOptions {
+  Parameters server;
+  std::string destination;
+};
+
+struct CopyOptions {
+  std::string from;
+  std::string to;
+};
+
+// Adds the server's options, or only those that find the database.
+void add_options(Command& command, Parameters& given, bool all) {
   for (const auto& [name, type, help, default_value] : server::option_list()) {
     if (!all && !is_among(name, {"db", "config"})) continue;
-    const auto flag = replace_all(name, "_", "-");
-    const auto set = [given, key = std::string{name}](const std::string& value) { (*given)[key] = value; };
-    command
-        .add_option_function<std::string>("--" + flag, set,
-                                          std::string{all || name == "config" ? help : "The SQLite file"})
-        ->type_name(std::string{type})
-        ->default_str(default_value)
-        ->envname(variable_for(flag));
+    add_parameter(command, given, std::string{name}, std::string{all || name == "config" ? help : "The SQLite file"})
+        .type(std::string{type})
+        .shows_default(default_value);
   }
-  return given;
 }
 
 Result<int> serve(const Parameters& given) {
@@ -50,7 +51,8 @@ Result<int> serve(const Parameters& given) {
   return success;
 }
 
-Result<int> back_up(const Parameters& given, const std::string& destination) {
+Result<int> back_up(const BackupOptions& options) {
+  const auto& [given, destination] = options;
   const auto config = server::load_config(given, false);
   if (!config) return fail(config.error());
   if (service::is_postgres_url(config->options.database))
@@ -60,7 +62,8 @@ Result<int> back_up(const Parameters& given, const std::string& destination) {
   return success;
 }
 
-Result<int> copy(const std::string& from, const std::string& to) {
+Result<int> copy(const CopyOptions& options) {
+  const auto& [from, to] = options;
   std::chrono::steady_clock::time_point next;
   const auto copied = service::copy_database(from, to, [&](const service::CopyProgress& done) {
     if (const auto now = std::chrono::steady_clock::now(); now >= next || done.rows == done.total) {
@@ -79,30 +82,25 @@ Result<int> copy(const std::string& from, const std::string& to) {
 
 }  // namespace
 
-void add_server_commands(CLI::App& app, Action& action) {
-  auto* serves = app.add_subcommand("serve", "Run the server");
-  serves->footer(
+void add_serve(Command& program) {
+  auto serves = program.subcommand(
+      "serve", "Run the server",
       "DEFLAKE_ADMIN_TOKEN sets the first token. Without any, the server is open, but only to this machine.");
-  serves->callback([given = add_options(*serves, true), &action] { action = [given] { return serve(*given); }; });
+  add_options(serves, serves.does(serve), true);
 
-  auto* backs_up = app.add_subcommand("backup", "Copy the database to a file, even while it is served");
-  backs_up->footer(
+  auto backs_up = program.subcommand(
+      "backup", "Copy the database to a file, even while it is served",
       "To restore it, stop the server, remove the database with its -wal and -shm files, and put the copy there.");
-  const auto destination = std::make_shared<std::string>();
-  backs_up->add_option("FILE", *destination, "The copy, which replaces a file of this name")->required();
-  backs_up->callback([given = add_options(*backs_up, false), destination, &action] {
-    action = [given, destination] { return back_up(*given, *destination); };
-  });
+  auto& backup = backs_up.does(back_up);
+  backs_up.option("FILE", &backup.destination, "The copy, which replaces a file of this name").required();
+  add_options(backs_up, backup.server, false);
 
-  auto* copies = app.add_subcommand("copy", "Move an installation from SQLite to PostgreSQL");
-  copies->footer("Stop the server first. The file stays as it is, and the copy is there whole or not at all.");
-  const auto ends = std::make_shared<std::pair<std::string, std::string>>();
-  copies->add_option("--from", ends->first, "The SQLite file")->type_name("FILE")->envname("DEFLAKE_FROM")->required();
-  copies->add_option("--to", ends->second, "The postgresql:// URL of an empty database")
-      ->type_name("URL")
-      ->envname("DEFLAKE_TO")
-      ->required();
-  copies->callback([ends, &action] { action = [ends] { return copy(ends->first, ends->second); }; });
+  auto copies =
+      program.subcommand("copy", "Move an installation from SQLite to PostgreSQL",
+                         "Stop the server first. The file stays as it is, and the copy is there whole or not at all.");
+  auto& ends = copies.does(copy);
+  copies.setting("--from", &ends.from, "The SQLite file").type("FILE").required();
+  copies.setting("--to", &ends.to, "The postgresql:// URL of an empty database").type("URL").required();
 }
 
 }  // namespace deflake::cli

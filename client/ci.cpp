@@ -1,17 +1,18 @@
 #include "client/ci.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
 #include "client/files.hpp"
-#include "model/ids.hpp"
 #include "model/runs/change.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 std::string first_of(std::initializer_list<std::string> values) {
@@ -195,4 +196,4 @@ std::string merged_pr_in(std::string_view message) {
   return found ? join(*found, "") : "";
 }
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

@@ -8,7 +8,7 @@
 #include "model/runs/parameters.hpp"
 
 // What CI systems say about the job that is running.
-namespace deflake::cli {
+namespace deflake::client {
 
 using Variables = std::function<std::string(const std::string&)>;
 
@@ -27,4 +27,4 @@ std::string fixes_in(std::string_view text);
 // The pull request that a merge or squash commit's message names, or "".
 std::string merged_pr_in(std::string_view message);
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

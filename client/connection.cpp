@@ -14,7 +14,7 @@
 #include "util/http.hpp"
 #include "util/text.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 constexpr std::size_t worth_compressing = 1024;
@@ -116,4 +116,4 @@ Result<std::string> Connection::call(const Request& request) {
               reply.status == 0 ? fmt::format("cannot reach {}: {}", server_, reply.error) : reply.error);
 }
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

@@ -3,10 +3,11 @@
 #include <chrono>
 #include <string>
 
-#include "cli/options.hpp"
+#include "client/options.hpp"
+#include "model/runs/parameters.hpp"
 #include "util/error.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 
 struct Request {
   std::string method = "GET";
@@ -54,4 +55,4 @@ class Connection {
   Seconds allowance_;
 };
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

@@ -10,7 +10,7 @@
 #include "util/digest.hpp"
 #include "util/text.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 std::string git(Words words) {
@@ -59,9 +59,8 @@ void add_from_git(Parameters& run, const CiJob& ci, bool in_ci, bool commit_give
 
 }  // namespace
 
-Result<Parameters> describe_run(const Options& options, const std::string& runtime) {
+Result<Parameters> describe_run(Parameters run, const std::function<std::string()>& runtime) {
   const auto ci = detect_ci(variable);
-  auto run = options.run;
   // An unset variable expands to nothing, and a run without a branch would count as trunk.
   for (const auto* needed : {"commit", "branch", "platform"}) {
     if (trim(run[needed]).empty()) run.erase(needed);
@@ -70,7 +69,7 @@ Result<Parameters> describe_run(const Options& options, const std::string& runti
   if (ci) run.insert(ci->run.begin(), ci->run.end());
   add_from_git(run, ci.value_or(CiJob{}), ci.has_value(), commit_given);
   run.try_emplace("platform", operating_system());
-  run.try_emplace("variant", runtime);
+  if (!run.contains("variant")) run["variant"] = runtime();
   run.try_emplace("time", format_time(wall_clock()));
   std::erase_if(run, [](const auto& parameter) { return trim(parameter.second).empty(); });
   if (!run.contains("commit")) {
@@ -95,4 +94,22 @@ std::string project_name(const Options& options) {
   return name.empty() ? "default" : name;
 }
 
-}  // namespace deflake::cli
+fs::path cache_folder(const Options& options) {
+  if (!options.cache_dir.empty()) return options.cache_dir;
+  if (const auto usual = variable("XDG_CACHE_HOME"); !usual.empty()) return fs::path{usual} / "deflake";
+  if (const auto home = variable("HOME"); !home.empty()) return fs::path{home} / ".cache" / "deflake";
+  return ".deflake-cache";
+}
+
+Result<std::string> find_code_owners() {
+  for (auto folder = fs::current_path();; folder = folder.parent_path()) {
+    for (const auto* within : {".github", ".", "docs", ".gitlab"}) {
+      if (const auto path = folder / within / "CODEOWNERS"; fs::is_regular_file(path))
+        return path.lexically_normal().string();
+    }
+    if (fs::exists(folder / ".git") || folder == folder.parent_path())
+      return fail(Errc::not_found, "there is no CODEOWNERS here, nor in .github, docs or .gitlab. Name the file");
+  }
+}
+
+}  // namespace deflake::client

@@ -1,16 +1,23 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
-#include "cli/options.hpp"
-#include "util/error.hpp"
+#include "client/files.hpp"
+#include "client/options.hpp"
+#include "model/runs/parameters.hpp"
 
-// Finds what the flags leave out, from the CI system and from git.
-namespace deflake::cli {
+// Finds what the flags leave out, from the CI system, from git and from the environment.
+namespace deflake::client {
 
-// The run's parameters, checked as the server would. `runtime` is the default variant.
-Result<Parameters> describe_run(const Options& options, const std::string& runtime);
+// The run's parameters, checked as the server would. One that is given empty is not looked for.
+// `runtime` finds the default variant.
+Result<Parameters> describe_run(Parameters run, const std::function<std::string()>& runtime);
 
 std::string project_name(const Options& options);
+fs::path cache_folder(const Options& options);
 
-}  // namespace deflake::cli
+// Where GitHub and GitLab look, from this folder or the nearest above it that has one.
+Result<std::string> find_code_owners();
+
+}  // namespace deflake::client

@@ -1,10 +1,12 @@
 #include "client/files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <iostream>
+#include <iterator>
 #include <random>
 #include <set>
 #include <span>
@@ -12,11 +14,11 @@
 #include <fnmatch.h>
 
 #include "client/terminal.hpp"
-#include "model/ids.hpp"
 #include "model/limits.hpp"
+#include "reports/read.hpp"
 #include "util/text.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 constexpr std::size_t many_files = 200;
@@ -147,6 +149,10 @@ std::string pack(const std::vector<File>& files) {
   return body.append("--").append(boundary).append("--\r\n");
 }
 
+Result<Report> read_files(const std::vector<File>& files, const Parameters& run) {
+  return reports::read_upload(pack(files), {.repeat = ParameterReader{run}.integer("repeat", 1)});
+}
+
 std::string random_key() {
   std::random_device device;
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", device(), device(), device(), device());
@@ -162,4 +168,4 @@ Scratch::~Scratch() {
   fs::remove_all(path_, ignored);
 }
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "cli/options.hpp"
+#include "client/options.hpp"
+#include "model/runs/report.hpp"
 #include "util/error.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 
 namespace fs = std::filesystem;
 
@@ -33,6 +33,9 @@ Result<std::vector<File>> read_named_files(const Words& patterns);
 // The files as the multipart body of one upload.
 std::string pack(const std::vector<File>& files);
 
+// Reads files as the server will.
+Result<Report> read_files(const std::vector<File>& files, const Parameters& run);
+
 std::string random_key();
 
 // A private folder, removed afterwards.
@@ -49,4 +52,4 @@ class Scratch {
   fs::path path_;
 };
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

@@ -1,12 +1,15 @@
 #include "client/naming.hpp"
 
 #include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include <nlohmann/json.hpp>
 
 #include "client/terminal.hpp"
 #include "reports/pytest.hpp"
-#include "util/text.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 bool is_full_name(const Test& test, const std::string& typed) {
@@ -18,32 +21,58 @@ bool is_full_name(const Test& test, const std::string& typed) {
          (node.suite == test.suite && node.name == test.name);
 }
 
-}  // namespace
-
-Result<Test> choose_test(const std::vector<Test>& tests, const Options& options, const std::string& where) {
-  std::vector<std::string> titles;
+// `where` completes "no test … is".
+Result<Test> choose_test(const std::vector<Test>& tests, const TypedTest& typed, const std::string& where) {
+  Words titles;
   const Test* chosen = nullptr;
   for (const auto& test : tests) {
-    if ((options.suite && test.suite != *options.suite) ||
-        (test.name != options.test && !is_full_name(test, options.test)))
+    if ((typed.suite && test.suite != *typed.suite) || (test.name != typed.text && !is_full_name(test, typed.text)))
       continue;
     chosen = &test;
     if (titles.size() < 10) titles.push_back(title_of(test.suite, test.name));
   }
-  if (chosen == nullptr) return fail(Errc::not_found, "no test {} is {}", quote(options.test), where);
+  if (chosen == nullptr) return fail(Errc::not_found, "no test {} is {}", quote(typed.text), where);
   if (titles.size() == 1) return *chosen;
-  return fail(Errc::conflict, "{} names several tests: {}. Choose one, or add --suite", quote(options.test),
+  return fail(Errc::conflict, "{} names several tests: {}. Choose one, or add --suite", quote(typed.text),
               join(titles, ", "));
 }
 
+// The text that the meant test's name is sure to hold.
 std::string search_text_for(const std::string& typed) {
   const auto end = typed.find_last_of(":.#", typed.find_first_of("[(/ ", std::min(typed.find("::"), typed.size())));
   const auto name = end == std::string::npos || end + 1 == typed.size() ? typed : typed.substr(end + 1);
   return {name.begin(), std::ranges::find_if(name, is_control)};
 }
 
-std::optional<std::int64_t> entry_number(const std::string& typed) {
-  return typed.starts_with('#') ? parse_integer(typed.substr(1)) : std::nullopt;
+}  // namespace
+
+Result<Test> find_test(Connection& connection, const TypedTest& typed) {
+  const auto text = [](const nlohmann::json& value) { return value.is_null() ? "" : value.get<std::string>(); };
+  std::vector<Test> tests;
+  Request request{.path = "/tests", .query = {{"q", search_text_for(typed.text)}, {"limit", "1000"}}};
+  do {
+    const auto reply = connection.send(request);
+    if (reply.status == 404) break;
+    if (!reply.ok()) return fail(Errc::invalid, "{}: {}", connection.server(), reply.error);
+    const auto page = nlohmann::json::parse(reply.body);
+    for (const auto& item : page.at("items"))
+      tests.push_back(
+          {item.at("id"), item.at("suite"), item.at("name"), text(item.at("file")), text(item.at("selector"))});
+    request.query["cursor"] = text(page.at("next"));
+  } while (!request.query["cursor"].empty());
+  return choose_test(tests, typed, "known in project " + connection.project());
 }
 
-}  // namespace deflake::cli
+Result<const ClientList::Entry*> find_entry(const ClientList& list, const TypedTest& typed,
+                                            const std::string& platform) {
+  const auto number = typed.entry_number();
+  const auto test = number ? Test{} : choose_test(list.tests({}), typed, "disabled on " + platform);
+  if (!test) return fail(test.error());
+  for (const auto& entry : list.entries) {
+    if (entry.listing.match != Match::exact) continue;
+    if (number ? entry.listing.number() == number : entry.listing.test.id == test->id) return &entry;
+  }
+  return fail(Errc::not_found, "{} has no entry of its own on {}", quote(typed.text), platform);
+}
+
+}  // namespace deflake::client

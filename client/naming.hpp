@@ -1,22 +1,30 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "cli/options.hpp"
-#include "model/runs/test.hpp"
-#include "util/error.hpp"
+#include "client/connection.hpp"
+#include "model/verdicts/client_list.hpp"
 
 // Which test a person means by what they typed.
-namespace deflake::cli {
+namespace deflake::client {
 
-// The one among `tests` that options.test and options.suite name. `where` completes "no test … is".
-Result<Test> choose_test(const std::vector<Test>& tests, const Options& options, const std::string& where);
+struct TypedTest {
+  std::string text;  // A name, SUITE::NAME, a node id, or #N for an entry.
+  std::optional<std::string> suite;
 
-// The text that the meant test's name is sure to hold, to search for.
-std::string search_text_for(const std::string& typed);
+  // The N of "#N".
+  std::optional<std::int64_t> entry_number() const {
+    return text.starts_with('#') ? parse_integer(text.substr(1)) : std::nullopt;
+  }
+};
 
-// The N of "#N".
-std::optional<std::int64_t> entry_number(const std::string& typed);
+// Among the tests that the server knows.
+Result<Test> find_test(Connection& connection, const TypedTest& typed);
 
-}  // namespace deflake::cli
+// Among the platform's entries that name just one test.
+Result<const ClientList::Entry*> find_entry(const ClientList& list, const TypedTest& typed,
+                                            const std::string& platform);
+
+}  // namespace deflake::client

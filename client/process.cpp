@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <mutex>
 #include <system_error>
+#include <utility>
+#include <vector>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -19,7 +21,7 @@
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only some systems declare it.
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 std::atomic<int> received{0};
@@ -186,4 +188,4 @@ std::string variable(const std::string& name) {
   return value == nullptr ? "" : value;
 }
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

@@ -2,22 +2,18 @@
 
 #include <chrono>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "cli/options.hpp"
+#include "client/options.hpp"
+#include "runners/plan.hpp"
 
 // Other programs, started directly and never through a shell. POSIX only.
-namespace deflake::cli {
+namespace deflake::client {
 
 using Clock = std::chrono::steady_clock;
-
-struct Launch {
-  Words words;
-  std::map<std::string, std::string> environment;  // Added to ours.
-};
+using runners::Launch;
 
 struct Handling {
   // Takes standard output in pieces. Without it, the program shares ours.
@@ -50,4 +46,4 @@ int stop_signal();
 // "" where it is unset.
 std::string variable(const std::string& name);
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

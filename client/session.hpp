@@ -1,45 +1,47 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "client/connection.hpp"
 #include "client/files.hpp"
-#include "client/verdict.hpp"
+#include "model/verdicts/client_list.hpp"
+#include "wire/answer.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 
-// Reads files as the server will.
-Result<Report> read_files(const std::vector<File>& files, const Parameters& run);
+// Whatever gives one run its verdict. An error means that the files cannot be read.
+struct Judge {
+  virtual ~Judge() = default;
+  virtual const std::optional<ClientList>& list() = 0;
+  // The verdict that these files would get. Nothing is stored.
+  virtual Result<wire::Answer> preview(const std::vector<File>& files) = 0;
+  virtual Result<wire::Answer> submit(const std::vector<File>& files) = 0;
+
+  Parameters run;
+};
 
 // One run's dealings with the server. It always comes to a verdict: the server's, or else its own.
-class Session {
+class Session final : public Judge {
  public:
   Session(const Options& options, Parameters parameters);
 
   // Asks once.
-  const std::optional<ClientList>& list();
-
-  // The verdict that these files would get. Nothing is stored.
-  Result<Verdict> preview(const std::vector<File>& files);
-
-  // Uploads them, or keeps them for `deflake flush`. An error means that they cannot be read.
-  Result<Verdict> submit(const std::vector<File>& files);
+  const std::optional<ClientList>& list() override;
+  Result<wire::Answer> preview(const std::vector<File>& files) override;
+  // What cannot be uploaded is kept for `deflake flush`.
+  Result<wire::Answer> submit(const std::vector<File>& files) override;
 
   // Whether the last upload was refused, or is neither stored nor kept.
   bool lost() const { return lost_; }
 
-  Connection& connection() { return connection_; }
-  Parameters run;
-
  private:
-  Result<Verdict> judge_here(const std::vector<File>& files);
+  Result<wire::Answer> judge_here(const std::vector<File>& files);
 
-  const Options& options_;
+  fs::path cache_;
   Connection connection_;
   std::optional<std::optional<ClientList>> list_;
   bool lost_ = false;
 };
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

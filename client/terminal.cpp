@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include "model/ids.hpp"
 #include "reports/encoding.hpp"
 #include "util/text.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 bool is_terminal(std::FILE* stream) {
@@ -29,10 +28,6 @@ void write_line(std::FILE* stream, std::string_view line, Colour colour) {
   text = coloured ? fmt::format("\x1B[3{}m{}\x1B[0m\n", static_cast<int>(colour), text) : text + "\n";
   std::fputs(text.c_str(), stream);
   std::fflush(stream);
-}
-
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0) != 0x80; });
 }
 
 }  // namespace
@@ -67,27 +62,6 @@ void say_warning(std::string_view line) {
 }
 void say_error(std::string_view line) { write_line(stderr, fmt::format("deflake: {}", line), Colour::red); }
 
-void say_json(std::string_view json) { fmt::print("{}\n", nlohmann::ordered_json::parse(json).dump(2, ' ', true)); }
-
-void say_table(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], std::min<std::size_t>(width_of(printable(row[column])), 70));
-    }
-  }
-  for (const auto& row : rows) {
-    std::string line;
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const auto cell = printable(row[column]);
-      line += cell;
-      if (column + 1 < row.size()) line.append(widths[column] + 2 - std::min(width_of(cell), widths[column]), ' ');
-    }
-    say(line);
-  }
-}
-
 std::string title_of(std::string_view suite, std::string_view name) { return join_present({suite, name}, "::"); }
 
 ProgressBar::ProgressBar(std::string what, std::int64_t total)
@@ -109,4 +83,4 @@ void ProgressBar::show(std::int64_t done, std::string_view remark) {
   }
 }
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

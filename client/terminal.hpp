@@ -4,10 +4,9 @@
 #include <cstdio>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // All that the client prints goes through here, since most of it is other people's text.
-namespace deflake::cli {
+namespace deflake::client {
 
 enum class Colour { none, red, green, yellow };
 
@@ -21,12 +20,6 @@ void say(std::string_view line, Colour colour = Colour::none);
 void say_note(std::string_view line);
 void say_warning(std::string_view line);
 void say_error(std::string_view line);
-
-// JSON from anywhere, in ASCII.
-void say_json(std::string_view json);
-
-// In columns; the first row is the heading.
-void say_table(const std::vector<std::vector<std::string>>& rows);
 
 // "suite::name", or the name alone.
 std::string title_of(std::string_view suite, std::string_view name);
@@ -47,4 +40,4 @@ class ProgressBar {
   std::int64_t last_step_ = 0;
 };
 
-}  // namespace deflake::cli
+}  // namespace deflake::client

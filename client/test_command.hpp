@@ -4,55 +4,54 @@
 #include <string>
 #include <vector>
 
-#include "client/adapters/adapter.hpp"
 #include "client/files.hpp"
+#include "client/invocation.hpp"
 #include "client/process.hpp"
-#include "model/runs/report.hpp"
+#include "runners/runner.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 
-// One execution of the test command.
-struct Trial {
-  int exit_code = 0;
-  bool timed_out = false;
-  std::vector<File> files;            // The reports that it wrote.
-  std::vector<std::string> problems;  // What its reports cannot tell.
-  std::vector<File> in_workspace;     // Those of `files` that another execution would overwrite.
-  std::string output;                 // Its end, where it was not shown.
+// Whatever runs the tests.
+struct Invoker {
+  virtual ~Invoker() = default;
+  // Otherwise it runs them all, whatever the selection.
+  virtual bool selects_tests() const = 0;
+  // `background` is as for carry_out. An error means that it cannot select these tests.
+  virtual Result<Invocation> invoke(const runners::Selection& selection,
+                                    std::optional<Clock::time_point> background) const = 0;
 };
 
-// The user's test command, with the adapter for its runner if there is one.
-class TestCommand {
+struct CommandOptions {
+  Words words;
+  Words reports;       // Those that it writes by itself.
+  std::string runner;  // As for runners::recognise.
+};
+
+// The user's test command, with its runner if we know that. Once it has run, signals go on to it and do not end us.
+class TestCommand final : public Invoker {
  public:
   // Refuses a command whose results we would have no way to see, unless `exit_code_is_enough`.
-  static Result<TestCommand> from(const Options& options, bool exit_code_is_enough = false);
+  static Result<TestCommand> from(const CommandOptions& options, bool exit_code_is_enough = false);
 
-  bool selects_tests() const { return adapter_ != nullptr; }
-  bool repeats_tests() const { return adapter_ != nullptr && adapter_->repeats; }
-  bool has_reports() const { return adapter_ != nullptr || !reports_.empty(); }
-  bool can_run_in_parallel() const { return reports_.empty() && (adapter_ == nullptr || !adapter_->is_build_tool); }
+  bool selects_tests() const override { return runner_ != nullptr; }
+  bool repeats_tests() const { return runner_ != nullptr && runner_->repeats; }
+  bool has_reports() const { return runner_ != nullptr || !reports_.empty(); }
+  bool can_run_in_parallel() const { return reports_.empty() && (runner_ == nullptr || !runner_->is_build_tool); }
 
   // Such as "py3.11", or "".
   std::string runtime() const;
 
-  // With `background`, its output is kept and not shown, and it is killed at that time.
-  // An error means that this runner cannot select these tests.
-  Result<Trial> execute(const Selection& selection, std::optional<Clock::time_point> background = {}) const;
+  Result<Invocation> invoke(const runners::Selection& selection,
+                            std::optional<Clock::time_point> background) const override;
 
  private:
   Words words_;
   Words reports_;
-  const Adapter* adapter_ = nullptr;
+  const runners::Runner* runner_ = nullptr;
   std::size_t runner_word_ = 0;
 };
 
-// The trial's results. Its `problems` have all that went wrong outside a test, an unexplained exit code included.
-Report read_trial(const Trial& trial, const Parameters& run);
+// The runtime on the PATH that these reports come from, so that they get the same variant from `upload` as from `run`.
+std::string runtime_of(const std::vector<File>& files);
 
-// The trial's files, with one more for its problems.
-std::vector<File> files_of(const Trial& trial);
-
-// The version of the runtime on the PATH that this producer's reports come from, or "".
-std::string runtime_of_producer(std::string_view producer);
-
-}  // namespace deflake::cli
+}  // namespace deflake::client

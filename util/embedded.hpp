@@ -14,9 +14,6 @@ struct EmbeddedFile {
 std::vector<EmbeddedFile> embedded_migrations();
 std::vector<EmbeddedFile> embedded_api_files();
 std::vector<EmbeddedFile> embedded_page_files();
-
-// The plugins and scripts for test runners, in cli/helpers/.
-std::vector<EmbeddedFile> embedded_helpers();
-std::string_view embedded_helper(std::string_view name);
+std::vector<EmbeddedFile> embedded_plugins();  // Of the runners.
 
 }  // namespace deflake

@@ -1,5 +1,8 @@
 #include "wire/client_list.hpp"
 
+#include <cstdint>
+#include <vector>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -64,6 +67,8 @@ nlohmann::json entry_json(const ClientList::Entry& entry, const std::string& pla
       {"flake", flake_json(entry.flake)},
       {"tests", nlohmann::json::array()},
       {"progress", nullptr}};
+  // That part outlasts `until`.
+  if (out["by_hand"] == true && listing.automatic.contains(platform)) out["also_automatic"] = true;
   for (const auto& test : entry.tests) out["tests"].push_back(test_json(test));
   for (const auto& progress : listing.progress.value_or(std::vector<Progress>{})) {
     if (progress.platform != platform) continue;
@@ -85,9 +90,8 @@ ClientList::Entry entry_from(const nlohmann::json& in, const std::string& platfo
   if (in.at("by_hand").get<bool>()) {
     listing.manual = {.until =
                           in.at("until").is_string() ? parse_time(in.at("until").get<std::string>()) : std::nullopt};
-  } else {
-    listing.automatic = {platform};
   }
+  if (!listing.manual || in.value("also_automatic", false)) listing.automatic = {platform};
   for (const auto& test : in.at("tests")) entry.tests.push_back(test_from(test));
   if (const auto& progress = in.at("progress"); progress.is_object()) {
     listing.progress = {{.platform = platform,

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "detectors/verdicts/retries.hpp"
 #include "model/flakes/flaky_test.hpp"
 #include "model/flakes/past_failure.hpp"
 #include "model/insights/owners_file.hpp"
@@ -260,7 +261,7 @@ class Writer {
                  {"excused", judgement.excused},
                  {"reason", judgement.reason},
                  {"attempts_to_settle", or_null(judgement.attempts_to_settle)},
-                 {"passed_only_alone", failure.flakiness == Flakiness::flaky && !failure.passed_in_suite},
+                 {"passed_only_alone", detectors::passed_only_alone(failure)},
                  {"url", or_null(links_.test(test.id))},
                  {"run", failure.run},
                  {"variant", or_null(failure.variant)},

@@ -64,7 +64,7 @@ std::vector<RunSize> whole_runs(std::vector<RunSize> newest, const Settings& set
 }
 
 std::int64_t usual_tests(const Run& run, std::span<const RunSize> earlier) {
-  if (run.partial || run.isolated || earlier.size() < 2) return 0;
+  if (chose_its_tests(run) || earlier.size() < 2) return 0;
   return quantile(earlier, &RunSize::tests, 0.25);  // Low, so that a suite which has shrunk is soon the usual one.
 }
 

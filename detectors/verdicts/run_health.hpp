@@ -31,6 +31,9 @@ constexpr std::size_t usual_runs = 20;
 // The first so many of `newest` that are whole. A short run with a failure may have stopped there, and is not.
 std::vector<RunSize> whole_runs(std::vector<RunSize> newest, const Settings& settings);
 
+// Then its size says nothing about whether it finished.
+inline bool chose_its_tests(const Run& run) { return run.partial || run.isolated; }
+
 // How many tests the shard's `earlier` runs lead us to expect; 0 where they are too few, or this run chose its tests.
 std::int64_t usual_tests(const Run& run, std::span<const RunSize> earlier);
 

@@ -4,7 +4,7 @@
 
 #include "tests/support/catch.hpp"
 
-namespace deflake::cli {
+namespace deflake::client {
 namespace {
 
 Parameters found(const Parameters& variables) {
@@ -92,4 +92,4 @@ TEST_CASE("messages name what they fix and what they merge") {
 }
 
 }  // namespace
-}  // namespace deflake::cli
+}  // namespace deflake::client

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "client/session.hpp"
+#include "client/test_command.hpp"
+
+// `deflake run`: the CI step that runs the tests, retries what failed, and blocks a merge unless the verdict is ok.
+namespace deflake::client {
+
+struct GateOptions {
+  std::int64_t retries = 0;
+  bool skip_disabled = false;
+};
+
+struct GateResult {
+  Result<wire::Answer> verdict;
+  int exit_code = 0;
+};
+
+// An error means that no test was run.
+Result<GateResult> run_gate(const Invoker& command, Judge& judge, const GateOptions& options);
+
+}  // namespace deflake::client

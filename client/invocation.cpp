@@ -1,0 +1,133 @@
+#include "client/invocation.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <stdexcept>
+#include <string_view>
+#include <thread>
+
+#include "client/supplement.hpp"
+#include "detectors/verdicts/run_health.hpp"
+#include "reports/console.hpp"
+
+namespace deflake::client {
+namespace {
+
+constexpr std::size_t output_kept = 20'000;
+
+using FileTimes = std::map<fs::path, fs::file_time_type>;
+
+FileTimes times_of(const Words& patterns) {
+  FileTimes times;
+  for (const auto& pattern : patterns) {
+    for (const auto& path : find_files(pattern)) {
+      std::error_code error;
+      if (const auto time = fs::last_write_time(path, error); !error) times[path] = time;
+    }
+  }
+  return times;
+}
+
+// Passes a runner's output on, and notes what its report will not say.
+class Listener {
+ public:
+  Listener(const runners::Plan& plan, Invocation& invocation, bool shown)
+      : plan_{plan}, invocation_{invocation}, shown_{shown} {}
+
+  void take(std::string_view piece) {
+    if (!plan_.output_report.empty()) report += piece;
+    if (plan_.show_line == nullptr) pass(piece);
+    line_ += piece;
+    std::string_view rest = line_;
+    while (contains(rest, "\n")) take_line_of_output(take_line(rest));
+    line_ = std::string{rest.size() > output_kept * 100 ? std::string_view{} : rest};
+  }
+
+  std::string report;
+
+ private:
+  void take_line_of_output(std::string_view line) {
+    for (const auto& sign : plan_.signs_of_crash) {
+      if (invocation_.problems.empty() && contains(reports::without_escapes(line), sign))
+        invocation_.problems.push_back(
+            fmt::format("The runner said: {}", shorten(trim(reports::without_escapes(line)), 300)));
+    }
+    if (plan_.show_line != nullptr) pass(plan_.show_line(line));
+  }
+
+  void pass(std::string_view text) {
+    if (shown_) {
+      std::fwrite(text.data(), 1, text.size(), stdout);
+      std::fflush(stdout);
+    } else if (auto& output = invocation_.output; output.append(text).size() > 2 * output_kept) {
+      output.erase(0, output.size() - output_kept);
+    }
+  }
+
+  const runners::Plan& plan_;
+  Invocation& invocation_;
+  bool shown_;
+  std::string line_;
+};
+
+Invocation launch_all(const runners::Plan& plan, std::optional<Clock::time_point> background) {
+  Invocation done;
+  Listener listener{plan, done, !background};
+  Handling handling{.background = background.has_value(), .deadline = background};
+  if (background || !plan.output_report.empty() || !plan.signs_of_crash.empty())
+    handling.output = [&](std::string_view piece) { listener.take(piece); };
+  for (const auto& launch : plan.launches) {
+    const auto ending = run_process(launch, handling);
+    // A test may print anything, so a sign counts only where it could be why the runner failed.
+    if (ending.code == 0 && !plan.hides_failures) done.problems.clear();
+    if (!ending.error.empty())
+      done.problems.push_back(fmt::format("Cannot run {}: {}", quote(launch.words.front()), ending.error));
+    if (static_cast<unsigned>(ending.code) > static_cast<unsigned>(done.exit_code)) done.exit_code = ending.code;
+    done.timed_out |= ending.timed_out;
+    if (done.timed_out || stop_signal() != 0) break;
+  }
+  if (!listener.report.empty()) done.files.push_back({plan.output_report, std::move(listener.report)});
+  return done;
+}
+
+}  // namespace
+
+Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, std::optional<Clock::time_point> background) {
+  for (const auto& folder : plan.folders) fs::create_directory(folder);
+  for (const auto& [path, bytes] : plan.files) {
+    if (!write_bytes(path, bytes)) throw std::runtime_error{"cannot write " + path};
+  }
+  const auto before = times_of(plan.reports);
+  const auto start = fs::file_time_type::clock::now();
+  // So that a report rewritten at once gets another time.
+  const auto is_recent = [&](const auto& file) { return start - file.second < std::chrono::milliseconds{20}; };
+  if (std::ranges::any_of(before, is_recent)) std::this_thread::sleep_for(std::chrono::milliseconds{20});
+
+  auto done = launch_all(plan, background);
+  for (const auto& [path, time] : times_of(plan.reports)) {
+    // A report is this invocation's only if it was written since. File times can be coarse.
+    if ((before.contains(path) && before.at(path) == time) || time < start - std::chrono::seconds{2}) continue;
+    auto bytes = read_bytes(path);
+    if (!bytes) done.problems.push_back(bytes.error().detail);
+    const bool ours = path.string().starts_with(scratch.string());
+    done.files.push_back({ours ? path.lexically_relative(scratch) : path, std::move(bytes).value_or("")});
+    if (!ours) done.in_workspace.push_back(done.files.back());
+  }
+  return done;
+}
+
+Report Invocation::read(const Parameters& run) const {
+  Supplement seen;
+  seen.add_problems(problems);
+  auto all = files;
+  all.push_back(seen.file());
+  auto found = read_files(all, run);
+  auto report = found ? std::move(*found) : Report{};
+  if (!found) report.problems.push_back(found.error().detail);
+  if (auto problem = detectors::exit_problem({.exit_code = exit_code}, report))
+    report.problems.push_back(std::move(*problem));
+  return report;
+}
+
+}  // namespace deflake::client

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/runs/report.hpp"
+#include "model/verdicts/verdict.hpp"
+
+// What `deflake run` tries again, and how it ends.
+namespace deflake::detectors {
+
+using TestName = std::pair<std::string, std::string>;  // Its suite and its name.
+using TestNames = std::set<TestName>;
+inline TestName name_of_test(const Execution& test) { return {std::string{test.suite}, std::string{test.name}}; }
+TestNames names_of_tests(std::span<const Test> tests);
+
+// The tests that failed and, in that variant, never passed.
+std::vector<Test> unsettled_tests(const Report& report);
+
+inline bool passed_only_alone(const Failure& failure) {
+  return failure.flakiness == Flakiness::flaky && !failure.passed_in_suite;
+}
+
+// A flake whose retries nearly always fail could ask for hundreds.
+constexpr std::int64_t most_attempts_to_settle = 30;
+
+// What a verdict still takes on trust after the retries.
+struct Doubts {
+  TestNames to_rerun;          // Excused without a pass: each may be a regression with the flake's own message.
+  bool whole_command = false;  // A test passed only alone, which may be another test's doing.
+};
+
+// There are none in a run that is red for another reason, as it is not worth more time.
+Doubts doubts_in(const RunAnswer& verdict, bool reran_whole_command);
+
+// `signal` is the one that asked the client to stop, or 0.
+int exit_code_of_gate(bool ok, int command_exit_code, int signal);
+
+}  // namespace deflake::detectors

@@ -1,0 +1,72 @@
+#include "runners/recognition.hpp"
+
+#include <algorithm>
+
+#include "runners/table.hpp"
+#include "util/regex.hpp"
+
+namespace deflake::runners {
+namespace {
+
+// How many of the first words may be the runner's. A launcher starts another program on this machine with our
+// environment and files, which `docker run` would not.
+std::size_t words_to_search(const Words& words) {
+  static const RE2 launcher{
+      R"(^(?:(?:python|pypy)[\d.]*|coverage|uv|poetry|pipenv|pdm|hatch|pixi|conda|micromamba|npx|pnpm)"
+      R"(|yarn|bunx|node|env|time|timeout|nice|xvfb-run|cargo|cargo-nextest)$)"};
+  return finds(launcher, base_name(words.front())) ? words.size() : 1;
+}
+
+std::size_t find_by_name(const Runner& runner, const Words& words) {
+  for (std::size_t index = 0, end = words_to_search(words); index < end; ++index) {
+    if (std::ranges::count(runner.programs, base_name(words[index])) == 0) continue;
+    if (runner.subcommand.empty()) return index;
+    if (index + 1 < words.size() && words[index + 1] == runner.subcommand) return index + 1;
+  }
+  return unseen;
+}
+
+std::size_t find_word(const Runner& runner, const Words& words, const Machine& machine) {
+  if (runner.is_program == nullptr) return find_by_name(runner, words);
+  for (std::size_t index = 0, end = words_to_search(words); index < end; ++index) {
+    if ((index == 0 || contains(words[index], "/")) && runner.is_program(words[index], machine)) return index;
+  }
+  return unseen;
+}
+
+bool has_option(const Words& words, std::string_view option) {
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return consume(word, option) && (word.empty() || (word.starts_with('=') && !is_among(word, {"=0", "=false"})));
+  });
+}
+
+}  // namespace
+
+Result<Recognised> recognise(const Words& words, std::string_view name, const Machine& machine) {
+  if (name == "none") return Recognised{};
+  // A name is surer than a program's content, and quicker to check.
+  for (const auto& runner : all()) {
+    if (const auto word = find_by_name(runner, words); name.empty() && word != unseen) return Recognised{&runner, word};
+  }
+  for (const auto& runner : all()) {
+    if (!name.empty() && name != runner.name && name != runner.alias) continue;
+    const auto word = find_word(runner, words, machine);
+    if (!name.empty() || word != unseen) return Recognised{&runner, word};
+  }
+  if (name.empty()) return Recognised{};
+  return fail(Errc::malformed, "--runner must be one of {} or none, not {}", names(), quote(name));
+}
+
+Words problems_of_exit(const Runner& runner, const Words& words, int exit_code) {
+  Words problems;
+  if (exit_code == 0) return problems;
+  if (runner.is_build_tool)
+    problems.push_back(fmt::format("The build failed outside its tests (exit code {})", exit_code));
+  for (const auto option : runner.fail_fast) {
+    if (has_option(words, option))
+      problems.push_back(fmt::format("With {}, a failure may have kept other tests from running", option));
+  }
+  return problems;
+}
+
+}  // namespace deflake::runners

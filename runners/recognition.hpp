@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "runners/plan.hpp"
+#include "runners/runner.hpp"
+#include "util/error.hpp"
+
+// What a test command's words say.
+namespace deflake::runners {
+
+struct Recognised {
+  const Runner* runner = nullptr;
+  std::size_t word = unseen;  // The one that starts it, past launchers such as `python -m`, `npx` and `env`.
+};
+
+// `name` is that of --runner: a runner's, "none", or empty to go by the words, of which there must be some.
+Result<Recognised> recognise(const Words& words, std::string_view name, const Machine& machine);
+
+// What an exit code other than 0 may mean for this command, and no report would show.
+Words problems_of_exit(const Runner& runner, const Words& words, int exit_code);
+
+}  // namespace deflake::runners

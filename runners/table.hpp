@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "runners/runner.hpp"
+
+// Each of these folders defines `runner()` in the namespace of its name.
+#define DEFLAKE_RUNNERS(RUNNER) \
+  RUNNER(pytest)                \
+  RUNNER(gtest)                 \
+  RUNNER(ctest)                 \
+  RUNNER(go)                    \
+  RUNNER(jest)                  \
+  RUNNER(vitest)                \
+  RUNNER(playwright)            \
+  RUNNER(nextest)               \
+  RUNNER(maven)                 \
+  RUNNER(gradle)
+
+namespace deflake::runners {
+
+#define DEFLAKE_DECLARE(folder) \
+  namespace folder {            \
+  Runner runner();              \
+  }
+DEFLAKE_RUNNERS(DEFLAKE_DECLARE)
+#undef DEFLAKE_DECLARE
+
+// Those that the client can drive.
+std::span<const Runner> all();
+
+// Those whose reports are read, and that it cannot drive. They have no name, `plan` or `skip_list`.
+std::span<const Runner> undriven();
+
+// "pytest, gtest, …"
+std::string names();
+
+// These give null where there is none.
+const Runner* named(std::string_view name);
+const Runner* of_producer(std::string_view producer);
+
+// The content of a file runners/*/deflake*, which the build embeds.
+std::string_view plugin(std::string_view file_name);
+
+}  // namespace deflake::runners

@@ -1,0 +1,151 @@
+#include "client/gate.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "detectors/runs/results.hpp"
+#include "detectors/runs/signature.hpp"
+#include "detectors/verdicts/offline.hpp"
+#include "model/runs/run_parameters.hpp"
+#include "tests/support/catch.hpp"
+
+namespace deflake::client {
+namespace {
+
+// Each test has a letter for each of its attempts, and the last goes on for ever: P passes, F fails, and X fails
+// and then kills the runner.
+struct FakeRunner final : Invoker {
+  explicit FakeRunner(std::map<std::string, std::string> letters) : tests{std::move(letters)} {}
+
+  bool selects_tests() const override { return selects; }
+
+  Result<Invocation> invoke(const runners::Selection& selection,
+                            std::optional<Clock::time_point> /*background*/) const override {
+    Invocation done;
+    Words results;
+    auto& ran = invocations.emplace_back();
+    for (auto& [name, letters] : tests) {
+      if (!selection.is_all() && (std::ranges::count(selection.tests, name, &Test::name) > 0) != selection.is_only())
+        continue;
+      const char letter = letters.front();
+      if (letters.size() > 1) letters.erase(0, 1);
+      if (letter != 'P') done.exit_code = letter == 'X' ? 137 : 1;
+      results.push_back(fmt::format(R"({{"name": "{}", "status": "{}", "message": "Timeout"}})", name,
+                                    letter == 'P' ? "passed" : "failed"));
+      ran += name;
+    }
+    done.files = {{"report.json", "[" + join(results, ",") + "]"}};
+    return done;
+  }
+
+  bool selects = true;
+  mutable std::map<std::string, std::string> tests;
+  mutable Words invocations;  // The tests of each.
+};
+
+// It judges as the client does offline.
+struct FakeJudge final : Judge {
+  FakeJudge() { run = {{"commit", "c"}, {"platform", "linux"}, {"branch", "main"}}; }
+
+  const std::optional<ClientList>& list() override { return listed; }
+  Result<wire::Answer> preview(const std::vector<File>& files) override {
+    return wire::Answer{detectors::judge_offline(parse_run(run, {}).value(), read_files(files, run).value(), *listed)};
+  }
+  Result<wire::Answer> submit(const std::vector<File>& files) override {
+    ++uploads;
+    return preview(files);
+  }
+
+  std::optional<ClientList> listed = ClientList{.version = 8, .signature_version = detectors::signature_version};
+  int uploads = 0;
+};
+
+// Test "a", with the fake runner's error.
+ClientList::Entry known_flake(std::int64_t failed_retries, std::int64_t recoveries) {
+  Report report;
+  report.executions = {{.message = "Timeout", .outcome = Outcome::failed}};
+  const auto signature = detectors::read_failure_texts(report).begin()->second.signature.id;
+  const Test test{1_test, "", "a"};
+  return {{.test = test, .automatic = {"linux"}},
+          {.signatures = {signature}, .failed_retries = failed_retries, .recoveries = recoveries},
+          {test}};
+}
+
+// "ab a: 0" is two invocations, and the exit code.
+std::string story_of(const FakeRunner& runner, FakeJudge& judge, const GateOptions& options) {
+  const auto result = run_gate(runner, judge, options).value();
+  CHECK(judge.uploads == 1);
+  CHECK(result.verdict.value().run.ok == (result.exit_code == 0));
+  return fmt::format("{}: {}", join(runner.invocations, " "), result.exit_code);
+}
+
+}  // namespace
+
+TEST_CASE("the gate retries what failed, and nothing after a crash") {
+  struct Case {
+    const char* a;
+    const char* b;
+    std::int64_t retries;
+    const char* story;
+  };
+  for (const auto& row : std::vector<Case>{{"P", "P", 2, "ab: 0"},
+                                           {"FP", "P", 0, "ab: 1"},
+                                           {"FP", "FFP", 2, "ab ab b: 0"},
+                                           {"FFFP", "P", 2, "ab a a: 1"},
+                                           {"FP", "XP", 2, "ab: 137"},
+                                           {"FXP", "P", 2, "ab a: 1"}}) {
+    FakeJudge judge;
+    CHECK(story_of(FakeRunner{{{"a", row.a}, {"b", row.b}}}, judge, {row.retries}) == row.story);
+  }
+}
+
+TEST_CASE("the gate reruns a known flake until it passes or is too persistent") {
+  struct Case {
+    const char* a;
+    const char* b;
+    std::int64_t retries;
+    const char* story;
+  };
+  for (const auto& row : std::vector<Case>{{"F", "P", 0, "ab: 0"},
+                                           {"FFFP", "P", 1, "ab a a a: 0"},
+                                           {"F", "P", 1, "ab a a a a a a: 1"},
+                                           {"F", "F", 1, "ab ab: 1"}}) {
+    FakeJudge judge;
+    judge.listed->entries = {known_flake(5, 5)};
+    CHECK(story_of(FakeRunner{{{"a", row.a}, {"b", row.b}}}, judge, {row.retries}) == row.story);
+  }
+}
+
+TEST_CASE("the gate stops settling after thirty attempts") {
+  FakeJudge judge;
+  judge.listed->entries = {known_flake(1000, 1)};
+  const FakeRunner runner{{{"a", "F"}}};
+  CHECK(story_of(runner, judge, {1}).ends_with(": 0"));
+  CHECK(runner.invocations.size() == 2 + 30);
+}
+
+TEST_CASE("the gate runs the whole command once more for a branch's test that passed only alone") {
+  for (const auto& [letters, story] :
+       std::map<std::string, std::string>{{"FPP", "ab a ab: 0"}, {"FPF", "ab a ab: 1"}}) {
+    FakeJudge judge;
+    judge.run["pr"] = "1";
+    CHECK(story_of(FakeRunner{{{"a", letters}, {"b", "P"}}}, judge, {1}) == story);
+  }
+}
+
+TEST_CASE("the gate reruns all of a command that cannot select") {
+  FakeJudge judge;
+  FakeRunner runner{{{"a", "FP"}, {"b", "P"}}};
+  runner.selects = false;
+  CHECK(story_of(runner, judge, {2}) == "ab ab: 0");
+}
+
+TEST_CASE("the gate skips listed tests if asked, and says so") {
+  FakeJudge judge;
+  judge.listed->entries = {known_flake(0, 9)};
+  CHECK(story_of(FakeRunner{{{"a", "F"}, {"b", "P"}}}, judge, {.skip_disabled = true}) == "b: 0");
+  CHECK((judge.run["list_mode"] == "skip" && judge.run["list_version"] == "8" && judge.run["exit_code"] == "0"));
+}
+
+}  // namespace deflake::client

@@ -1,0 +1,56 @@
+#include "tests/runners/plans.hpp"
+
+namespace deflake::runners {
+
+TEST_CASE("a runner is recognised by its word, behind launchers, or by its program's content") {
+  FakeMachine machine;
+  const auto sign = std::string{"libgtest"}.append(".so");
+  machine.programs = {{"out/unit", "ELF " + sign}, {"./script", "#!/bin/sh\n" + sign}, {"cmake", sign}};
+  struct Case {
+    const char* command;
+    const char* name;
+    const char* found;
+  };
+  for (const auto& row : std::vector<Case>{{"pytest -q", "", "pytest at 0"},
+                                           {"uv run python3.12 -m pytest", "", "pytest at 4"},
+                                           {"docker run pytest", "", "none"},
+                                           {"go test ./...", "", "go at 1"},
+                                           {"go vet ./...", "", "none"},
+                                           {"cargo-nextest nextest run", "", "nextest at 2"},
+                                           {"timeout 9 out/unit", "", "gtest at 2"},
+                                           {"env out/unit ctest", "", "ctest at 2"},
+                                           {"./script", "", "none"},
+                                           {"cmake", "", "none"},
+                                           {"pytest", "none", "none"},
+                                           {"pytest", "jest", "jest unseen"},
+                                           {"out/unit", "googletest", "gtest at 0"}}) {
+    INFO(row.command);
+    const auto [runner, word] = recognise(words_of(row.command), row.name, machine).value();
+    CHECK((runner == nullptr ? "none"
+                             : fmt::format("{} {}", runner->name,
+                                           word == unseen ? "unseen" : fmt::format("at {}", word))) == row.found);
+  }
+  CHECK(recognise({"x"}, "nose", machine).error().detail ==
+        "--runner must be one of " + names() + " or none, not 'nose'");
+}
+
+TEST_CASE("an exit code may mean that tests never ran") {
+  const auto problems = [](const char* runner, const char* command, int code) {
+    return problems_of_exit(*named(runner), words_of(command), code);
+  };
+  CHECK(problems("jest", "jest --bail=2", 1) == Words{"With --bail, a failure may have kept other tests from running"});
+  CHECK(problems("jest", "jest --bail=2", 0).empty());
+  CHECK(problems("jest", "jest --bail=0", 1).empty());
+  CHECK(problems("maven", "mvn test", 1) == Words{"The build failed outside its tests (exit code 1)"});
+}
+
+TEST_CASE("every runner of the table is whole, and has its names to itself") {
+  for (const auto& runner : all()) {
+    INFO(runner.name);
+    CHECK(named(runner.name) == &runner);
+    CHECK((runner.plan != nullptr && runner.skip_list != nullptr && runner.reproduce != nullptr));
+    for (const auto producer : runner.producers) CHECK(of_producer(producer) == &runner);
+  }
+}
+
+}  // namespace deflake::runners

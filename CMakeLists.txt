@@ -12,7 +12,9 @@ include(cmake/Units.cmake)
 add_library(deflake_portable STATIC)
 deflake_unit(deflake_portable settings model/projects/ model/object_reader.cpp)
 deflake_unit(deflake_portable model HOT util/ model/)
-deflake_unit(deflake_portable junit HOT reports/junit*.cpp reports/xml.cpp reports/dialect.cpp reports/pytest*.cpp)
+deflake_unit(deflake_portable xml_reports HOT reports/dialects/ reports/formats/*unit.cpp reports/formats/trx.cpp
+  reports/formats/testng.cpp reports/formats/pytest_console.cpp reports/formats/shared/pytest_session.cpp
+  reports/formats/shared/xml.cpp reports/formats/shared/durations.cpp)
 deflake_unit(deflake_portable reports HOT reports/)
 deflake_unit(deflake_portable results HOT detectors/runs/ detectors/flakes/)
 deflake_unit(deflake_portable detectors detectors/)
@@ -25,7 +27,7 @@ target_include_directories(deflake_portable PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(deflake_portable PUBLIC DEFLAKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(deflake_portable
   PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2
-  PRIVATE simdjson::simdjson PkgConfig::xxhash CURL::libcurl LibArchive::LibArchive ZLIB::ZLIB)
+  PRIVATE absl::strings absl::time ICU::uc ICU::data simdjson::simdjson PkgConfig::xxhash CURL::libcurl LibArchive::LibArchive ZLIB::ZLIB)
 
 add_library(deflake_client STATIC)
 deflake_unit(deflake_client client client/)

@@ -12,10 +12,10 @@
 #include "cli/printing.hpp"
 #include "detectors/verdicts/retries.hpp"
 #include "insights/comparison.hpp"
-#include "reports/containers.hpp"
+#include "reports/containers/gzip.hpp"
+#include "reports/containers/members.hpp"
 #include "reports/file.hpp"
-#include "reports/gzip.hpp"
-#include "reports/twins.hpp"
+#include "reports/namesakes.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
 
@@ -70,7 +70,7 @@ Json describe(const client::File& file, const CheckOptions& options, bool& damag
   damaged |= !read && read.error().code != Errc::unsupported;
   if (!read) return {{"file", file.name}, {"error", read.error().detail}};
   return {{"file", file.name},
-          {"format", name_of(read->dialect->format)},
+          {"format", read->format->name},
           {"producer", read->dialect->producer},
           {"counts", counts_json(read->report.counts)}};
 }

@@ -10,7 +10,7 @@
 
 #include "client/process.hpp"
 #include "model/ids.hpp"
-#include "reports/gzip.hpp"
+#include "reports/containers/gzip.hpp"
 #include "util/http.hpp"
 #include "util/text.hpp"
 

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/terminal.hpp"
-#include "reports/pytest.hpp"
+#include "reports/dialects/pytest.hpp"
 
 namespace deflake::client {
 namespace {

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include "model/ids.hpp"
 #include "reports/console.hpp"
-#include "reports/twins.hpp"
+#include "reports/encoding.hpp"
+#include "reports/namesakes.hpp"
 #include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {
 
 constexpr std::size_t max_notes = 50;
-constexpr std::string_view nul{"\0", 1};
 
 }  // namespace
 
@@ -32,14 +31,17 @@ std::string_view Builder::keep_name(std::string_view text, std::string_view prev
            fmt::format("the name {} is longer than the limit of {} bytes", quote(text), options_.limits.name_bytes));
     return {};
   }
-  if (contains(text, nul)) return report_.text.keep(replace_all(text, nul, replacement_character));
-  return report_.text.keep(text);
+  return text.find('\0') == text.npos ? report_.text.keep(text) : report_.text.keep(without_nul(std::string{text}));
 }
 
 std::string_view Builder::keep_message(std::string_view text) {
   if (text.empty()) return {};
-  const auto kept = without_escapes(keep_ends(trim(text), options_.limits.message_bytes));
-  return report_.text.keep(replace_all(kept, nul, replacement_character));
+  return report_.text.keep(without_nul(without_escapes(keep_ends(trim(text), options_.limits.message_bytes))));
+}
+
+void Builder::set_format(const Format& format) {
+  format_ = &format;
+  set_dialect(format.dialect);
 }
 
 void Builder::set_dialect(const Dialect& dialect) {
@@ -47,9 +49,9 @@ void Builder::set_dialect(const Dialect& dialect) {
   report_.producer = dialect.producer;
 }
 
-std::uint32_t Builder::next_source(std::uint32_t place) {
+std::uint32_t Builder::next_source(std::uint32_t part) {
   if (dialect_->repeats == Repeats::other_tests) return ++entries_;
-  return dialect_->repeats == Repeats::attempts_in_place ? place : 0;
+  return dialect_->repeats == Repeats::attempts_in_part ? part : 0;
 }
 
 void Builder::add(Execution execution) {
@@ -80,7 +82,7 @@ void Builder::count(Outcome outcome, std::int64_t times) {
 void Builder::problem(std::string_view what, std::string_view detail) {
   auto note = shorten(what, 1500);
   if (!trim(detail).empty()) note += ": " + without_escapes(keep_ends(trim(detail), 1000));
-  add_note(report_.problems, replace_all(note, nul, replacement_character));
+  add_note(report_.problems, without_nul(std::move(note)));
 }
 
 void Builder::failed_entry(std::string_view what, std::string_view detail) {
@@ -102,10 +104,10 @@ void Builder::refuse(Error error) {
   if (!error_) error_ = std::move(error);
 }
 
-Result<Report> Builder::finish() {
+Result<FileReport> Builder::finish() {
   if (error_) return fail(*error_);
-  if (dialect_ != nullptr) separate_twins(report_, dialect_->advice);
-  return std::move(report_);
+  separate_namesakes(report_, dialect_->advice);
+  return FileReport{std::move(report_), format_, dialect_};
 }
 
 }  // namespace deflake::reports

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/runs/counts.hpp"
 #include "model/runs/report.hpp"
-#include "reports/dialect.hpp"
+#include "reports/file.hpp"
 #include "reports/options.hpp"
 #include "util/error.hpp"
 
@@ -20,12 +22,15 @@ class Builder {
  public:
   explicit Builder(const ReadOptions& options) : options_{options} {}
 
+  // Says how the file is read. This sets the dialect too, which the reader may then correct.
+  void set_format(const Format& format);
+
   // Says whose file this is, and so what a repeated name in it means.
   void set_dialect(const Dialect& dialect);
 
-  // The `source` for the executions of the file's next entry. `place` tells apart the parts of the file, such as its
+  // The `source` for the executions of the file's next entry. `part` tells apart the parts of the file, such as its
   // suites, across which a repeated name may be another test.
-  std::uint32_t next_source(std::uint32_t place = 0);
+  std::uint32_t next_source(std::uint32_t part = 0);
 
   // Counts the execution and keeps it, with a copy of its text. One without a name is no test.
   void add(Execution execution);
@@ -48,15 +53,14 @@ class Builder {
   const ReadOptions& options() const { return options_; }
   Report& report() { return report_; }
 
-  const Dialect* dialect() const { return dialect_; }
-
-  Result<Report> finish();
+  Result<FileReport> finish();
 
  private:
   std::string_view keep_name(std::string_view text, std::string_view previous);
   std::string_view keep_message(std::string_view text);
 
   const ReadOptions& options_;
+  const Format* format_ = nullptr;
   const Dialect* dialect_ = nullptr;
   std::uint32_t entries_ = 0;
   Report report_;

@@ -1,6 +1,7 @@
 #include "reports/console.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include <re2/re2.h>
 

@@ -1,17 +1,22 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
-#include <string_view>
 
 namespace deflake::reports {
 
-// Any text file as valid UTF-8, without a byte order mark or NUL.
-// The bytes are trusted over a declaration, since tools declare UTF-16 and write UTF-8. Bytes that are not UTF-8
-// are read in the encoding that an XML declaration names, or else as Windows-1252.
+struct Decoded {
+  std::string text;              // Valid UTF-8, without a byte order mark or NUL.
+  bool has_stray_bytes = false;  // It was to be UTF-8, and some bytes were not. Each became U+FFFD.
+};
+
+// Reads bytes in the encoding of their byte order mark, or else in `unmarked`. Nothing is guessed.
+Decoded decode_text(std::string bytes, const std::string& unmarked);
+
 std::string to_utf8(std::string bytes);
 
-// The number, from 1, of the line that holds `offset`.
-std::size_t line_at(std::string_view text, std::size_t offset);
+bool is_encoding(const std::string& name);
+
+// With U+FFFD for each NUL.
+std::string without_nul(std::string text);
 
 }  // namespace deflake::reports

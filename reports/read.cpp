@@ -1,12 +1,14 @@
 #include "reports/read.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <string_view>
 
 #include "model/runs/run_parameters.hpp"
-#include "reports/containers.hpp"
+#include "reports/containers/gzip.hpp"
+#include "reports/containers/members.hpp"
+#include "reports/containers/merge.hpp"
 #include "reports/file.hpp"
-#include "reports/gzip.hpp"
-#include "reports/merge.hpp"
 #include "util/text.hpp"
 
 namespace deflake::reports {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,9 +18,9 @@ class Networks {
   bool contains(const std::string& address) const;
 
  private:
-  struct Network {
+  struct Network {                          // Plain data, which keeps Asio out of this header.
     std::array<unsigned char, 16> address;  // IPv4 is mapped into IPv6.
-    std::int64_t bits;
+    unsigned short bits;
   };
 
   std::vector<Network> networks_;

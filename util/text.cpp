@@ -4,6 +4,11 @@
 #include <charconv>
 #include <numeric>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <simdjson.h>
 
@@ -12,7 +17,9 @@ namespace {
 
 constexpr std::string_view ellipsis = "…";
 
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+// Debian's Abseil has a string_view of its own.
+absl::string_view to_absl(std::string_view text) { return {text.data(), text.size()}; }
+std::string_view from_absl(absl::string_view text) { return {text.data(), text.size()}; }
 
 bool is_continuation(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
 
@@ -57,26 +64,19 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
+  // Every name of every upload comes here, and nearly none has space around it.
+  if (text.empty() || (!is_space(text.front()) && !is_space(text.back()))) return text;
+  return from_absl(absl::StripAsciiWhitespace(to_absl(text)));
 }
 
-std::string to_lower(std::string_view text) {
-  std::string lowered{text};
-  std::ranges::transform(lowered, lowered.begin(), lower);
-  return lowered;
-}
+std::string to_lower(std::string_view text) { return absl::AsciiStrToLower(to_absl(text)); }
 
-bool equals_ignoring_case(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower, lower); }
+bool equals_ignoring_case(std::string_view a, std::string_view b) {
+  return absl::EqualsIgnoreCase(to_absl(a), to_absl(b));
+}
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string replaced;
-  for (auto at = text.find(from); at != text.npos; at = text.find(from)) {
-    replaced.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return replaced.append(text);
+  return absl::StrReplaceAll(to_absl(text), {{to_absl(from), to_absl(to)}});
 }
 
 bool consume(std::string_view& text, std::string_view prefix) {
@@ -86,6 +86,10 @@ bool consume(std::string_view& text, std::string_view prefix) {
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
+
+std::string join_views(std::span<const std::string_view> pieces, std::string_view separator) {
+  return absl::StrJoin(pieces, to_absl(separator), [](std::string* out, std::string_view piece) { *out += piece; });
+}
 
 std::string join_present(std::initializer_list<std::string_view> pieces, std::string_view separator) {
   std::string joined;
@@ -102,12 +106,14 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  return 1 + std::ranges::count(text.substr(0, offset), '\n');
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    const auto piece = text.substr(0, text.find_first_of(separators));
-    text.remove_prefix(std::min(text.size(), piece.size() + 1));
-    if (!trim(piece).empty()) pieces.push_back(trim(piece));
+  for (const auto piece : absl::StrSplit(to_absl(text), absl::ByAnyChar{to_absl(separators)}, absl::SkipWhitespace{})) {
+    pieces.push_back(trim(from_absl(piece)));
   }
   return pieces;
 }

@@ -39,19 +39,19 @@ std::string_view base_name(std::string_view path);
 // Removes the first line from `text` and returns it without its line ending.
 std::string_view take_line(std::string_view& text);
 
+// The number, from 1, of the line that holds `offset`.
+std::size_t line_at(std::string_view text, std::size_t offset);
+
 // The trimmed, non-empty pieces between any of `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+std::string join_views(std::span<const std::string_view> pieces, std::string_view separator);
+
+// For any container of strings. It only makes views, which keeps the library out of this header.
 template <class Strings>
 std::string join(const Strings& pieces, std::string_view separator) {
-  std::string joined;
-  bool first = true;
-  for (const auto& piece : pieces) {
-    if (!first) joined += separator;
-    joined += piece;
-    first = false;
-  }
-  return joined;
+  static_assert(std::is_reference_v<decltype(*std::begin(pieces))>, "the views would outlive temporary pieces");
+  return join_views(std::vector<std::string_view>(std::begin(pieces), std::end(pieces)), separator);
 }
 
 // Like join, but leaves out empty pieces.

@@ -1,6 +1,6 @@
 #include "server/http/content_encoding.hpp"
 
-#include "reports/gzip.hpp"
+#include "reports/containers/gzip.hpp"
 #include "util/text.hpp"
 
 namespace deflake::server {

@@ -1,5 +1,5 @@
-// One source for all the targets: fuzz_tap reads its input as TAP, and so on. fuzz_upload takes a whole body, and so
-// covers archives, multipart and the telling of formats.
+// FUZZ_TARGET=tap reads its input as TAP, and so on for every format. FUZZ_TARGET=upload takes a whole body, and so
+// covers containers and the telling of formats. Without the variable, the program lists these names.
 #include <cstdint>
 #include <cstdlib>
 
@@ -7,14 +7,13 @@
 #include "model/runs/counts.hpp"
 #include "reports/file.hpp"
 #include "reports/read.hpp"
-#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace {
 
 using namespace deflake;
 
-std::optional<reports::Format> format;
+const reports::Format* format = nullptr;
 
 void require(bool condition, const char* what) {
   if (condition) return;
@@ -49,9 +48,16 @@ void check(const Report& report) {
 
 }  // namespace
 
-extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
-  const std::string_view program = **argv;
-  format = from_name<reports::Format>(program.substr(program.rfind('_') + 1));
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  const char* const target = std::getenv("FUZZ_TARGET");
+  for (const auto* known : reports::formats()) {
+    if (target == nullptr) fmt::print("{}\n", known->name);
+    if (target != nullptr && known->name == target) format = known;
+  }
+  if (target == nullptr) {
+    fmt::print("upload\n");
+    std::exit(0);
+  }
   return 0;
 }
 

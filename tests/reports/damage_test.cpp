@@ -22,16 +22,50 @@ TEST_CASE("bytes are believed over a declaration") {
   std::string little = "\xFF\xFE";
   std::string big;
   for (const char c : latin) little += {c, '\0'}, big += {'\0', c};
-  for (const auto& text : {latin, little, big, failing("caf\xE9", "", "ISO-8859-1"), failing("café", "", "ISO-8859-1"),
-                           "\xEF\xBB\xBF\r\n" + failing("café", "")}) {
+  for (const auto& text : {failing("café", "", "UTF-16"), little, big, failing("caf\xE9", "", "ISO-8859-1"),
+                           failing("café", "", "ISO-8859-1"), "\xEF\xBB\xBF\r\n" + failing("café", "")}) {
     CHECK(outline(read(text)) == Lines{"F /café"});
+  }
+}
+
+// Latin-1 `text` in units of `size` bytes, with its byte at `position`.
+std::string widened(std::string_view text, std::size_t size, std::size_t position) {
+  std::string wide;
+  for (const char c : text) wide += std::string(size, '\0').replace(position, 1, 1, c);
+  return wide;
+}
+
+TEST_CASE("a byte order mark tells the encoding of any format, and without one nothing is guessed") {
+  for (const std::string text :
+       {"<testcase name='caf\xE9'/>", "1..1\r\nok 1 caf\xE9\r\n", "{\"name\": \"caf\xE9\", \"status\": \"ok\"}"}) {
+    for (const auto& [mark, position] :
+         {std::pair{"\xFF\xFE"s, 0}, {"\xFE\xFF"s, 1}, {"\xFF\xFE\0\0"s, 0}, {"\0\0\xFE\xFF"s, 3}}) {
+      const auto wide = widened(text, mark.size(), position);
+      CHECK(outline(read(mark + wide)) == Lines{"P /café"});
+      CHECK(refusal(wide) ==
+            "The upload is refused: it is UTF-16 or UTF-32 without a byte order mark. Write it with one, or as UTF-8");
+    }
+    CHECK(refusal(text) ==
+          "The upload is refused: the name 'caf\uFFFD' is not UTF-8. Write the file as UTF-8, or in XML declare its "
+          "encoding");
+  }
+}
+
+TEST_CASE("XML is read in the encoding that it declares") {
+  CHECK(outline(read(failing("\xF2\xE5\xF1\xF2", "", "windows-1251"))) == Lines{"F /тест"});
+  CHECK(outline(read(failing("\x8E\x8E\x8C\xB1", "", "Shift_JIS"))) == Lines{"F /試験"});
+  CHECK(outline(read(failing("5 \x80", "", "ISO-8859-1"))) == Lines{"F /5 €"});
+  CHECK(outline(read(widened(failing("caf\xE9", "", "UTF-16LE"), 2, 0))) == Lines{"F /café"});
+  for (const auto* untrue : {"UTF-8", "UTF-16", "no-such-encoding"}) {
+    CHECK(outline(read(failing("café", "\xFF", untrue))) == Lines{"F /café"});
+    CHECK(contains(refusal(failing("caf\xE9", "", untrue)), "is not UTF-8"));
   }
 }
 
 TEST_CASE("what XML forbids and runners write is repaired") {
   CHECK(trace_in("\x1B[31mred\x1B[0m &#27;[1mbold") == "red bold");
   CHECK(trace_in("a\0b&#0;c"s) == "a\uFFFDb\uFFFDc");
-  CHECK(trace_in("é \xFF ]]> &#xD83D;&#xDE00;") == "é ÿ ]]> 😀");
+  CHECK(trace_in("é \xFF ]]> &#xD83D;&#xDE00;") == "é \uFFFD ]]> 😀");
 }
 
 TEST_CASE("no entity is expanded") {

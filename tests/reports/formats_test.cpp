@@ -1,8 +1,10 @@
+#include <filesystem>
 #include <string>
 #include <string_view>
 
 #include "model/ids.hpp"
 #include "model/runs/counts.hpp"
+#include "reports/file.hpp"
 #include "tests/support/reports.hpp"
 #include "util/text.hpp"
 
@@ -12,6 +14,17 @@ namespace {
 Report read_changed(const std::string& name, std::string_view from, std::string_view to) {
   REQUIRE(contains(sample(name), from));
   return read(replace_all(sample(name), from, to));
+}
+
+TEST_CASE("each format is told from its sample, and from no other") {
+  Lines told;
+  for (const auto& entry : std::filesystem::directory_iterator{DEFLAKE_SAMPLES}) {
+    if (entry.path().stem() == "multipart") continue;
+    const auto file = reports::read_file(sample(entry.path().filename()), {});
+    CHECK(file.value().format->name == entry.path().stem().string());
+    told.emplace_back(file->format->name);
+  }
+  CHECK(told.size() == reports::formats().size());
 }
 
 TEST_CASE("TRX: data rows are leaves, and an aborted run is a problem") {

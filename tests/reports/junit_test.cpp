@@ -48,7 +48,7 @@ TEST_CASE("JUnit of an unknown producer: suites tell tests apart, unless their n
   }
 }
 
-TEST_CASE("JUnit of an unknown producer: a name repeats as a retry only within one suite and place") {
+TEST_CASE("JUnit of an unknown producer: a name repeats as a retry only within one suite and source file") {
   const auto both = test("C", "t", failure) + test("C", "t");
   CHECK(outline(read(suite("", both))) == Lines{"F C/t", "P C/t"});
   for (const auto& text : {suites("", suite("", test("C", "t", failure)) + suite("", test("C", "t"))),
@@ -82,9 +82,9 @@ TEST_CASE("Jest: one title twice is two tests, and invocations are attempts") {
   const auto jest = [](const std::string& inside) {
     return read(suites("name='jest tests'", suite("name='undefined'", inside)));
   };
-  const auto twins = jest(test(" t", " t") + test(" t", " t", failure));
-  CHECK(outline(twins) == Lines{"F /t"});
-  CHECK(says(twins.warnings, "JEST_JUNIT_ADD_FILE_ATTRIBUTE"));
+  const auto namesakes = jest(test(" t", " t") + test(" t", " t", failure));
+  CHECK(outline(namesakes) == Lines{"F /t"});
+  CHECK(says(namesakes.warnings, "JEST_JUNIT_ADD_FILE_ATTRIBUTE"));
   CHECK(outline(jest(test(" t", " t", "", "file='a.js'") + test(" t", " t", failure, "file='b.js'"))) ==
         Lines{"P a.js/t", "F b.js/t"});
   CHECK(outline(jest(test(" t", " t", property("invocations", "2")))) == Lines{"F /t", "P /t"});
@@ -213,7 +213,7 @@ TEST_CASE("C++ runners: expected failures, crashes and tests that could not star
   CHECK(read(suites("name='AllTests'", suite("name='S'", skipped))).executions.empty());
 }
 
-TEST_CASE("Gradle: a failure that was retried away explains no exit code") {
+TEST_CASE("Gradle: a failure that passed on retry explains no exit code") {
   const auto gradle = [](const std::string& inside) {
     return read(suite("name='C' timestamp='2025-01-31T14:30:00' hostname='h'", "<properties/>" + inside));
   };

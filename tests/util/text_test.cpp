@@ -19,6 +19,21 @@ TEST_CASE("text is cut between characters, and within its limit") {
   CHECK(keep_ends("head " + std::string(100, '-') + " tail", 17) == "head \n[…]\n tail");
 }
 
+TEST_CASE("only ASCII has white space and letter case") {
+  CHECK(trim(" \t\r\n\v\fa b\u00A0 ") == "a b\u00A0");
+  CHECK(to_lower("ÉIz") == "Éiz");
+  CHECK(equals_ignoring_case("Content-Type", "content-TYPE"));
+  CHECK_FALSE(equals_ignoring_case("É", "é"));
+}
+
+TEST_CASE("splitting and join_present leave out empty pieces, and join keeps them") {
+  CHECK(join(split(" a, ,b c;;d,", ",;"), "|") == "a|b c|d");
+  CHECK(split("", ",").empty());
+  CHECK(join(std::array{"", "a", ""}, "|") == "|a|");
+  CHECK(join_present({"", "a", "", "b"}, "|") == "a|b");
+  CHECK(replace_all("aaaaa", "aa", "a") == "aaa");
+}
+
 TEST_CASE("quoted text cannot break a log line or a JSON answer") {
   CHECK(quote("a\nb\x1b[0m") == "'a b [0m'");
   CHECK(quote("caf\xE9") == "'caf?'");

@@ -1,0 +1,147 @@
+#include "reports/containers/merge.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <set>
+#include <string_view>
+
+#include "reports/builder.hpp"
+#include "reports/namesakes.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
+
+namespace deflake::reports {
+namespace {
+
+// A name that comes again in another file is a retry only if the two paths differ in nothing but what numbers or
+// names attempts. Two modules, or two legs of a matrix, have folders of their own or name their configuration.
+// Where the producer's names are unique, the rest of a file's own name is free.
+std::uint32_t source_of_path(std::string_view path, const Dialect& dialect) {
+  static const RE2 attempt{
+      R"((?:test_)?(?:attempts?|retry|retries|re-?runs?|try|run|round|repeat|iteration|first|second|third)[ _.-]*\d*)"
+      R"(|(?:^|[/\\_.-])(?:\d|[[:xdigit:]]{16,})\b|(?:^|/)\d+/|(?:reports?|results?|junit|tests?)\d+\.[a-z]+$|[_-]\d+$)"};
+  static const RE2 versioned{R"(([a-z]{2,}\d{2,}))"};
+  static const RE2 configuration{
+      R"((?:^|[^a-z])((?:py(?:thon|py)?|jdk|java|node|net|go|ruby|php|gcc|clang|cuda)[_-]?\d+(?:\.\d+)*|\d+(?:\.\d+)+)"
+      R"(|linux|ubuntu|windows|macos|darwin|android|ios|chrom(?:e|ium)|firefox|webkit|safari|debug|release)"
+      R"(|[atm]san|x86_64|amd64|arm64|aarch64|cpu|gpu|rocm|sqlite|postgres|mysql))"};
+  static const RE2 punctuation{R"([^\pL\pN]+)"};
+  const auto whole = to_lower(path);
+  std::string key;
+  re2::StringPiece rest{whole};
+  for (std::string found; RE2::FindAndConsume(&rest, configuration, &found);) key += found;
+  auto plain = whole;
+  RE2::GlobalReplace(&plain, attempt, "");
+  rest = plain;
+  for (std::string found; RE2::FindAndConsume(&rest, versioned, &found);) key += found;
+  auto kept = dialect.repeats == Repeats::other_tests ? whole.substr(0, whole.rfind('.'))
+                                                      : whole.substr(0, whole.size() - base_name(whole).size());
+  RE2::GlobalReplace(&kept, attempt, "");
+  RE2::GlobalReplace(&kept, punctuation, "");
+  return source_of(key + kept);
+}
+
+// PyTorch runs one class under several files, and names a report's folder, or the report, after the one that ran it.
+std::string_view invoking_file_of(std::string_view path) {
+  static const RE2 folder{R"((?:^|[/\\])python-(?:pytest|unittest)[/\\]([\w.-]{1,200})[/\\][^/\\]+$)"};
+  static const RE2 file{R"((?:^|[/\\])((?:\w+\.){0,9}test_\w{1,200})-[[:xdigit:]]{16}\.xml$)"};
+  const auto found = finds(folder, path) ? groups<1>(folder, path) : groups<1>(file, path);
+  return found ? found->front() : std::string_view{};
+}
+
+// Its reports have random names, but it starts a new process only after a failure: so a test's attempts in a file
+// where it never passed came first.
+std::set<TestKey> never_passed(const Report& report) {
+  std::set<TestKey> tests;
+  for (const auto& execution : report.executions) {
+    if (execution.outcome == Outcome::failed) tests.insert(key_of(execution));
+  }
+  for (const auto& execution : report.executions) {
+    if (execution.outcome == Outcome::passed) tests.erase(key_of(execution));
+  }
+  return tests;
+}
+
+// A runner that dies leaves its report empty, while an empty log is only quiet.
+bool is_quiet_log(std::string_view name, const Digest& digest) {
+  static const RE2 report{R"((?i)\.(?:xml|trx|tap|jsonl?|ndjson|junit)$|^[^.]*$)"};
+  return digest == digest_of("") && !finds(report, base_name(name));
+}
+
+}  // namespace
+
+Result<void> Merger::add(const std::string& name, const Digest& digest, Result<FileReport> file) {
+  digests_.push_back(digest);
+  if (file) return add_report(name, std::move(*file));
+  if (file.error().code == Errc::too_large) return fail(Errc::too_large, "{}: {}", quote(name), file.error().detail);
+  add_unread(name, digest, file.error());
+  return {};
+}
+
+void Merger::add_unread(const std::string& name, const Digest& digest, const Error& error) {
+  const auto note = fmt::format("{}: {}", quote(name), error.detail);
+  if (is_quiet_log(name, digest)) return ignored_.push_back(quote(name) + ": it is empty");
+  if (error.code == Errc::unsupported) return ignored_.push_back(note);
+  if (!damage_) damage_ = Error{error.code, note};
+  add_note(merged_.problems, "A report could not be read. " + note);
+}
+
+Result<void> Merger::add_parameter(const std::string& name, const std::string& value) {
+  if (value.empty() || merged_.parameters.try_emplace(name, value).first->second == value) return {};
+  return fail(Errc::malformed, "its files or fields give different values for '{}'. Upload one run for each", name);
+}
+
+Result<void> Merger::add_report(const std::string& name, FileReport file) {
+  auto& report = file.report;
+  ++reports_;
+  merged_.counts += report.counts;
+  if (merged_.counts.total() > static_cast<std::int64_t>(limits_.results)) return fail(too_many_results(limits_));
+  for (const auto& [parameter, value] : report.parameters) {
+    if (auto added = add_parameter(parameter, value); !added) return added;
+  }
+  const auto source = report.is_retries ? any_source : source_of_path(name, *file.dialect);
+  const auto invoking_file = file.format->name == "junit" ? merged_.text.keep(invoking_file_of(name)) : "";
+  const auto early = invoking_file.empty() ? std::set<TestKey>{} : never_passed(report);
+  for (auto execution : report.executions) {
+    auto& executions = early.contains(key_of(execution)) ? first_attempts_ : merged_.executions;
+    if (execution.variant.empty()) execution.variant = invoking_file;
+    execution.source = source;
+    if (execution.fingerprint > 0) execution.fingerprint += static_cast<std::uint32_t>(merged_.fingerprints.size());
+    executions.push_back(execution);
+  }
+  merged_.text.absorb(std::move(report.text));
+  std::ranges::copy(report.fingerprints, std::back_inserter(merged_.fingerprints));
+  std::ranges::move(report.totals, std::back_inserter(merged_.totals));
+  if (merged_.abort_codes.empty()) merged_.abort_codes = report.abort_codes;
+  if (merged_.producer.empty() || (report.counts.failed > 0 && !report.is_retries)) merged_.producer = report.producer;
+  merged_.unnamed_failures += report.unnamed_failures;
+  merged_.explains_exit_code |= report.explains_exit_code;
+  // A native report's problems are whole sentences about the run.
+  const auto where = file.format->name == "native" ? "" : quote(name) + ": ";
+  for (const auto& problem : report.problems) add_note(merged_.problems, where + problem);
+  for (const auto& warning : report.warnings) add_note(merged_.warnings, fmt::format("{}: {}", quote(name), warning));
+  return {};
+}
+
+Result<Report> Merger::finish() {
+  if (reports_ == 0 && damage_) return fail(*damage_);
+  if (reports_ == 0) {
+    return fail(Errc::unsupported, "it holds no test report{}", ignored_.empty() ? "" : ". " + ignored_.front());
+  }
+  merged_.executions.insert(merged_.executions.begin(), first_attempts_.begin(), first_attempts_.end());
+  separate_namesakes(
+      merged_,
+      "They are in files whose paths look like different modules or configurations. Upload each with its "
+      "own 'variant', or name retries like attempt-2/report.xml");
+  for (const auto& note : ignored_) add_note(merged_.warnings, "A file was ignored. " + note);
+  // The same files are the same run, however they were packed.
+  std::sort(digests_.begin(), digests_.end());
+  merged_.digest = digests_.front();
+  for (std::size_t index = 1; index < digests_.size(); ++index) {
+    merged_.digest = digest_of(merged_.digest.bytes(), digests_[index].bytes());
+  }
+  return std::move(merged_);
+}
+
+}  // namespace deflake::reports

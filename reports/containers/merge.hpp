@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/runs/report.hpp"
+#include "reports/file.hpp"
+#include "util/error.hpp"
+
+namespace deflake::reports {
+
+// Makes one run of many files.
+class Merger {
+ public:
+  explicit Merger(const Limits& limits) : limits_{limits} {}
+
+  // A file that is no report becomes a warning, and a damaged report a problem. `digest` is that of its bytes.
+  Result<void> add(const std::string& name, const Digest& digest, Result<FileReport> file);
+  Result<void> add_parameter(const std::string& name, const std::string& value);
+
+  // Refuses an upload in which no report could be read.
+  Result<Report> finish();
+
+ private:
+  Result<void> add_report(const std::string& name, FileReport file);
+  void add_unread(const std::string& name, const Digest& digest, const Error& error);
+
+  const Limits& limits_;
+  Report merged_;
+  std::vector<Execution> first_attempts_;  // They go before all the others.
+  std::vector<Digest> digests_;
+  std::size_t reports_ = 0;
+  std::vector<std::string> ignored_;
+  std::optional<Error> damage_;  // The first.
+};
+
+}  // namespace deflake::reports

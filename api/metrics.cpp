@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "service/database.hpp"
-#include "service/queries.hpp"
+#include "service/projects/access.hpp"
+#include "service/runs/queries.hpp"
 #include "service/trackers/outbox.hpp"
 
 namespace deflake::api {

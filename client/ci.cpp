@@ -146,7 +146,7 @@ CiJob azure(const Variables& get) {
       get("BUILD_SOURCEVERSIONMESSAGE")};
 }
 
-void place_in_queue(Parameters& run) {
+void read_merge_queue(Parameters& run) {
   const auto queued = queued_change(run["branch"]);
   if (!queued) return;
   run["pr"] = std::to_string(queued->pr);
@@ -167,7 +167,7 @@ std::optional<CiJob> detect_ci(const Variables& variables) {
   for (const auto& [sign, read] : systems) {
     if (variables(sign).empty() || variables(sign) == "false") continue;
     auto job = read(variables);
-    place_in_queue(job.run);
+    read_merge_queue(job.run);
     if (!parse_integer(job.run["pr"])) job.run.erase("pr");
     // What we found by ourselves must never be what makes an upload fail.
     for (auto& [name, value] : job.run) {

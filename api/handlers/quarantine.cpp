@@ -5,7 +5,7 @@
 #include "service/quarantine/by_hand.hpp"
 #include "service/quarantine/disable_list.hpp"
 #include "service/quarantine/held.hpp"
-#include "service/queries.hpp"
+#include "service/runs/queries.hpp"
 #include "util/text.hpp"
 #include "wire/requests.hpp"
 

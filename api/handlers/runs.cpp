@@ -1,6 +1,6 @@
 #include "api/handlers.hpp"
-#include "service/queries.hpp"
 #include "service/runs/ingest.hpp"
+#include "service/runs/queries.hpp"
 
 namespace deflake::api {
 

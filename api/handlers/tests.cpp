@@ -1,8 +1,9 @@
 #include "api/handlers.hpp"
+#include "service/flakes/flaky_report.hpp"
 #include "service/insights/history.hpp"
 #include "service/insights/owners.hpp"
-#include "service/queries.hpp"
 #include "service/runs/merging.hpp"
+#include "service/runs/queries.hpp"
 #include "wire/requests.hpp"
 
 namespace deflake::api {

@@ -1,8 +1,10 @@
 #include "service/projects/access.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "service/projects/secrets.hpp"
+#include "storage/projects/projects.hpp"
 #include "storage/projects/tokens.hpp"
 #include "util/text.hpp"
 
@@ -142,6 +144,16 @@ void sign_out(const Service& service, std::string_view secret, TimePoint now) {
   Transaction db{service.database, storage::Access::write};
   storage::delete_sign_in(db, sha256(secret), now);
   db.commit();
+}
+
+std::vector<ProjectSummary> list_projects(const Service& service, const Identity& reader) {
+  Transaction db{service.database, storage::Access::read};
+  auto projects = storage::list_projects(db);
+  std::erase_if(projects, [&](const ProjectSummary& project) {
+    return !reader.may(Right::read, project.name) &&
+           !(open_existing(db, service, {project.name}) && db.project.settings.is_public);
+  });
+  return projects;
 }
 
 }  // namespace deflake::service

@@ -31,4 +31,7 @@ Result<std::string> sign_in(const Service& service, std::string_view token, Time
 std::optional<Identity> identify_sign_in(const Service& service, std::string_view secret, TimePoint now);
 void sign_out(const Service& service, std::string_view secret, TimePoint now);
 
+// Those that `reader` may read.
+std::vector<ProjectSummary> list_projects(const Service& service, const Identity& reader);
+
 }  // namespace deflake::service

@@ -4,8 +4,9 @@
 #include <random>
 
 #include "model/runs/report.hpp"
+#include "service/flakes/flaky_report.hpp"
 #include "service/insights/history.hpp"
-#include "service/queries.hpp"
+#include "service/runs/queries.hpp"
 #include "storage/packing.hpp"
 #include "storage/projects/projects.hpp"
 #include "storage/runs/failures.hpp"

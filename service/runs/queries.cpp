@@ -1,0 +1,48 @@
+#include "service/runs/queries.hpp"
+
+#include "storage/quarantine/decisions.hpp"
+#include "storage/runs/incidents.hpp"
+#include "storage/runs/runs.hpp"
+#include "storage/runs/tests.hpp"
+#include "util/text.hpp"
+
+namespace deflake::service {
+
+using storage::Transaction;
+
+Result<Page<Decision>> list_decisions(const Service& service, const Call& call, DecisionQuery query,
+                                      const PageRequest& page) {
+  return read_project<Page<Decision>>(service, call, [&](Transaction& db) {
+    query.platform = db.project.settings.platform_for(query.platform);
+    return make_page(storage::list_decisions(db, query, page), page.limit);
+  });
+}
+
+Result<Page<Incident>> list_incidents(const Service& service, const Call& call, const PageRequest& page) {
+  return read_project<Page<Incident>>(
+      service, call, [&](Transaction& db) { return make_page(storage::list_incidents(db, page), page.limit); });
+}
+
+Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery query, const PageRequest& page) {
+  return read_project<Page<Run>>(service, call, [&](Transaction& db) {
+    query.platform = db.project.settings.platform_for(query.platform);
+    return make_page(storage::list_runs(db, query, page), page.limit);
+  });
+}
+
+Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id) {
+  return read_project<RunAnswer>(service, call, [&](Transaction& db) -> Result<RunAnswer> {
+    auto answer = storage::load_answer(db, id);
+    if (!answer && id.value > 0 && id <= db.project.expired_run) return fail(Errc::not_found, "Run {} has expired", id);
+    if (!answer) return fail(Errc::not_found, "There is no run {} in project {}", id, quote(call.project));
+    return std::move(*answer);
+  });
+}
+
+Result<Page<Test>> list_tests(const Service& service, const Call& call, const std::string& text,
+                              const PageRequest& page) {
+  return read_project<Page<Test>>(
+      service, call, [&](Transaction& db) { return make_page(storage::search_tests(db, text, page), page.limit); });
+}
+
+}  // namespace deflake::service

@@ -1,12 +1,7 @@
 #include "api/admission.hpp"
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "service/projects/access.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {

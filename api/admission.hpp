@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-
 #include "api/routes.hpp"
 
 namespace deflake::api {

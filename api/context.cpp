@@ -1,8 +1,5 @@
 #include "api/context.hpp"
 
-#include "service/database.hpp"
-#include "util/text.hpp"
-
 namespace deflake::api {
 namespace {
 

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
 #include "api/http.hpp"
 #include "api/server_state.hpp"
-#include "model/page.hpp"
-#include "model/runs/parameters.hpp"
 #include "service/database.hpp"
 #include "service/service.hpp"
 #include "wire/reports.hpp"

@@ -1,17 +1,6 @@
 #include "api/csv.hpp"
 
-#include <algorithm>
-#include <cstddef>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-#include <fmt/format.h>
-
 #include "util/regex.hpp"
-#include "util/text.hpp"
 #include "wire/json.hpp"
 
 namespace deflake::api {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "api/context.hpp"
 #include "service/quarantine/disable_list.hpp"
 

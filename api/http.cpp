@@ -1,8 +1,5 @@
 #include "api/http.hpp"
 
-#include <map>
-
-#include "util/text.hpp"
 #include "wire/responses.hpp"
 
 namespace deflake::api {

@@ -1,15 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "model/projects/access.hpp"
 #include "model/runs/parameters.hpp"
-#include "util/error.hpp"
 #include "util/http.hpp"
-#include "util/time.hpp"
 
 namespace deflake::api {
 

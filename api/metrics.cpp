@@ -1,7 +1,6 @@
 #include "api/metrics.hpp"
 
 #include <fstream>
-#include <vector>
 
 #include <unistd.h>
 

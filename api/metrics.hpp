@@ -1,14 +1,5 @@
 #pragma once
 
-#include <array>
-#include <atomic>
-#include <chrono>
-#include <cstdint>
-#include <map>
-#include <mutex>
-#include <string>
-#include <string_view>
-
 #include "service/service.hpp"
 
 namespace deflake::api {

@@ -1,8 +1,4 @@
-#include <algorithm>
 #include <iterator>
-#include <span>
-#include <string_view>
-#include <vector>
 
 #include "api/pages/pages.hpp"
 #include "api/routes.hpp"

@@ -1,14 +1,9 @@
 #include "api/routes.hpp"
 
-#include <algorithm>
-#include <optional>
-
 #include <spdlog/spdlog.h>
 
 #include "api/admission.hpp"
 #include "api/csv.hpp"
-#include "service/database.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {

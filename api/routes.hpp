@@ -1,10 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string_view>
-#include <variant>
-#include <vector>
-
 #include "api/handlers.hpp"
 #include "api/http.hpp"
 #include "service/service.hpp"

@@ -1,10 +1,8 @@
-#include <algorithm>
 
 #include "api/handlers.hpp"
 #include "model/runs/run_parameters.hpp"
 #include "runners/table.hpp"
 #include "service/verdicts/client_list.hpp"
-#include "util/text.hpp"
 #include "wire/client_list.hpp"
 #include "wire/pytorch.hpp"
 

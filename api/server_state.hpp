@@ -1,15 +1,8 @@
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <functional>
-#include <string>
-#include <vector>
-
 #include "api/list_cache.hpp"
 #include "api/metrics.hpp"
 #include "api/rate_limiter.hpp"
-#include "model/projects/access.hpp"
 #include "service/service.hpp"
 #include "util/http.hpp"
 

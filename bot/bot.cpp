@@ -1,15 +1,11 @@
 #include "bot/bot.hpp"
 
-#include <chrono>
-#include <map>
 #include <thread>
 
-#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "bot/notifier.hpp"
 #include "bot/tracker.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "bot/config.hpp"
 #include "service/service.hpp"
 #include "util/http.hpp"

@@ -1,20 +1,14 @@
 #include "bot/config.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <string_view>
-#include <utility>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "bot/forges/forge.hpp"
 #include "model/object_reader.hpp"
-#include "model/quarantine/decision.hpp"
 #include "util/names.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
 
 #include <nlohmann/json_fwd.hpp>
 

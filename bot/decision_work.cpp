@@ -1,22 +1,11 @@
 #include "bot/decision_work.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <map>
-#include <set>
-#include <string>
-#include <utility>
-
-#include <fmt/format.h>
-
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"
 #include "bot/wording.hpp"
 #include "detectors/trackers/issue_sync.hpp"
 #include "detectors/trackers/news.hpp"
 #include "service/insights/history.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "bot/issue_sync.hpp"
 #include "detectors/trackers/grouping.hpp"
 

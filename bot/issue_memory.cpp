@@ -1,13 +1,8 @@
 #include "bot/issue_memory.hpp"
 
-#include <optional>
-
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "util/digest.hpp"
 #include "util/json.hpp"
-#include "util/names.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <utility>
-
 #include "bot/forges/forge.hpp"
-#include "model/trackers/issue.hpp"
 #include "service/trackers/outbox.hpp"
 
 namespace deflake::bot {

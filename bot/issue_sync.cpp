@@ -1,17 +1,9 @@
 #include "bot/issue_sync.hpp"
 
-#include <optional>
-#include <utility>
-#include <vector>
-
-#include <fmt/format.h>
-
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"
 #include "bot/wording.hpp"
 #include "detectors/trackers/issue_sync.hpp"
-#include "util/digest.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
 #include "bot/forges/forge.hpp"
 #include "bot/worker.hpp"
-#include "model/trackers/issue.hpp"
 #include "service/trackers/issues.hpp"
 
 namespace deflake::bot {

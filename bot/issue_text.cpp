@@ -1,20 +1,11 @@
 #include "bot/issue_text.hpp"
 
-#include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <utility>
-#include <vector>
-
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "detectors/trackers/issue_sync.hpp"
 #include "model/pytorch/naming.hpp"
-#include "model/runs/platform.hpp"
 #include "util/json.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,20 +1,8 @@
 #include "bot/notifier.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstddef>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
-#include <fmt/format.h>
-
 #include "detectors/trackers/news.hpp"
 #include "service/projects/secrets.hpp"
 #include "util/json_fields.hpp"
-#include "util/names.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "bot/config.hpp"
 #include "bot/sender.hpp"
 #include "bot/worker.hpp"

@@ -1,8 +1,5 @@
 #include "bot/sender.hpp"
 
-#include <chrono>
-#include <cstddef>
-#include <cstdint>
 #include <cstdlib>
 #include <utility>
 

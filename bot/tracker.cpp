@@ -1,20 +1,11 @@
 #include "bot/tracker.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <optional>
-#include <vector>
-
-#include <fmt/format.h>
-
 #include "bot/decision_work.hpp"
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"
 #include "bot/wording.hpp"
 #include "detectors/trackers/news.hpp"
 #include "service/verdicts/commits.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <string>
-
 #include "bot/config.hpp"
 #include "bot/sender.hpp"
 #include "bot/worker.hpp"

@@ -1,14 +1,7 @@
 #include "bot/wording.hpp"
 
-#include <algorithm>
-#include <cstddef>
-#include <utility>
-
-#include <fmt/format.h>
-
 #include "util/names.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

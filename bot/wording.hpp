@@ -1,13 +1,7 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "model/insights/history.hpp"
 #include "model/quarantine/listing.hpp"
-#include "model/runs/test.hpp"
 #include "model/verdicts/commit_verdict.hpp"
 
 namespace deflake::bot {

@@ -1,8 +1,5 @@
 #include "bot/worker.hpp"
 
-#include <utility>
-
-#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "detectors/trackers/retries.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "model/trackers/delivery_error.hpp"
 #include "service/trackers/outbox.hpp"
 

@@ -1,11 +1,3 @@
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
@@ -16,8 +8,6 @@
 #include "reports/containers/members.hpp"
 #include "reports/file.hpp"
 #include "reports/namesakes.hpp"
-#include "util/names.hpp"
-#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -1,7 +1,6 @@
 #include "cli/command.hpp"
 
 #include <cctype>
-#include <string_view>
 
 #include <CLI/CLI.hpp>
 

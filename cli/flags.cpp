@@ -1,7 +1,5 @@
 #include "cli/flags.hpp"
 
-#include <array>
-
 #include "runners/table.hpp"
 
 namespace deflake::cli {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "cli/command.hpp"
 #include "client/context.hpp"
 #include "client/naming.hpp"

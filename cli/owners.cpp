@@ -1,5 +1,3 @@
-#include <map>
-#include <string>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"

@@ -1,8 +1,5 @@
 #include "cli/printing.hpp"
 
-#include <algorithm>
-#include <string_view>
-
 namespace deflake::cli {
 namespace {
 

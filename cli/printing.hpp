@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "client/connection.hpp"
 #include "client/terminal.hpp"
 #include "wire/json.hpp"

@@ -1,18 +1,10 @@
 
-#include <chrono>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
 #include "client/connection.hpp"
 #include "client/naming.hpp"
-#include "util/json.hpp"
-#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {

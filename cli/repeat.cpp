@@ -1,5 +1,3 @@
-#include <string>
-#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"

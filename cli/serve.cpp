@@ -1,12 +1,8 @@
 #include "server/serve.hpp"
 
-#include <chrono>
-#include <string>
-
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "service/database.hpp"
-#include "util/text.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -1,11 +1,5 @@
 #include "client/stress.hpp"
 
-#include <algorithm>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"

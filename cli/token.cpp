@@ -1,6 +1,3 @@
-#include <cstdint>
-#include <string>
-#include <vector>
 
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"

@@ -1,10 +1,7 @@
 #include "cli/verdict.hpp"
 
-#include <algorithm>
 #include <fstream>
 #include <numeric>
-#include <string_view>
-#include <vector>
 
 #include "cli/printing.hpp"
 #include "client/process.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "wire/answer.hpp"
 
 namespace deflake::cli {

@@ -1,9 +1,5 @@
 #include "client/cached_list.hpp"
 
-#include <chrono>
-#include <string>
-
-#include "client/files.hpp"
 #include "client/terminal.hpp"
 #include "detectors/quarantine/life_cycle.hpp"
 #include "wire/client_list.hpp"

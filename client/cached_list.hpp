@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
-
 #include "client/connection.hpp"
 #include "client/files.hpp"
-#include "model/runs/parameters.hpp"
 #include "model/verdicts/client_list.hpp"
 
 namespace deflake::client {

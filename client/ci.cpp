@@ -1,16 +1,12 @@
 #include "client/ci.hpp"
 
-#include <algorithm>
-#include <array>
 #include <set>
-#include <utility>
 
 #include <nlohmann/json.hpp>
 
 #include "client/files.hpp"
 #include "model/runs/change.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::client {
 namespace {

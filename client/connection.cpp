@@ -1,18 +1,13 @@
 #include "client/connection.hpp"
 
-#include <algorithm>
-#include <cstdint>
 #include <random>
 #include <thread>
-#include <vector>
 
 #include <nlohmann/json.hpp>
 
 #include "client/process.hpp"
-#include "model/ids.hpp"
 #include "reports/containers/gzip.hpp"
 #include "util/http.hpp"
-#include "util/text.hpp"
 
 namespace deflake::client {
 namespace {

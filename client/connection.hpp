@@ -1,11 +1,7 @@
 #pragma once
 
-#include <chrono>
-#include <string>
-
 #include "client/options.hpp"
 #include "model/runs/parameters.hpp"
-#include "util/error.hpp"
 
 namespace deflake::client {
 

@@ -1,14 +1,10 @@
 #include "client/context.hpp"
 
-#include <algorithm>
-
 #include <sys/utsname.h>
 
 #include "client/ci.hpp"
 #include "client/process.hpp"
 #include "model/runs/run_parameters.hpp"
-#include "util/digest.hpp"
-#include "util/text.hpp"
 
 namespace deflake::client {
 namespace {

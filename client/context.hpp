@@ -1,11 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
 #include "client/files.hpp"
 #include "client/options.hpp"
-#include "model/runs/parameters.hpp"
 
 // Finds what the flags leave out, from the CI system, from git and from the environment.
 namespace deflake::client {

@@ -1,7 +1,5 @@
 #include "client/files.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -9,14 +7,11 @@
 #include <iterator>
 #include <random>
 #include <set>
-#include <span>
 
 #include <fnmatch.h>
 
 #include "client/terminal.hpp"
-#include "model/limits.hpp"
 #include "reports/read.hpp"
-#include "util/text.hpp"
 
 namespace deflake::client {
 namespace {

@@ -1,13 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "client/options.hpp"
 #include "model/runs/report.hpp"
-#include "util/error.hpp"
 
 namespace deflake::client {
 

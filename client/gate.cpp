@@ -1,8 +1,5 @@
 #include "client/gate.hpp"
 
-#include <string>
-#include <vector>
-
 #include "client/supplement.hpp"
 #include "client/terminal.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "client/session.hpp"
 #include "client/test_command.hpp"
 

@@ -1,10 +1,6 @@
 #include "client/invocation.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <map>
 #include <stdexcept>
-#include <string_view>
 #include <thread>
 
 #include "client/supplement.hpp"

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "client/files.hpp"
 #include "client/process.hpp"
 

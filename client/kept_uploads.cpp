@@ -1,13 +1,8 @@
 #include "client/kept_uploads.hpp"
 
-#include <set>
-#include <string>
-#include <string_view>
-
 #include <nlohmann/json.hpp>
 
 #include "client/context.hpp"
-#include "client/files.hpp"
 #include "client/terminal.hpp"
 #include "util/json.hpp"
 #include "wire/answer.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "client/connection.hpp"
 #include "client/files.hpp"
 

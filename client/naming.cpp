@@ -1,9 +1,5 @@
 #include "client/naming.hpp"
 
-#include <algorithm>
-#include <string_view>
-#include <vector>
-
 #include <nlohmann/json.hpp>
 
 #include "client/terminal.hpp"

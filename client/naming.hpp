@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "client/connection.hpp"
 #include "model/verdicts/client_list.hpp"
 

@@ -5,19 +5,15 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <mutex>
 #include <system_error>
 #include <utility>
-#include <vector>
 
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "util/text.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only some systems declare it.
 

@@ -2,9 +2,6 @@
 
 #include <chrono>
 #include <functional>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "client/options.hpp"
 #include "runners/plan.hpp"

@@ -1,9 +1,5 @@
 #include "client/repeater.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
-
 #include "client/terminal.hpp"
 
 namespace deflake::client {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "client/session.hpp"
 #include "client/supplement.hpp"
 #include "client/test_command.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "client/connection.hpp"
 #include "client/files.hpp"
 #include "model/verdicts/client_list.hpp"

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <future>
 #include <mutex>
-#include <vector>
 
 #include "client/terminal.hpp"
 #include "detectors/runs/headline.hpp"

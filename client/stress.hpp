@@ -1,10 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <map>
-#include <string>
 
 #include "client/test_command.hpp"
 #include "detectors/statistics.hpp"

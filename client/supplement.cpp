@@ -1,8 +1,5 @@
 #include "client/supplement.hpp"
 
-#include <string>
-#include <utility>
-
 #include <nlohmann/json.hpp>
 
 #include "reports/builder.hpp"

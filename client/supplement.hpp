@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "client/files.hpp"
 #include "detectors/verdicts/retries.hpp"
 

@@ -1,6 +1,5 @@
 #include "client/terminal.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 

@@ -1,10 +1,7 @@
 #include "client/test_command.hpp"
 
-#include <algorithm>
-#include <array>
 #include <fstream>
 #include <iterator>
-#include <string_view>
 
 #include "reports/file.hpp"
 #include "runners/recognition.hpp"

@@ -1,14 +1,5 @@
 #include "insights/comparison.hpp"
 
-#include <algorithm>
-#include <array>
-#include <set>
-#include <span>
-
-#include <fmt/format.h>
-
-#include "util/text.hpp"
-
 namespace deflake::insights {
 namespace {
 

@@ -1,19 +1,9 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
-#include "model/ids.hpp"
 #include "model/insights/comparison.hpp"
 #include "model/runs/counts.hpp"
-#include "model/runs/failure.hpp"
-#include "model/runs/test.hpp"
 #include "model/runs/test_set.hpp"
 
 namespace deflake::insights {

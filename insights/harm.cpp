@@ -1,7 +1,5 @@
 #include "insights/harm.hpp"
 
-#include <set>
-
 #include "detectors/flakes/flakes.hpp"
 
 namespace deflake::insights {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "model/flakes/past_failure.hpp"
 #include "model/insights/harm.hpp"
 #include "model/verdicts/verdict.hpp"

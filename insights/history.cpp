@@ -1,14 +1,6 @@
 #include "insights/history.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <string>
-#include <utility>
-
 #include "detectors/statistics.hpp"
-#include "model/ids.hpp"
-#include "model/runs/failure.hpp"
 
 namespace deflake::insights {
 namespace {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
-#include <vector>
-
 #include "model/insights/history.hpp"
 #include "model/runs/test_set.hpp"
 

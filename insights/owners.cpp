@@ -1,15 +1,8 @@
 #include "insights/owners.hpp"
 
-#include <algorithm>
-#include <optional>
-#include <set>
-#include <span>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::insights {
 namespace {

@@ -1,18 +1,9 @@
 #include "insights/ranking.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <map>
 #include <utility>
-
-#include <fmt/format.h>
 
 #include "detectors/statistics.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
-#include "util/time.hpp"
 
 namespace deflake::insights {
 namespace {

@@ -1,15 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "model/insights/harm.hpp"
 #include "model/insights/overview.hpp"
 #include "model/insights/ranking.hpp"
-#include "model/runs/test.hpp"
 
 namespace deflake::insights {
 

@@ -1,17 +1,8 @@
 #include "insights/tolerance.hpp"
 
-#include <algorithm>
-#include <cstddef>
 #include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
-#include <fmt/format.h>
 
 #include "detectors/runs/mismatch.hpp"
-#include "util/text.hpp"
 
 namespace deflake::insights {
 namespace {

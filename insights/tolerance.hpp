@@ -1,10 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <span>
-
 #include "model/insights/history.hpp"
-#include "model/runs/platform.hpp"
 
 namespace deflake::insights {
 

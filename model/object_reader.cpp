@@ -1,9 +1,5 @@
 #include "model/object_reader.hpp"
 
-#include <algorithm>
-
-#include "util/text.hpp"
-
 namespace deflake {
 
 using nlohmann::json;

@@ -1,11 +1,8 @@
 #include "reports/builder.hpp"
 
-#include <algorithm>
-
 #include "reports/console.hpp"
 #include "reports/encoding.hpp"
 #include "reports/namesakes.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,16 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "model/runs/counts.hpp"
-#include "model/runs/report.hpp"
 #include "reports/file.hpp"
 #include "reports/options.hpp"
-#include "util/error.hpp"
 
 namespace deflake::reports {
 

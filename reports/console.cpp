@@ -1,13 +1,9 @@
 #include "reports/console.hpp"
 
-#include <algorithm>
-#include <vector>
-
 #include <re2/re2.h>
 
 #include "reports/builder.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 

@@ -1,8 +1,5 @@
 #include "reports/encoding.hpp"
 
-#include <algorithm>
-#include <cstdint>
-
 #include <unicode/ucnv.h>
 
 #include "util/text.hpp"

@@ -1,8 +1,5 @@
 #include "reports/file.hpp"
 
-#include <algorithm>
-#include <string_view>
-
 #include "reports/builder.hpp"
 #include "reports/console.hpp"
 #include "reports/encoding.hpp"
@@ -11,7 +8,6 @@
 #include "reports/lookalikes.hpp"
 #include "reports/memory.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <string>
-
 #include "model/runs/report.hpp"
 #include "reports/format.hpp"
 #include "reports/options.hpp"
-#include "util/error.hpp"
 
 namespace deflake::reports {
 

@@ -1,8 +1,5 @@
 #include "reports/lookalikes.hpp"
 
-#include <array>
-#include <span>
-
 #include "util/regex.hpp"
 #include "util/text.hpp"
 

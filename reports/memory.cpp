@@ -1,7 +1,5 @@
 #include "reports/memory.hpp"
 
-#include <algorithm>
-
 #include "util/text.hpp"
 
 namespace deflake::reports {

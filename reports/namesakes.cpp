@@ -1,11 +1,9 @@
 #include "reports/namesakes.hpp"
 
-#include <map>
 #include <set>
 
 #include "reports/builder.hpp"
 #include "reports/name_set.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 

@@ -1,15 +1,10 @@
 #include "reports/read.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <string_view>
-
 #include "model/runs/run_parameters.hpp"
 #include "reports/containers/gzip.hpp"
 #include "reports/containers/members.hpp"
 #include "reports/containers/merge.hpp"
 #include "reports/file.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <string>
-
 #include "model/runs/report.hpp"
 #include "reports/options.hpp"
-#include "util/error.hpp"
 
 namespace deflake::reports {
 

@@ -1,7 +1,5 @@
 #include "runners/editor.hpp"
 
-#include <algorithm>
-
 namespace deflake::runners {
 
 Editor::Editor(const Task& task)

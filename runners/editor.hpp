@@ -1,9 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <string_view>
-
 #include "runners/plan.hpp"
 
 namespace deflake::runners {

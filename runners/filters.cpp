@@ -1,8 +1,5 @@
 #include "runners/filters.hpp"
 
-#include <algorithm>
-#include <set>
-
 namespace deflake::runners {
 
 std::string escaped(std::string_view text, std::string_view special) {

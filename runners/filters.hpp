@@ -1,10 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "model/runs/test.hpp"
 #include "util/error.hpp"
 

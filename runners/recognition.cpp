@@ -1,7 +1,5 @@
 #include "runners/recognition.hpp"
 
-#include <algorithm>
-
 #include "runners/table.hpp"
 #include "util/regex.hpp"
 

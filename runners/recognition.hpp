@@ -1,10 +1,7 @@
 #pragma once
 
-#include <string_view>
-
 #include "runners/plan.hpp"
 #include "runners/runner.hpp"
-#include "util/error.hpp"
 
 // What a test command's words say.
 namespace deflake::runners {

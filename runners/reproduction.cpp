@@ -1,6 +1,5 @@
 #include "runners/reproduction.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "runners/table.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "model/runs/test.hpp"
 
 namespace deflake::runners {

@@ -1,8 +1,6 @@
 #include "runners/table.hpp"
 
-#include <algorithm>
 #include <stdexcept>
-#include <vector>
 
 #include "util/embedded.hpp"
 

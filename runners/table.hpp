@@ -1,9 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
-
 #include "runners/runner.hpp"
 
 // Each of these folders defines `runner()` in the namespace of its name.

@@ -1,5 +1,3 @@
-#include <span>
-#include <vector>
 
 #include "runners/table.hpp"
 

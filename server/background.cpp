@@ -1,12 +1,8 @@
 #include "server/background.hpp"
 
-#include <chrono>
-#include <map>
-
 #include <spdlog/spdlog.h>
 
 #include "bot/bot.hpp"
-#include "service/quarantine/last_known.hpp"
 #include "service/runs/retention.hpp"
 #include "util/sleep.hpp"
 

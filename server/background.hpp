@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <thread>
 
 #include "api/server_state.hpp"

@@ -9,8 +9,6 @@
 
 #include "model/projects/settings_json.hpp"
 #include "reports/encoding.hpp"
-#include "service/service.hpp"
-#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

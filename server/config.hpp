@@ -1,13 +1,8 @@
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "bot/config.hpp"
-#include "model/projects/settings.hpp"
 #include "model/runs/parameters.hpp"
 #include "server/options.hpp"
-#include "util/error.hpp"
 
 namespace deflake::server {
 

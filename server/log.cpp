@@ -1,9 +1,6 @@
 #include "server/log.hpp"
 
-#include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <memory>
 #include <random>
 
 #include <nlohmann/json.hpp>
@@ -12,7 +9,6 @@
 #include <spdlog/spdlog.h>
 
 #include "util/json_fields.hpp"
-#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <string>
-
 #include "api/http.hpp"
 #include "server/options.hpp"
 

@@ -1,8 +1,5 @@
 #include "server/networks.hpp"
 
-#include <algorithm>
-#include <cstdint>
-
 #include <boost/asio/ip/address.hpp>
 #include <boost/asio/ip/network_v6.hpp>
 

@@ -1,11 +1,9 @@
 #include "server/options.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
 #include "service/database.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

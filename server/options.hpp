@@ -1,14 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "api/server_state.hpp"
-#include "model/limits.hpp"
 #include "server/networks.hpp"
-#include "util/error.hpp"
 
 namespace deflake::server {
 

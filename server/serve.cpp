@@ -12,7 +12,6 @@
 #include "server/process.hpp"
 #include "service/database.hpp"
 #include "service/projects/secrets.hpp"
-#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include "server/config.hpp"
-#include "util/error.hpp"
 
 namespace deflake::server {
 

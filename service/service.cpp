@@ -1,13 +1,10 @@
 #include "service/service.hpp"
 
-#include <algorithm>
-
 #include <nlohmann/json.hpp>
 
 #include "model/projects/settings_json.hpp"
 #include "service/quarantine/upkeep.hpp"
 #include "storage/projects/projects.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

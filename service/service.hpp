@@ -1,19 +1,8 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <string>
-
 #include "model/limits.hpp"
-#include "model/projects/actor.hpp"
-#include "model/projects/settings.hpp"
 #include "service/quarantine/last_known.hpp"
 #include "storage/database.hpp"
-#include "util/error.hpp"
-#include "util/time.hpp"
 
 namespace deflake::service {
 

@@ -1,14 +1,9 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <utility>
-#include <vector>
 
-#include "model/ids.hpp"
 #include "model/quarantine/listing.hpp"
 #include "model/runs/test_set.hpp"
 

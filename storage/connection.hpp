@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <span>
-#include <string>
-#include <string_view>
 
 #include "storage/rows.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <future>
-#include <utility>
 
 #include "storage/address.hpp"
 #include "storage/postgres/engine.hpp"

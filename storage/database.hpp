@@ -1,16 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <functional>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/projects/project.hpp"
 #include "storage/caches.hpp"

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
-
-#include "model/ids.hpp"
 #include "storage/connection.hpp"
 
 namespace deflake::storage {

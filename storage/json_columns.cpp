@@ -1,9 +1,5 @@
 #include "storage/json_columns.hpp"
 
-#include <set>
-#include <variant>
-#include <vector>
-
 #include <nlohmann/json.hpp>
 
 #include "model/quarantine/quarantine.hpp"

@@ -1,7 +1,5 @@
 #include "storage/packing.hpp"
 
-#include <memory>
-
 #include <zstd.h>
 
 #include "storage/connection.hpp"

@@ -1,13 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "model/ids.hpp"
 #include "model/runs/test_set.hpp"
 
 // The encodings of BYTEA columns. Each begins with a byte that says how the rest is compressed: 0 for not at all,

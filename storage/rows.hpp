@@ -1,10 +1,5 @@
 #pragma once
-#include <array>
-#include <cstdint>
-#include <optional>
 #include <stdexcept>
-#include <string>
-#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <variant>

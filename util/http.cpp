@@ -1,9 +1,7 @@
 #include "util/http.hpp"
 
-#include <algorithm>
 #include <array>
 #include <stdexcept>
-#include <string_view>
 #include <utility>
 
 #include <curl/curl.h>

@@ -1,7 +1,5 @@
 #include "wire/answer.hpp"
 
-#include <cstdint>
-
 #include "util/names.hpp"
 #include "wire/json.hpp"
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "model/verdicts/verdict.hpp"
 
 // The answer to an upload, as a client reads it. responses.hpp writes it.

@@ -1,22 +1,11 @@
 #include "wire/client_list.hpp"
 
-#include <cstdint>
-#include <vector>
-
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "model/flakes/flake_profile.hpp"
-#include "model/ids.hpp"
 #include "model/object_reader.hpp"
 #include "model/projects/settings_json.hpp"
-#include "model/quarantine/listing.hpp"
-#include "model/quarantine/track_record.hpp"
-#include "model/runs/mismatch.hpp"
-#include "model/runs/test.hpp"
 #include "util/json.hpp"
 #include "util/names.hpp"
-#include "util/time.hpp"
 
 namespace deflake::wire {
 namespace {

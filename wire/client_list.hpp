@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "model/verdicts/client_list.hpp"
 
 // The list's format=client, both ways.

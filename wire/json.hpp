@@ -1,15 +1,9 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "model/runs/counts.hpp"
 #include "model/runs/failure.hpp"
-#include "model/runs/mismatch.hpp"
 #include "model/runs/test.hpp"
 #include "util/json.hpp"
 #include "util/time.hpp"

@@ -1,23 +1,12 @@
 #include "wire/pytorch.hpp"
 
-#include <algorithm>
-#include <map>
-#include <optional>
-#include <set>
-#include <utility>
-
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "model/object_reader.hpp"
 #include "model/pytorch/naming.hpp"
-#include "model/quarantine/listing.hpp"
 #include "model/runs/parameters.hpp"
-#include "model/runs/platform.hpp"
-#include "model/runs/test.hpp"
 #include "util/json.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::wire {
 namespace {

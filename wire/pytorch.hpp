@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "model/pytorch/list.hpp"
 #include "model/trackers/job_issue.hpp"
 #include "model/verdicts/client_list.hpp"

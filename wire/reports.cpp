@@ -1,16 +1,6 @@
 #include "wire/reports.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
-#include <fmt/format.h>
-
-#include "model/insights/harm.hpp"
-#include "model/runs/change.hpp"
 #include "util/names.hpp"
-#include "util/text.hpp"
 #include "wire/json.hpp"
 
 namespace deflake::wire {

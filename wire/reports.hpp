@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "model/insights/comparison.hpp"
 #include "model/insights/history.hpp"
 #include "model/insights/overview.hpp"

@@ -1,12 +1,7 @@
 #include "wire/requests.hpp"
 
 #include "model/object_reader.hpp"
-#include "model/quarantine/listing.hpp"
 #include "model/runs/parameters.hpp"
-#include "model/runs/platform.hpp"
-#include "model/runs/test.hpp"
-#include "util/names.hpp"
-#include "util/text.hpp"
 
 namespace deflake::wire {
 namespace {

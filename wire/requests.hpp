@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string_view>
-
-#include "model/ids.hpp"
 #include "model/limits.hpp"
 #include "model/projects/access.hpp"
 #include "model/quarantine/requests.hpp"

@@ -1,28 +1,17 @@
 #include "wire/responses.hpp"
 
-#include <algorithm>
-
-#include <fmt/core.h>
-
 #include "detectors/verdicts/retries.hpp"
 #include "model/flakes/flaky_test.hpp"
-#include "model/flakes/past_failure.hpp"
 #include "model/insights/owners_file.hpp"
 #include "model/insights/test_details.hpp"
 #include "model/projects/access.hpp"
 #include "model/projects/project.hpp"
 #include "model/projects/settings_json.hpp"
 #include "model/pytorch/list.hpp"
-#include "model/quarantine/listing.hpp"
-#include "model/quarantine/quarantine.hpp"
 #include "model/quarantine/requests.hpp"
-#include "model/quarantine/track_record.hpp"
 #include "model/runs/incident.hpp"
-#include "model/runs/run.hpp"
 #include "model/trackers/outbox.hpp"
 #include "model/verdicts/commit_verdict.hpp"
-#include "model/verdicts/verdict.hpp"
-#include "util/names.hpp"
 #include "wire/json.hpp"
 
 namespace deflake::wire {

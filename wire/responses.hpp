@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "model/page.hpp"
 #include "model/verdicts/verdict.hpp"
 #include "wire/links.hpp"

@@ -1,13 +1,8 @@
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "api/handlers.hpp"
 #include "service/insights/comparing.hpp"
 #include "service/insights/history.hpp"
 #include "service/insights/overview.hpp"
-#include "util/text.hpp"
 #include "wire/reports.hpp"
 
 namespace deflake::api {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "api/handlers.hpp"
 #include "service/projects/access.hpp"
@@ -6,7 +5,6 @@
 #include "service/quarantine/disable_list.hpp"
 #include "service/quarantine/held.hpp"
 #include "service/runs/queries.hpp"
-#include "util/text.hpp"
 #include "wire/requests.hpp"
 
 namespace deflake::api {

@@ -1,5 +1,3 @@
-#include <utility>
-#include <vector>
 
 #include "api/handlers.hpp"
 #include "reports/encoding.hpp"

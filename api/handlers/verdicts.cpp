@@ -1,9 +1,6 @@
-#include <string>
-#include <vector>
 
 #include "api/handlers.hpp"
 #include "service/verdicts/commits.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api {
 namespace {

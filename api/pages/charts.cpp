@@ -1,17 +1,9 @@
 #include "api/pages/charts.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <string>
 #include <utility>
-#include <vector>
-
-#include <fmt/format.h>
 
 #include "api/pages/filters.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

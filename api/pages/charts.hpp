@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "wire/json.hpp"
 
 namespace deflake::api::pages {

@@ -1,10 +1,6 @@
 #include "api/pages/filters.hpp"
 
-#include <algorithm>
-#include <chrono>
 #include <cmath>
-
-#include <fmt/format.h>
 
 #include "model/ids.hpp"
 #include "util/regex.hpp"

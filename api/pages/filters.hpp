@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "util/time.hpp"
 
 namespace deflake::api::pages {

@@ -1,16 +1,10 @@
-#include <chrono>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include <fmt/format.h>
 
 #include "api/admission.hpp"
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
 #include "service/projects/access.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

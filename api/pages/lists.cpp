@@ -1,12 +1,7 @@
-#include <set>
-#include <string>
 
-#include <fmt/format.h>
 
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
-#include "model/quarantine/decision.hpp"
-#include "util/names.hpp"
 
 namespace deflake::api::pages {
 

@@ -2,7 +2,6 @@
 
 #include "api/pages/templates.hpp"
 #include "api/pages/view.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

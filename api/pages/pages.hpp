@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "api/routes.hpp"
 
 namespace deflake::api::pages {

@@ -1,12 +1,7 @@
-#include <cstddef>
-#include <string>
-#include <utility>
 
 #include "api/pages/charts.hpp"
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
-#include "model/insights/ranking.hpp"
-#include "util/names.hpp"
 
 namespace deflake::api::pages {
 namespace {

@@ -1,18 +1,7 @@
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <map>
-#include <span>
-#include <string>
-#include <tuple>
-#include <utility>
-#include <vector>
 
-#include <fmt/format.h>
 
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

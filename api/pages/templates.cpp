@@ -1,16 +1,11 @@
 #include "api/pages/templates.hpp"
 
-#include <algorithm>
 #include <deque>
-#include <span>
-#include <vector>
 
-#include <fmt/format.h>
 #include <kainjow/mustache.hpp>
 
 #include "api/pages/filters.hpp"
 #include "util/embedded.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

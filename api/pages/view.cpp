@@ -1,14 +1,7 @@
 #include "api/pages/view.hpp"
 
-#include <algorithm>
-#include <utility>
-
-#include <fmt/format.h>
-
 #include "api/admission.hpp"
 #include "api/pages/templates.hpp"
-#include "util/digest.hpp"
-#include "util/text.hpp"
 
 namespace deflake::api::pages {
 namespace {

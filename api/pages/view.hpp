@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "api/handlers.hpp"
 #include "wire/json.hpp"
 

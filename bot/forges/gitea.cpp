@@ -1,7 +1,3 @@
-#include <map>
-#include <memory>
-#include <set>
-#include <string>
 
 #include "bot/forges/github_like.hpp"
 

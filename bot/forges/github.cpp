@@ -1,17 +1,8 @@
-#include <chrono>
-#include <cstddef>
-#include <cstdint>
 #include <cstdlib>
-#include <deque>
-#include <memory>
-#include <optional>
-#include <string>
 
-#include <fmt/format.h>
 #include <jwt.h>
 
 #include "bot/forges/github_like.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

@@ -1,19 +1,8 @@
 #pragma once
 
-#include <chrono>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
-
-#include <fmt/format.h>
-
 #include "bot/forges/rest.hpp"
 #include "model/object_reader.hpp"
 #include "service/projects/secrets.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 

@@ -1,16 +1,7 @@
 #include "bot/forges/rest.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <optional>
-#include <utility>
-
-#include <fmt/format.h>
-
 #include "util/json.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::bot {
 namespace {

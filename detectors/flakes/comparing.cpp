@@ -1,8 +1,5 @@
 #include "detectors/flakes/comparing.hpp"
 
-#include <algorithm>
-#include <set>
-
 namespace deflake::detectors {
 
 Compare count_result(CommitCounts& counts, const TestResult& result) {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <utility>
-#include <vector>
 
 #include "detectors/flakes/flakes.hpp"
 #include "model/flakes/commit_counts.hpp"

@@ -1,8 +1,6 @@
 #include "detectors/flakes/flake_profile.hpp"
 
 #include "detectors/quarantine/disable.hpp"
-#include "model/runs/failure.hpp"
-#include "model/runs/mismatch.hpp"
 
 namespace deflake::detectors {
 

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <span>
-
 #include "model/flakes/flake_profile.hpp"
 #include "model/flakes/past_failure.hpp"
 #include "model/projects/project.hpp"
 #include "model/quarantine/quarantine.hpp"
-#include "model/runs/change.hpp"
 
 namespace deflake::detectors {
 

@@ -1,8 +1,5 @@
 #include "detectors/flakes/flakes.hpp"
 
-#include <algorithm>
-#include <set>
-#include <span>
 #include <tuple>
 
 namespace deflake::detectors {

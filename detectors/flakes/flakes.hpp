@@ -1,12 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <vector>
-
 #include "model/flakes/test_result.hpp"
-#include "model/ids.hpp"
-#include "model/runs/failure.hpp"
 #include "model/verdicts/verdict.hpp"
 
 namespace deflake::detectors {

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <optional>
-
 #include "model/projects/project.hpp"
 
 namespace deflake::detectors {

@@ -1,8 +1,6 @@
 #include "detectors/pytorch/imported.hpp"
 
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "model/pytorch/naming.hpp"
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <span>
-#include <string>
-
 #include "model/quarantine/listing.hpp"
 #include "model/runs/report.hpp"
 

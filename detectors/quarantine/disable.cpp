@@ -1,14 +1,6 @@
 #include "detectors/quarantine/disable.hpp"
 
-#include <algorithm>
-#include <set>
-#include <vector>
-
-#include <fmt/core.h>
-
 #include "detectors/quarantine/life_cycle.hpp"
-#include "model/runs/change.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

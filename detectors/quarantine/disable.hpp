@@ -1,12 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-
 #include "model/flakes/past_failure.hpp"
 #include "model/projects/settings.hpp"
-#include "model/quarantine/decision.hpp"
 #include "model/quarantine/quarantine.hpp"
 
 namespace deflake::detectors {

@@ -1,12 +1,7 @@
 #include "detectors/quarantine/holding.hpp"
 
-#include <utility>
-
-#include <fmt/core.h>
-
 #include "detectors/quarantine/life_cycle.hpp"
 #include "util/names.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 

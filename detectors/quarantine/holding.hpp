@@ -1,12 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/projects/settings.hpp"
-#include "model/quarantine/decision.hpp"
 #include "model/quarantine/quarantine.hpp"
 
 // Listings that wait for a person.

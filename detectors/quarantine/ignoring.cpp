@@ -1,7 +1,5 @@
 #include "detectors/quarantine/ignoring.hpp"
 
-#include <algorithm>
-
 #include "model/runs/test_set.hpp"
 
 namespace deflake::detectors {

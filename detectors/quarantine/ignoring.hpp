@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <vector>
-
 #include "model/quarantine/decision.hpp"
 #include "model/quarantine/listing.hpp"
 #include "model/runs/report.hpp"

@@ -1,12 +1,8 @@
 #include "detectors/quarantine/life_cycle.hpp"
 
-#include <algorithm>
 #include <iterator>
-#include <utility>
 
 #include "model/pytorch/naming.hpp"
-#include "model/runs/change.hpp"
-#include "model/runs/platform.hpp"
 
 namespace deflake::detectors {
 namespace {

@@ -1,13 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "model/flakes/past_failure.hpp"
-#include "model/quarantine/decision.hpp"
-#include "model/quarantine/listing.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "model/quarantine/requests.hpp"
 #include "model/verdicts/client_list.hpp"

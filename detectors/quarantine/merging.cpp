@@ -1,7 +1,5 @@
 #include "detectors/quarantine/merging.hpp"
 
-#include <utility>
-
 #include "detectors/quarantine/life_cycle.hpp"
 
 namespace deflake::detectors {

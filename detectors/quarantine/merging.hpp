@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "model/projects/settings.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "util/error.hpp"

@@ -1,14 +1,9 @@
 #include "detectors/quarantine/release.hpp"
 
-#include <algorithm>
-#include <chrono>
 #include <cmath>
-
-#include <fmt/core.h>
 
 #include "detectors/quarantine/life_cycle.hpp"
 #include "detectors/statistics.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

@@ -1,15 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
-
 #include "detectors/quarantine/track_record.hpp"
-#include "model/projects/settings.hpp"
-#include "model/quarantine/decision.hpp"
-#include "model/quarantine/quarantine.hpp"
-#include "model/quarantine/track_record.hpp"
-#include "model/runs/run.hpp"
 
 // When a listed test has passed for too long to be luck.
 namespace deflake::detectors {

@@ -1,9 +1,6 @@
 #include "detectors/quarantine/repeats.hpp"
 
 #include <cmath>
-#include <map>
-#include <string_view>
-#include <utility>
 
 namespace deflake::detectors {
 namespace {

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <vector>
-
 #include "model/runs/report.hpp"
 #include "model/verdicts/client_list.hpp"
 

@@ -1,9 +1,5 @@
 #include "detectors/quarantine/track_record.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <utility>
-
 namespace deflake::detectors {
 namespace {
 

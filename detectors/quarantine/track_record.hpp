@@ -1,8 +1,5 @@
 #pragma once
 
-#include <set>
-#include <vector>
-
 #include "detectors/runs/results.hpp"
 #include "model/flakes/past_failure.hpp"
 #include "model/quarantine/quarantine.hpp"

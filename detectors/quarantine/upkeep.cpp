@@ -1,9 +1,5 @@
 #include "detectors/quarantine/upkeep.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-
 #include "detectors/quarantine/life_cycle.hpp"
 #include "util/digest.hpp"
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "model/projects/project.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "model/runs/test_set.hpp"

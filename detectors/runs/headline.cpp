@@ -1,9 +1,5 @@
 #include "detectors/runs/headline.hpp"
 
-#include <algorithm>
-#include <span>
-#include <vector>
-
 #include "util/regex.hpp"
 #include "util/text.hpp"
 

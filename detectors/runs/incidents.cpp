@@ -1,11 +1,6 @@
 #include "detectors/runs/incidents.hpp"
 
-#include <algorithm>
-#include <map>
-#include <set>
-
 #include "detectors/statistics.hpp"
-#include "model/ids.hpp"
 
 namespace deflake::detectors {
 namespace {

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
-#include <vector>
-
 #include "model/projects/settings.hpp"
 #include "model/runs/failure.hpp"
-#include "model/runs/run.hpp"
 
 namespace deflake::detectors {
 

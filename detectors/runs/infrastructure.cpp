@@ -1,7 +1,5 @@
 #include "detectors/runs/infrastructure.hpp"
 
-#include <algorithm>
-
 #include "util/regex.hpp"
 
 namespace deflake::detectors {

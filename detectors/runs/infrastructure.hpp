@@ -1,10 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/projects/settings.hpp"
 

@@ -1,6 +1,5 @@
 #include "detectors/runs/mismatch.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>

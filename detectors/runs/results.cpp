@@ -1,16 +1,11 @@
 #include "detectors/runs/results.hpp"
 
-#include <algorithm>
 #include <tuple>
-
-#include <fmt/format.h>
 
 #include "detectors/runs/headline.hpp"
 #include "detectors/runs/infrastructure.hpp"
 #include "detectors/runs/mismatch.hpp"
 #include "detectors/runs/signature.hpp"
-#include "model/runs/counts.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

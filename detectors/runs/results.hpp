@@ -1,16 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <span>
-#include <vector>
-
-#include "model/ids.hpp"
 #include "model/projects/settings.hpp"
-#include "model/runs/failure.hpp"
-#include "model/runs/mismatch.hpp"
 #include "model/runs/report.hpp"
-#include "model/runs/run.hpp"
 #include "model/runs/test_set.hpp"
 
 namespace deflake::detectors {

@@ -1,10 +1,5 @@
 #include "detectors/runs/signature.hpp"
 
-#include <algorithm>
-#include <array>
-#include <vector>
-
-#include "model/ids.hpp"
 #include "util/digest.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"

@@ -1,15 +1,8 @@
 #include "detectors/trackers/grouping.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-
-#include <fmt/format.h>
-
 #include "detectors/trackers/issue_sync.hpp"
 #include "detectors/trackers/news.hpp"
 #include "util/digest.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <set>
-#include <string>
-#include <vector>
-
 #include "model/quarantine/quarantine.hpp"
 #include "model/trackers/issue.hpp"
 #include "model/trackers/outbox.hpp"

@@ -1,14 +1,6 @@
 #include "detectors/trackers/issue_sync.hpp"
 
-#include <algorithm>
-#include <cstddef>
-#include <string_view>
-#include <utility>
-
-#include <fmt/format.h>
-
 #include "model/pytorch/naming.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/trackers/issue.hpp"
 
 namespace deflake::detectors {

@@ -1,11 +1,6 @@
 #include "detectors/trackers/news.hpp"
 
-#include <algorithm>
-
-#include <fmt/format.h>
-
 #include "util/names.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 

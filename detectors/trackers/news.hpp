@@ -1,14 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
-#include <variant>
-
-#include "model/quarantine/decision.hpp"
 #include "model/verdicts/commit_verdict.hpp"
-#include "util/time.hpp"
 
 namespace deflake::detectors {
 

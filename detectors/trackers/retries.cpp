@@ -1,8 +1,5 @@
 #include "detectors/trackers/retries.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
 #include <utility>
 
 #include "util/text.hpp"

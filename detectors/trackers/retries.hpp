@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "model/trackers/delivery_error.hpp"
 #include "model/trackers/outbox.hpp"
 

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "util/text.hpp"
-
 namespace deflake::detectors {
 namespace {
 

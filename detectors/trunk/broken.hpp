@@ -1,12 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "model/projects/settings.hpp"
 #include "model/quarantine/decision.hpp"
 #include "model/runs/failure.hpp"
-#include "model/runs/run.hpp"
 #include "model/trunk/streak.hpp"
 
 // Telling a test that trunk broke from one that flakes.

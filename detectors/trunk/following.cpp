@@ -1,7 +1,5 @@
 #include "detectors/trunk/following.hpp"
 
-#include <algorithm>
-
 namespace deflake::detectors {
 
 bool is_broken(const TrunkStreaks& streaks, const Failure& failure) {

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "detectors/runs/results.hpp"
 #include "detectors/trunk/broken.hpp"
 

@@ -1,9 +1,5 @@
 #include "detectors/verdicts/commit_runs.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <set>
-#include <string>
 #include <utility>
 
 namespace deflake::detectors {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "model/projects/project.hpp"
 #include "model/verdicts/commit_verdict.hpp"
 

@@ -1,15 +1,8 @@
 #include "detectors/verdicts/commit_verdict.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <set>
 #include <tuple>
-#include <utility>
 
 #include "detectors/verdicts/run_health.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

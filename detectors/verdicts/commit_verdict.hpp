@@ -1,9 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
 #include "model/projects/settings.hpp"
 #include "model/verdicts/commit_verdict.hpp"
 

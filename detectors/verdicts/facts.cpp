@@ -1,10 +1,7 @@
 #include "detectors/verdicts/facts.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <set>
-#include <utility>
 
 #include "detectors/quarantine/release.hpp"
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "detectors/verdicts/verdict.hpp"
 #include "model/flakes/past_failure.hpp"
 #include "model/trunk/streak.hpp"

@@ -1,12 +1,5 @@
 #include "detectors/verdicts/offline.hpp"
 
-#include <map>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "detectors/flakes/flakes.hpp"
 #include "detectors/runs/results.hpp"
 #include "detectors/runs/signature.hpp"

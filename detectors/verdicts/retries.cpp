@@ -1,9 +1,5 @@
 #include "detectors/verdicts/retries.hpp"
 
-#include <array>
-#include <map>
-#include <string_view>
-
 namespace deflake::detectors {
 
 TestNames names_of_tests(std::span<const Test> tests) {

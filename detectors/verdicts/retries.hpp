@@ -1,12 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <set>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "model/runs/report.hpp"
 #include "model/verdicts/verdict.hpp"
 

@@ -1,13 +1,6 @@
 #include "detectors/verdicts/run_health.hpp"
 
-#include <algorithm>
-#include <set>
-
-#include <fmt/core.h>
-
 #include "detectors/statistics.hpp"
-#include "model/runs/counts.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

@@ -1,15 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "detectors/runs/results.hpp"
-#include "model/projects/settings.hpp"
-#include "model/runs/report.hpp"
-#include "model/runs/run.hpp"
 #include "model/verdicts/verdict.hpp"
 
 // What can be wrong with a run as a whole, whatever its tests say.

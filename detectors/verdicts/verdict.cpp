@@ -1,13 +1,11 @@
 #include "detectors/verdicts/verdict.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "detectors/runs/infrastructure.hpp"
 #include "detectors/runs/mismatch.hpp"
-#include "util/text.hpp"
 
 namespace deflake::detectors {
 namespace {

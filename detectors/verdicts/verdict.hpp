@@ -1,15 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/flakes/flake_profile.hpp"
 #include "model/projects/settings.hpp"
 #include "model/quarantine/listing.hpp"
-#include "model/runs/failure.hpp"
-#include "model/runs/run.hpp"
 #include "model/verdicts/verdict.hpp"
 
 namespace deflake::detectors {

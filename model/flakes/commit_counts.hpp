@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "model/ids.hpp"
 #include "util/time.hpp"
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "model/ids.hpp"
 #include "util/time.hpp"
 

@@ -1,14 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "model/flakes/test_result.hpp"
-#include "model/ids.hpp"
 #include "model/runs/change.hpp"
-#include "model/runs/failure.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

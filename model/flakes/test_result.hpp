@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
-#include "model/ids.hpp"
 #include "model/runs/failure.hpp"
 #include "util/time.hpp"
 

@@ -1,13 +1,7 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "model/ids.hpp"
 #include "model/runs/test.hpp"
 
 namespace deflake {

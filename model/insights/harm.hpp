@@ -1,8 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <cstdint>
-#include <string>
 #include <vector>
 
 #include "model/ids.hpp"

@@ -1,21 +1,10 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "model/flakes/past_failure.hpp"
-#include "model/ids.hpp"
-#include "model/runs/change.hpp"
-#include "model/runs/failure.hpp"
-#include "model/runs/mismatch.hpp"
 #include "model/runs/platform.hpp"
 #include "model/runs/test.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

@@ -1,17 +1,8 @@
 #pragma once
 
-#include <array>
-#include <chrono>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "model/insights/harm.hpp"
 #include "model/projects/settings.hpp"
 #include "model/runs/platform.hpp"
-#include "model/runs/test.hpp"
 
 namespace deflake {
 

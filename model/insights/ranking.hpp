@@ -1,12 +1,7 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/insights/harm.hpp"
 #include "model/runs/platform.hpp"

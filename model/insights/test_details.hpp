@@ -1,13 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "model/flakes/past_failure.hpp"
-#include "model/quarantine/listing.hpp"
 #include "model/quarantine/quarantine.hpp"
-#include "model/runs/mismatch.hpp"
-#include "model/runs/test.hpp"
 
 namespace deflake {
 

@@ -1,9 +1,5 @@
 #pragma once
 #include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "model/ids.hpp"
 #include "util/time.hpp"

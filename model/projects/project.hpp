@@ -1,12 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
-#include "model/ids.hpp"
 #include "model/projects/settings.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

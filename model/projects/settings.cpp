@@ -1,11 +1,9 @@
 #include "model/projects/settings.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "model/runs/platform.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake {
 

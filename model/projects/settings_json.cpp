@@ -1,17 +1,8 @@
 #include "model/projects/settings_json.hpp"
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <set>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include <re2/re2.h>
 
 #include "model/object_reader.hpp"
-#include "util/text.hpp"
 
 namespace deflake {
 namespace {

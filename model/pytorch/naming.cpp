@@ -1,9 +1,6 @@
 #include "model/pytorch/naming.hpp"
 
-#include <algorithm>
 #include <utility>
-
-#include "util/text.hpp"
 
 namespace deflake {
 namespace {

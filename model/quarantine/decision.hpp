@@ -1,15 +1,9 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <variant>
-#include <vector>
 
-#include "model/ids.hpp"
 #include "model/projects/actor.hpp"
 #include "model/runs/test.hpp"
 #include "util/time.hpp"

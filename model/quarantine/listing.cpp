@@ -1,7 +1,6 @@
 #include "model/quarantine/listing.hpp"
 
 #include "model/pytorch/naming.hpp"
-#include "util/text.hpp"
 
 namespace deflake {
 

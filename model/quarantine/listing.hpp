@@ -1,18 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "model/ids.hpp"
 #include "model/quarantine/track_record.hpp"
 #include "model/runs/platform.hpp"
 #include "model/runs/test.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

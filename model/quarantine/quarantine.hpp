@@ -1,11 +1,5 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <set>
-#include <string>
-#include <string_view>
-
 #include "model/quarantine/decision.hpp"
 #include "model/quarantine/listing.hpp"
 

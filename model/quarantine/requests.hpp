@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
-
 #include "model/quarantine/decision.hpp"
 #include "model/quarantine/listing.hpp"
 

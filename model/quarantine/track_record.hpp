@@ -1,8 +1,5 @@
 #pragma once
-#include <cstdint>
-#include <optional>
 #include <set>
-#include <string>
 #include <variant>
 
 #include "model/ids.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
 #include "model/ids.hpp"
 #include "util/time.hpp"
 

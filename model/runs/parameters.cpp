@@ -1,11 +1,7 @@
 #include "model/runs/parameters.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "model/ids.hpp"
 #include "model/runs/platform.hpp"
-#include "util/text.hpp"
 
 namespace deflake {
 namespace {

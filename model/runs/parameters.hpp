@@ -1,12 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <limits>
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "util/error.hpp"
 #include "util/names.hpp"

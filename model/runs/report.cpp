@@ -1,6 +1,5 @@
 #include "model/runs/report.hpp"
 
-#include <algorithm>
 #include <iterator>
 
 namespace deflake {

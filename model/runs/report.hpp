@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "model/runs/counts.hpp"
 #include "model/runs/parameters.hpp"
 #include "util/digest.hpp"

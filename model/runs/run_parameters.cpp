@@ -1,11 +1,5 @@
 #include "model/runs/run_parameters.hpp"
 
-#include <chrono>
-#include <cstdint>
-
-#include "util/names.hpp"
-#include "util/text.hpp"
-
 namespace deflake {
 namespace {
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <string_view>
-
 #include "model/runs/parameters.hpp"
 #include "model/runs/run.hpp"
 

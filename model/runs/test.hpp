@@ -1,8 +1,6 @@
 #pragma once
 
 #include <set>
-#include <string>
-#include <string_view>
 
 #include "model/ids.hpp"
 #include "util/text.hpp"

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
-#include <string>
 #include <vector>
 
-#include "model/ids.hpp"
 #include "model/runs/failure.hpp"
 
 namespace deflake {

@@ -1,16 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <set>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "model/quarantine/listing.hpp"
 #include "model/trackers/job_issue.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <string>
-#include <string_view>
 
 #include "model/ids.hpp"
 #include "util/time.hpp"

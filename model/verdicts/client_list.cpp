@@ -1,7 +1,5 @@
 #include "model/verdicts/client_list.hpp"
 
-#include <set>
-
 namespace deflake {
 
 std::vector<Test> ClientList::tests(const std::vector<std::int64_t>& fixes) const {

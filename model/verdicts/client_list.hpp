@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "model/flakes/flake_profile.hpp"
 #include "model/projects/settings.hpp"
 #include "model/quarantine/listing.hpp"

@@ -1,12 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "model/quarantine/decision.hpp"
 #include "model/runs/failure.hpp"
 #include "model/runs/run.hpp"

@@ -1,15 +1,11 @@
 #include <array>
 #include <clocale>
-#include <memory>
-#include <string>
-#include <string_view>
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include "reports/containers/gzip.hpp"
 #include "reports/containers/members.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "reports/encoding.hpp"
 #include "reports/options.hpp"
 #include "util/error.hpp"

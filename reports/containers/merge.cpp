@@ -1,15 +1,11 @@
 #include "reports/containers/merge.hpp"
 
-#include <algorithm>
-#include <cstdint>
 #include <iterator>
 #include <set>
-#include <string_view>
 
 #include "reports/builder.hpp"
 #include "reports/namesakes.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

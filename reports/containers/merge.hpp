@@ -1,13 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "model/runs/report.hpp"
 #include "reports/file.hpp"
-#include "util/error.hpp"
 
 namespace deflake::reports {
 

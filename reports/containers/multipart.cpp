@@ -1,10 +1,6 @@
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "reports/containers/members.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

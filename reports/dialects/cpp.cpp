@@ -1,6 +1,5 @@
 #include "reports/dialects/dialect.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

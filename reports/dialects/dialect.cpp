@@ -1,8 +1,5 @@
 #include "reports/dialects/dialect.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace deflake::reports {
 
 const JunitDialect& junit_dialect_of(XmlNode root) {

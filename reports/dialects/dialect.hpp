@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
 #include "reports/builder.hpp"
 #include "reports/formats/shared/xml.hpp"
 

@@ -1,12 +1,7 @@
 #include "reports/dialects/go.hpp"
 
-#include <map>
-#include <utility>
-#include <vector>
-
 #include "reports/dialects/dialect.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "reports/builder.hpp"
 
 // What `go test -json` and the JUnit XML made from it have in common.

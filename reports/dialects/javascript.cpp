@@ -1,12 +1,7 @@
-#include <algorithm>
-#include <map>
 #include <set>
-#include <utility>
 
 #include "reports/dialects/dialect.hpp"
 #include "reports/dialects/node.hpp"
-#include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

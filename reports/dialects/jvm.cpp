@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <set>
 
 #include "reports/dialects/dialect.hpp"
 #include "reports/namesakes.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

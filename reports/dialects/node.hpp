@@ -1,11 +1,7 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "model/runs/report.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 // What node:test's JUnit XML and TAP have in common.
 namespace deflake::reports {

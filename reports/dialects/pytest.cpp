@@ -1,14 +1,8 @@
 #include "reports/dialects/pytest.hpp"
 
-#include <algorithm>
-#include <map>
-#include <utility>
-#include <vector>
-
 #include "reports/dialects/dialect.hpp"
 #include "reports/name_set.hpp"
 #include "reports/namesakes.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

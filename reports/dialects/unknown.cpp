@@ -1,10 +1,7 @@
-#include <algorithm>
-#include <vector>
 
 #include "reports/dialects/dialect.hpp"
 #include "reports/namesakes.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,10 +1,7 @@
-#include <algorithm>
-#include <vector>
 
 #include "reports/builder.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/json.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,8 +1,4 @@
-#include <algorithm>
-#include <map>
 #include <set>
-#include <utility>
-#include <vector>
 
 #include "reports/builder.hpp"
 #include "reports/dialects/go.hpp"
@@ -10,7 +6,6 @@
 #include "reports/formats/shared/json.hpp"
 #include "reports/namesakes.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,12 +1,9 @@
 
-#include <algorithm>
 #include <set>
-#include <vector>
 
 #include "reports/dialects/dialect.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,14 +1,10 @@
-#include <algorithm>
-#include <array>
 #include <list>
-#include <vector>
 
 #include "model/runs/run_parameters.hpp"
 #include "reports/builder.hpp"
 #include "reports/console.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/json.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

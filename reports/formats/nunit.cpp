@@ -2,7 +2,6 @@
 #include "reports/builder.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/xml.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

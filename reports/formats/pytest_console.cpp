@@ -1,13 +1,9 @@
-#include <algorithm>
-#include <array>
-#include <utility>
 
 #include "reports/builder.hpp"
 #include "reports/console.hpp"
 #include "reports/dialects/pytest.hpp"
 #include "reports/formats/shared/pytest_session.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,12 +1,8 @@
-#include <algorithm>
 #include <iterator>
-#include <vector>
 
 #include "reports/builder.hpp"
 #include "reports/dialects/node.hpp"
 #include "reports/formats/shared/durations.hpp"
-#include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,11 +1,9 @@
-#include <vector>
 
 #include "reports/builder.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/xml.hpp"
 #include "reports/namesakes.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

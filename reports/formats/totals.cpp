@@ -1,9 +1,7 @@
-#include <algorithm>
 
 #include "reports/builder.hpp"
 #include "reports/formats/shared/summary.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

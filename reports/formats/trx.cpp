@@ -1,10 +1,8 @@
-#include <map>
 
 #include "reports/builder.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/xml.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,13 +1,8 @@
-#include <algorithm>
-#include <map>
-#include <utility>
-#include <vector>
 
 #include "reports/builder.hpp"
 #include "reports/console.hpp"
 #include "reports/formats/shared/summary.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,7 +1,3 @@
-#include <filesystem>
-#include <span>
-#include <string>
-#include <utility>
 
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"

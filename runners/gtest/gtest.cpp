@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <span>
-#include <string>
 
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"

@@ -1,5 +1,3 @@
-#include <span>
-#include <string>
 
 #include "runners/jest/titles.hpp"
 #include "runners/table.hpp"

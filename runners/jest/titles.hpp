@@ -1,9 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
-
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"
 

@@ -1,7 +1,5 @@
 #include "runners/maven/java.hpp"
 
-#include <algorithm>
-
 #include "runners/filters.hpp"
 #include "util/regex.hpp"
 

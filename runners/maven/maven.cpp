@@ -1,6 +1,3 @@
-#include <span>
-#include <string>
-#include <string_view>
 
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"

@@ -1,5 +1,3 @@
-#include <span>
-#include <string>
 
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <span>
-#include <string>
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 
 #include "server/http/spool.hpp"
 #include "util/error.hpp"

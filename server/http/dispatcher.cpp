@@ -1,9 +1,7 @@
 #include "server/http/dispatcher.hpp"
 
-#include <filesystem>
 #include <thread>
 
-#include <boost/asio/post.hpp>
 #include <spdlog/spdlog.h>
 
 #include "server/http/target.hpp"

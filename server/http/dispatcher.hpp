@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-
 #include "api/routes.hpp"
 #include "server/http/content_encoding.hpp"
 #include "server/http/memory_budget.hpp"

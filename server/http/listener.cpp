@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "util/text.hpp"
-
 namespace deflake::server {
 namespace {
 

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <csignal>
-#include <memory>
-#include <optional>
-#include <string>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -11,7 +8,6 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "server/http/session.hpp"
-#include "util/error.hpp"
 
 namespace deflake::server {
 

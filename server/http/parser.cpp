@@ -4,7 +4,6 @@
 #include <boost/beast/http/parser.hpp>
 
 #include "server/http/target.hpp"
-#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

@@ -1,17 +1,10 @@
 #include "server/http/session.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <utility>
-
-#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
 #include "api/pages/pages.hpp"
 #include "server/http/parser.hpp"
 #include "server/log.hpp"
-#include "util/text.hpp"
 
 namespace deflake::server {
 namespace {

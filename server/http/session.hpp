@@ -1,11 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <memory>
-#include <set>
-#include <string>
-#include <string_view>
-
 #include "server/http/dispatcher.hpp"
 #include "server/http/transport.hpp"
 

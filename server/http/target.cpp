@@ -3,8 +3,6 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>
 
-#include "util/text.hpp"
-
 namespace deflake::server {
 namespace {
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <string_view>
-
 #include "api/http.hpp"
-#include "util/error.hpp"
 
 namespace deflake::server {
 

@@ -1,11 +1,5 @@
 #include "service/flakes/flake_search.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <span>
-#include <vector>
-
 #include "detectors/flakes/comparing.hpp"
 #include "detectors/flakes/flakes.hpp"
 #include "insights/harm.hpp"
@@ -15,7 +9,6 @@
 #include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <set>
-#include <string>
-
 #include "detectors/runs/results.hpp"
 #include "storage/database.hpp"
 

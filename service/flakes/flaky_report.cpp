@@ -1,8 +1,5 @@
 #include "service/flakes/flaky_report.hpp"
 
-#include <algorithm>
-#include <vector>
-
 #include "detectors/quarantine/disable.hpp"
 #include "storage/flakes/commit_counts.hpp"
 #include "storage/quarantine/quarantines.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "model/flakes/flaky_test.hpp"
 #include "model/page.hpp"
 #include "service/service.hpp"

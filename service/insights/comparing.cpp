@@ -1,23 +1,11 @@
 #include "service/insights/comparing.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <set>
-#include <string>
-#include <tuple>
-#include <utility>
-#include <vector>
-
-#include <fmt/format.h>
-
 #include "detectors/verdicts/commit_runs.hpp"
 #include "insights/comparison.hpp"
 #include "storage/insights/days.hpp"
 #include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

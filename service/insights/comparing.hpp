@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "model/insights/comparison.hpp"
 #include "service/service.hpp"
 

@@ -1,12 +1,5 @@
 #include "service/insights/history.hpp"
 
-#include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "insights/history.hpp"
 #include "insights/tolerance.hpp"
 #include "runners/reproduction.hpp"
@@ -20,7 +13,6 @@
 #include "storage/runs/samples.hpp"
 #include "storage/runs/tests.hpp"
 #include "storage/trunk/trunk.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

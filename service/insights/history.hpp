@@ -2,7 +2,6 @@
 
 #include "model/insights/history.hpp"
 #include "model/insights/test_details.hpp"
-#include "model/runs/test.hpp"
 #include "service/service.hpp"
 
 namespace deflake::service {

@@ -1,11 +1,6 @@
 #include "service/insights/overview.hpp"
 
-#include <algorithm>
-#include <cstddef>
 #include <iterator>
-#include <map>
-#include <utility>
-#include <vector>
 
 #include "insights/harm.hpp"
 #include "insights/ranking.hpp"

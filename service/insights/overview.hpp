@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "model/insights/overview.hpp"
 #include "model/insights/ranking.hpp"
 #include "service/service.hpp"

@@ -1,12 +1,7 @@
 #include "service/insights/owners.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <utility>
-
 #include "reports/encoding.hpp"
 #include "storage/insights/owners.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,12 +1,8 @@
 #include "service/projects/access.hpp"
 
-#include <algorithm>
-#include <memory>
-
 #include "service/projects/secrets.hpp"
 #include "storage/projects/projects.hpp"
 #include "storage/projects/tokens.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

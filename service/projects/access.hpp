@@ -1,12 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "model/projects/access.hpp"
 #include "service/service.hpp"
 
 namespace deflake::service {

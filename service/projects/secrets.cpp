@@ -3,7 +3,6 @@
 #include <array>
 #include <stdexcept>
 
-#include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/rand.h>

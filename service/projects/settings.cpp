@@ -1,7 +1,5 @@
 #include "service/projects/settings.hpp"
 
-#include <algorithm>
-
 #include "model/object_reader.hpp"
 #include "service/quarantine/upkeep.hpp"
 #include "storage/projects/projects.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "model/projects/settings_json.hpp"
 #include "service/service.hpp"
 

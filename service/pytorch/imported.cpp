@@ -1,15 +1,6 @@
 #include "service/pytorch/imported.hpp"
 
-#include <algorithm>
-#include <cstddef>
-#include <functional>
 #include <iterator>
-#include <optional>
-#include <set>
-#include <string>
-#include <utility>
-
-#include <fmt/format.h>
 
 #include "detectors/pytorch/imported.hpp"
 #include "detectors/quarantine/life_cycle.hpp"
@@ -18,7 +9,6 @@
 #include "service/quarantine/changes.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/quarantine/track_records.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "detectors/runs/results.hpp"
 #include "model/pytorch/list.hpp"
 #include "service/service.hpp"

@@ -1,7 +1,6 @@
 #include "service/quarantine/by_hand.hpp"
 
 #include "detectors/quarantine/life_cycle.hpp"
-#include "model/runs/report.hpp"
 #include "service/quarantine/changes.hpp"
 #include "service/quarantine/track_records.hpp"
 #include "storage/quarantine/quarantines.hpp"
@@ -9,7 +8,6 @@
 #include "storage/runs/merges.hpp"
 #include "storage/runs/test_ids.hpp"
 #include "storage/runs/tests.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,8 +1,5 @@
 #include "service/quarantine/changes.hpp"
 
-#include <chrono>
-#include <string>
-
 #include "detectors/pytorch/imported.hpp"
 #include "detectors/quarantine/disable.hpp"
 #include "detectors/quarantine/holding.hpp"

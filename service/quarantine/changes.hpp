@@ -1,15 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <set>
-#include <span>
-#include <vector>
-
-#include "model/projects/actor.hpp"
-#include "model/quarantine/decision.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "model/runs/report.hpp"
-#include "model/runs/run.hpp"
 #include "storage/database.hpp"
 
 // Steps that change the disable list, inside another use case's write transaction.

@@ -1,13 +1,10 @@
 #include "service/quarantine/disable_list.hpp"
 
-#include <functional>
-
 #include "detectors/quarantine/life_cycle.hpp"
 #include "insights/ranking.hpp"
 #include "service/insights/owners.hpp"
 #include "service/quarantine/track_records.hpp"
 #include "service/quarantine/upkeep.hpp"
-#include "storage/caches.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/tests.hpp"
 

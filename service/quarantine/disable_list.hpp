@@ -1,10 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "model/verdicts/client_list.hpp"
 #include "service/service.hpp"
 
 // Reading the disable list. "" as a platform means all of them.

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/page.hpp"
-#include "model/quarantine/decision.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "model/quarantine/requests.hpp"
 #include "service/service.hpp"

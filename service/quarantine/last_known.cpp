@@ -1,9 +1,5 @@
 #include "service/quarantine/last_known.hpp"
 
-#include <algorithm>
-#include <utility>
-#include <vector>
-
 #include "detectors/verdicts/run_health.hpp"
 #include "service/runs/sizes.hpp"
 #include "service/verdicts/client_list.hpp"

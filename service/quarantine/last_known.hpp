@@ -1,14 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <string>
 
 #include "model/projects/access.hpp"
-#include "model/runs/run.hpp"
 #include "model/verdicts/client_list.hpp"
 #include "storage/database.hpp"
 

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <set>
-#include <vector>
-
 #include "detectors/runs/results.hpp"
-#include "model/quarantine/track_record.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::service {

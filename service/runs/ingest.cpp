@@ -1,11 +1,5 @@
 #include "service/runs/ingest.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <set>
-#include <span>
-#include <vector>
-
 #include "detectors/projects/project_time.hpp"
 #include "detectors/runs/incidents.hpp"
 #include "detectors/runs/results.hpp"
@@ -33,7 +27,6 @@
 #include "storage/runs/samples.hpp"
 #include "storage/runs/test_ids.hpp"
 #include "storage/runs/tests.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "model/runs/parameters.hpp"
 #include "model/verdicts/verdict.hpp"
 #include "reports/options.hpp"

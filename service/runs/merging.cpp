@@ -1,7 +1,5 @@
 #include "service/runs/merging.hpp"
 
-#include <fmt/format.h>
-
 #include "detectors/quarantine/merging.hpp"
 #include "service/insights/history.hpp"
 #include "service/quarantine/changes.hpp"
@@ -11,7 +9,6 @@
 #include "storage/quarantine/track_records.hpp"
 #include "storage/runs/merges.hpp"
 #include "storage/trunk/trunk.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -4,7 +4,6 @@
 #include "storage/runs/incidents.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <string>
-
 #include "model/page.hpp"
-#include "model/quarantine/decision.hpp"
 #include "model/runs/incident.hpp"
-#include "model/runs/test.hpp"
 #include "model/verdicts/verdict.hpp"
 #include "service/service.hpp"
 

@@ -1,7 +1,5 @@
 #include "service/runs/retention.hpp"
 
-#include <algorithm>
-
 #include "detectors/projects/project_time.hpp"
 #include "storage/projects/projects.hpp"
 

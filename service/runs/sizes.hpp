@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "detectors/verdicts/run_health.hpp"
 #include "storage/runs/runs.hpp"
 

@@ -1,11 +1,5 @@
 #include "service/trackers/issues.hpp"
 
-#include <algorithm>
-#include <string_view>
-#include <utility>
-
-#include <fmt/format.h>
-
 #include "detectors/quarantine/life_cycle.hpp"
 #include "model/pytorch/naming.hpp"
 #include "service/quarantine/by_hand.hpp"
@@ -15,7 +9,6 @@
 #include "storage/runs/tests.hpp"
 #include "storage/trackers/job_issues.hpp"
 #include "util/regex.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,13 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
-
-#include "model/runs/test.hpp"
 #include "model/trackers/job_issue.hpp"
 #include "service/service.hpp"
 

@@ -1,14 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "model/insights/overview.hpp"
-#include "model/quarantine/decision.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "model/trackers/outbox.hpp"
 #include "service/service.hpp"

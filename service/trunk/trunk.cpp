@@ -1,7 +1,5 @@
 #include "service/trunk/trunk.hpp"
 
-#include <utility>
-
 #include "detectors/quarantine/release.hpp"
 #include "detectors/trunk/broken.hpp"
 #include "detectors/trunk/following.hpp"

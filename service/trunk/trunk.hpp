@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "detectors/runs/results.hpp"
 #include "storage/database.hpp"
 

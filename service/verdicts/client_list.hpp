@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "model/verdicts/client_list.hpp"
 #include "service/quarantine/disable_list.hpp"
 
 namespace deflake::service {

@@ -1,15 +1,11 @@
 #include "service/verdicts/commits.hpp"
 
-#include <cstdint>
-#include <utility>
-
 #include "detectors/verdicts/commit_runs.hpp"
 #include "detectors/verdicts/commit_verdict.hpp"
 #include "service/flakes/flake_search.hpp"
 #include "service/trackers/issues.hpp"
 #include "service/verdicts/judging.hpp"
 #include "storage/runs/runs.hpp"
-#include "util/text.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "model/verdicts/commit_verdict.hpp"
 #include "service/service.hpp"
 

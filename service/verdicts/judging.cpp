@@ -1,10 +1,5 @@
 #include "service/verdicts/judging.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <map>
-#include <optional>
-
 #include "detectors/flakes/flake_profile.hpp"
 #include "detectors/verdicts/facts.hpp"
 #include "detectors/verdicts/verdict.hpp"

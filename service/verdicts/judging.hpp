@@ -1,9 +1,5 @@
 #pragma once
 
-#include <vector>
-
-#include "model/runs/failure.hpp"
-#include "model/runs/run.hpp"
 #include "model/verdicts/verdict.hpp"
 #include "storage/database.hpp"
 

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <map>
-#include <vector>
-
 #include "model/flakes/commit_counts.hpp"
 #include "model/flakes/flaky_test.hpp"
 #include "model/flakes/test_result.hpp"
-#include "model/runs/test_set.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "model/insights/harm.hpp"
 #include "model/insights/overview.hpp"
-#include "model/runs/run.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

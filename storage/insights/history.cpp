@@ -1,14 +1,5 @@
 #include "storage/insights/history.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <tuple>
-#include <utility>
-
 #include "detectors/flakes/flakes.hpp"
 #include "storage/packing.hpp"
 #include "storage/runs/test_sets.hpp"

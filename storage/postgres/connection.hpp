@@ -1,8 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <string>
-
 #include "storage/connection.hpp"
 
 namespace deflake::storage {

@@ -1,7 +1,6 @@
 #include "storage/postgres/engine.hpp"
 
 #include <atomic>
-#include <chrono>
 
 #include "storage/postgres/pool.hpp"
 #include "storage/postgres/schema.hpp"

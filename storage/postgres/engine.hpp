@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <memory>
-#include <string>
-
 #include "storage/engine.hpp"
 #include "util/error.hpp"
 

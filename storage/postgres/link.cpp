@@ -1,7 +1,6 @@
 #include "storage/postgres/link.hpp"
 
 #include <utility>
-#include <vector>
 
 #include <poll.h>
 

@@ -1,9 +1,5 @@
 #include "storage/postgres/pool.hpp"
 
-#include <algorithm>
-
-#include "storage/caches.hpp"
-
 namespace deflake::storage {
 namespace {
 

@@ -1,15 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
 #include <thread>
-#include <vector>
 
 #include "storage/caches.hpp"
 #include "storage/postgres/connection.hpp"

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
-
 #include "storage/connection.hpp"
 #include "util/embedded.hpp"
 #include "util/error.hpp"

@@ -2,8 +2,6 @@
 
 #include <charconv>
 
-#include <fmt/format.h>
-
 #include "model/ids.hpp"
 #include "util/text.hpp"
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "model/projects/project.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

@@ -1,8 +1,5 @@
 #include "storage/projects/tokens.hpp"
 
-#include <span>
-#include <string_view>
-
 namespace deflake::storage {
 namespace {
 

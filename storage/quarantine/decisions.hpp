@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "model/page.hpp"
 #include "model/quarantine/decision.hpp"
 #include "storage/database.hpp"

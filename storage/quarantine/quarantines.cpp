@@ -1,12 +1,5 @@
 #include "storage/quarantine/quarantines.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <mutex>
-#include <string>
-#include <string_view>
-
 namespace deflake::storage {
 namespace {
 

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "model/page.hpp"
-#include "model/quarantine/listing.hpp"
 #include "model/quarantine/quarantine.hpp"
-#include "model/runs/test.hpp"
-#include "model/runs/test_set.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

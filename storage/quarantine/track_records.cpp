@@ -1,9 +1,5 @@
 #include "storage/quarantine/track_records.hpp"
 
-#include <cstdint>
-#include <string_view>
-#include <variant>
-
 namespace deflake::storage {
 namespace {
 

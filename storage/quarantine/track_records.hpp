@@ -1,10 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "model/quarantine/track_record.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

@@ -1,13 +1,9 @@
 #include "storage/runs/failures.hpp"
 
-#include <algorithm>
-#include <cstdint>
 #include <iterator>
-#include <string_view>
 
 #include "detectors/flakes/flakes.hpp"
 #include "storage/runs/merges.hpp"
-#include "util/text.hpp"
 
 namespace deflake::storage {
 namespace {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/insights/history.hpp"
 #include "model/trunk/streak.hpp"
 #include "model/verdicts/verdict.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "storage/database.hpp"
-#include "util/digest.hpp"
 
 // Which cacheable report files the project has seen.
 namespace deflake::storage {

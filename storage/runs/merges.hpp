@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <vector>
-
 #include "storage/database.hpp"
 
 namespace deflake::storage {

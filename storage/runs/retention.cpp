@@ -1,12 +1,5 @@
 #include "storage/runs/retention.hpp"
 
-#include <algorithm>
-#include <cstddef>
-#include <string>
-#include <string_view>
-
-#include <fmt/format.h>
-
 #include "storage/packing.hpp"
 #include "storage/runs/test_ids.hpp"
 

@@ -1,13 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <span>
-#include <vector>
-
 #include "model/flakes/test_result.hpp"
-#include "model/runs/run.hpp"
-#include "model/runs/test_set.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

@@ -1,7 +1,5 @@
 #include "storage/runs/runs.hpp"
 
-#include <string_view>
-
 #include "storage/packing.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/failures.hpp"

@@ -1,16 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
-
 #include "model/page.hpp"
-#include "model/runs/run.hpp"
 #include "model/verdicts/verdict.hpp"
 #include "storage/database.hpp"
-#include "util/digest.hpp"
 
 namespace deflake::storage {
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "model/runs/failure.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

@@ -1,16 +1,6 @@
 #include "storage/runs/test_ids.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <mutex>
-#include <string_view>
-#include <utility>
-
 #include <boost/unordered/unordered_flat_map.hpp>
-
-#include "model/runs/counts.hpp"
-#include "storage/caches.hpp"
 
 namespace deflake::storage {
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "model/runs/report.hpp"
 #include "storage/database.hpp"
 

@@ -1,6 +1,5 @@
 #include "storage/runs/test_sets.hpp"
 
-#include "storage/caches.hpp"
 #include "storage/packing.hpp"
 
 namespace deflake::storage {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "model/runs/test_set.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

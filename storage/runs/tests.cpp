@@ -1,7 +1,6 @@
 #include "storage/runs/tests.hpp"
 
 #include "model/pytorch/naming.hpp"
-#include "util/text.hpp"
 
 namespace deflake::storage {
 namespace {

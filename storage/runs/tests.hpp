@@ -1,13 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/page.hpp"
-#include "model/runs/test.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

@@ -1,7 +1,6 @@
 #include "storage/sqlite/backup.hpp"
 
 #include <filesystem>
-#include <string_view>
 #include <system_error>
 
 #include <fcntl.h>

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "util/error.hpp"
 
 namespace deflake::storage {

@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <mutex>
 #include <system_error>
 
 #include <fcntl.h>

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-
 #include "storage/connection.hpp"
 #include "util/embedded.hpp"
 #include "util/error.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "model/trackers/job_issue.hpp"
 #include "storage/database.hpp"
 

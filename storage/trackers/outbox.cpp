@@ -1,10 +1,5 @@
 #include "storage/trackers/outbox.hpp"
 
-#include <algorithm>
-#include <cstdint>
-
-#include <fmt/format.h>
-
 namespace deflake::storage {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "storage/trunk/trunk.hpp"
 
-#include <algorithm>
-#include <map>
-
 #include "storage/runs/test_sets.hpp"
 
 namespace deflake::storage {

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "model/runs/test_set.hpp"
 #include "model/trunk/streak.hpp"
 #include "storage/database.hpp"
 

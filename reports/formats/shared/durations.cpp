@@ -1,12 +1,8 @@
 #include "reports/formats/shared/durations.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <string>
 
 #include "model/runs/report.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,6 +1,5 @@
 #include "reports/formats/shared/json.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include <nlohmann/json.hpp>

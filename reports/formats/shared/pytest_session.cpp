@@ -1,10 +1,7 @@
 #include "reports/formats/shared/pytest_session.hpp"
 
-#include <algorithm>
-
 #include "reports/dialects/pytest.hpp"
 #include "reports/namesakes.hpp"
-#include "util/text.hpp"
 
 namespace deflake::reports {
 namespace {

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <deque>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "reports/builder.hpp"
 #include "reports/formats/shared/summary.hpp"

@@ -1,6 +1,5 @@
 #include "reports/formats/shared/xml.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include "reports/encoding.hpp"

@@ -36,16 +36,19 @@ Decoded decode_text(std::string bytes, const std::string& unmarked) {
   auto status = U_ZERO_ERROR;
   const auto* const marked =
       ucnv_detectUnicodeSignature(bytes.data(), static_cast<std::int32_t>(bytes.size()), nullptr, &status);
-  const std::string from = marked != nullptr ? marked : unmarked;
+  // ICU knows more marks than are in use, and that of UTF-7 is plain ASCII.
+  const bool is_marked =
+      marked != nullptr && is_among(marked, {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"});
+  const std::string from = is_marked ? marked : unmarked;
   if (from == "UTF-8" && is_valid_utf8(bytes)) return {without_marks_or_nul(std::move(bytes))};
   return {without_marks_or_nul(convert(bytes, from.c_str())), from == "UTF-8"};
 }
 
 std::string to_utf8(std::string bytes) { return decode_text(std::move(bytes), "UTF-8").text; }
 
-bool is_encoding(const std::string& name) {
+bool extends_ascii(const std::string& name) {
   auto status = U_ZERO_ERROR;
-  return ucnv_countAliases(name.c_str(), &status) > 0;
+  return ucnv_countAliases(name.c_str(), &status) > 0 && convert("<?xml", name.c_str()) == "<?xml";
 }
 
 std::string without_nul(std::string text) {

@@ -14,7 +14,8 @@ Decoded decode_text(std::string bytes, const std::string& unmarked);
 
 std::string to_utf8(std::string bytes);
 
-bool is_encoding(const std::string& name);
+// Whether it names an encoding in which an XML declaration reads as it does in ASCII.
+bool extends_ascii(const std::string& name);
 
 // With U+FFFD for each NUL.
 std::string without_nul(std::string text);

@@ -88,7 +88,7 @@ std::optional<Error> refuse_binary(std::string_view bytes) {
 
 // It may be a report, so among many it must not be passed over with its failures.
 std::optional<Error> refuse_unmarked(std::string_view bytes) {
-  static const RE2 wide{R"(^\x00{0,3}(?:[\t\n\r -~]\x00(?:\x00\x00)?){4})", RE2::Latin1};
+  static const RE2 wide{R"(^\x00{0,3}(?:[\t\n\r\x1B -~]\x00(?:\x00\x00)?){4})", RE2::Latin1};
   if (!finds(wide, bytes.substr(0, 20))) return std::nullopt;
   return Error{Errc::malformed, "it is UTF-16 or UTF-32 without a byte order mark. Write it with one, or as UTF-8"};
 }

@@ -51,12 +51,17 @@ TEST_CASE("a byte order mark tells the encoding of any format, and without one n
   }
 }
 
+TEST_CASE("how a log begins does not make it pass for a stray file") {
+  CHECK(contains(refusal(widened("\x1B[1m1..1\nnot ok 1 a\n", 2, 0)), "without a byte order mark"));
+  CHECK(outline(read("+/v8/build.sh\n1..1\nnot ok 1 a+b\n")) == Lines{"F /a+b"});
+}
+
 TEST_CASE("XML is read in the encoding that it declares") {
   CHECK(outline(read(failing("\xF2\xE5\xF1\xF2", "", "windows-1251"))) == Lines{"F /тест"});
   CHECK(outline(read(failing("\x8E\x8E\x8C\xB1", "", "Shift_JIS"))) == Lines{"F /試験"});
   CHECK(outline(read(failing("5 \x80", "", "ISO-8859-1"))) == Lines{"F /5 €"});
   CHECK(outline(read(widened(failing("caf\xE9", "", "UTF-16LE"), 2, 0))) == Lines{"F /café"});
-  for (const auto* untrue : {"UTF-8", "UTF-16", "no-such-encoding"}) {
+  for (const auto* untrue : {"UTF-8", "UTF-16", "ISO-10646-UCS-2", "IBM037", "no-such-encoding"}) {
     CHECK(outline(read(failing("café", "\xFF", untrue))) == Lines{"F /café"});
     CHECK(contains(refusal(failing("caf\xE9", "", untrue)), "is not UTF-8"));
   }

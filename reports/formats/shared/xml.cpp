@@ -114,7 +114,7 @@ std::string declared_encoding(std::string_view bytes) {
   const auto found = groups<1>(declaration, bytes.substr(0, 200));
   const auto name = to_lower(found ? found->front() : "utf-8");
   // Tools declare UTF-16 or Latin-1, and write UTF-8.
-  if (finds(unicode, name) || !is_encoding(name) || is_valid_utf8(bytes)) return "UTF-8";
+  if (finds(unicode, name) || is_valid_utf8(bytes) || !extends_ascii(name)) return "UTF-8";
   // As browsers read these labels.
   return is_among(name, {"iso-8859-1", "latin1", "ascii", "us-ascii"}) ? "windows-1252" : name;
 }

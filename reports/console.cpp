@@ -1,8 +1,5 @@
 #include "reports/console.hpp"
 
-#include <re2/re2.h>
-
-#include "reports/builder.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::reports {
@@ -49,6 +46,24 @@ std::string plain_log(std::string_view text) {
     if (quoted && consume(line, ">")) consume(line, " ");
   }
   return join(lines, "\n");
+}
+
+Summary::Summary(std::string_view text) {
+  static const RE2 item{R"(^(?:(\d{1,12}) ([a-z ]+)|([a-z ]+)=(\d{1,12}))$)"};
+  for (const auto piece : split(text, ",")) {
+    const auto found = groups<4>(item, piece);
+    if (!found) continue;
+    const auto [number, word, key, value] = *found;
+    numbers_[std::string{word.empty() ? key : word}] = parse_integer(word.empty() ? value : number).value_or(0);
+  }
+}
+
+std::int64_t Summary::sum(std::initializer_list<std::string_view> words) const {
+  std::int64_t total = 0;
+  for (const auto word : words) {
+    if (const auto found = numbers_.find(word); found != numbers_.end()) total += found->second;
+  }
+  return total;
 }
 
 }  // namespace deflake::reports

@@ -1,6 +1,5 @@
 #include "reports/file.hpp"
 
-#include "reports/builder.hpp"
 #include "reports/console.hpp"
 #include "reports/encoding.hpp"
 #include "reports/formats/shared/json.hpp"

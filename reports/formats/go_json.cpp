@@ -1,6 +1,6 @@
 #include <set>
 
-#include "reports/builder.hpp"
+#include "reports/console.hpp"
 #include "reports/dialects/go.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/json.hpp"
@@ -27,8 +27,10 @@ class GoEventReader {
  public:
   explicit GoEventReader(Builder& out) : out_{out}, parser_{out.options().limits} {}
 
-  void read_line(std::string_view line, std::size_t number) {
+  void read_line(std::string_view whole) {
     static const RE2 unbuilt{R"(^FAIL\s+(\S+) \[(?:build|setup) failed\])"};
+    const auto line = trim(whole);
+    ++line_number_;
     if (!line.starts_with("{\"") && line != "{") {
       // Before Go 1.24, a build failure is plain text.
       if (const auto found = groups<1>(unbuilt, line)) fail_package(found->front(), line);
@@ -37,7 +39,7 @@ class GoEventReader {
     const auto event = parser_.parse(line);
     if (event) return read_event(*event);
     if (line.size() < 10 || line.starts_with(R"({"Time")") || contains(line, R"("Action")")) {
-      out_.refuse(parser_.explain(line, number));
+      out_.refuse(parser_.explain(line, line_number_));
     }
   }
 
@@ -146,6 +148,7 @@ class GoEventReader {
 
   Builder& out_;
   JsonParser parser_;
+  std::size_t line_number_ = 0;
   TextPool text_;
   std::map<std::string, Round, std::less<>> rounds_;
   std::vector<Execution> executions_;
@@ -159,19 +162,12 @@ bool is_go_json(std::string_view log) {
   return finds(event, log);
 }
 
-void read_go_json(std::string_view log, Builder& out) {
-  GoEventReader reader{out};
-  std::size_t number = 0;
-  while (!log.empty() && !out.refused()) reader.read_line(trim(take_line(log)), ++number);
-  reader.finish(number);
-}
-
 }  // namespace
 
 extern const Format go_format{.name = "go",
                               .dialect = {"go test", Repeats::attempts, ""},
                               .log = {.recognises = is_go_json,
-                                      .read = read_go_json,
+                                      .read = read_each_line<GoEventReader>,
                                       .sign_of_failure = {R"re((?m)^\{.*"Action": ?"fail")re"},
                                       .begins_as_json = true}};
 

@@ -1,6 +1,4 @@
 
-#include "reports/builder.hpp"
-#include "reports/console.hpp"
 #include "reports/dialects/pytest.hpp"
 #include "reports/formats/shared/pytest_session.hpp"
 #include "util/regex.hpp"
@@ -44,7 +42,7 @@ std::pair<std::string_view, std::string_view> split_summary(std::string_view tex
 
 class PytestConsoleReader {
  public:
-  explicit PytestConsoleReader(Builder& out) : out_{out} {}
+  explicit PytestConsoleReader(Builder& out) : out_{out} { out.report().abort_codes = pytest_abort_codes(); }
 
   void read_line(std::string_view whole) {
     static const RE2 heading{R"(^=+ (.+?) =+$)"};
@@ -71,7 +69,12 @@ class PytestConsoleReader {
     }
   }
 
-  bool is_cut_off() const { return sessions_ == 0 || has_header_ || !session_.entries.empty(); }
+  void finish(std::size_t lines) {
+    if (sessions_ > 0 && !has_header_ && session_.entries.empty()) return;
+    out_.refuse(Errc::malformed, fmt::format("line {}: pytest's output is cut off before its closing line, such as "
+                                             "'1 failed, 2 passed in 0.3s'. Did it crash?",
+                                             lines));
+  }
 
  private:
   enum class Part { progress, details, summary };
@@ -196,24 +199,12 @@ bool is_pytest_console(std::string_view log) {
   return finds(line, log) || finds(closing_line(), log) || finds(crash, log);
 }
 
-void read_pytest_console(std::string_view log, Builder& out) {
-  out.report().abort_codes = pytest_abort_codes();
-  PytestConsoleReader reader{out};
-  std::size_t lines = 0;
-  for (; !log.empty() && !out.refused(); ++lines) reader.read_line(take_line(log));
-  if (reader.is_cut_off()) {
-    out.refuse(Errc::malformed, fmt::format("line {}: pytest's output is cut off before its closing line, such as "
-                                            "'1 failed, 2 passed in 0.3s'. Did it crash?",
-                                            lines));
-  }
-}
-
 }  // namespace
 
 extern const Format pytest_format{.name = "pytest",
                                   .dialect = {"pytest", Repeats::attempts_in_part, advice_to_split},
                                   .log = {is_pytest_console,
-                                          read_pytest_console,
+                                          read_each_line<PytestConsoleReader>,
                                           {R"((?m)^(?:=+ )?(?:\d+ \w+, )*\d+ (?:failed|errors?)\b.* in \d[\d.]*s)"}}};
 
 }  // namespace deflake::reports

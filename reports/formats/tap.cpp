@@ -1,6 +1,6 @@
 #include <iterator>
 
-#include "reports/builder.hpp"
+#include "reports/console.hpp"
 #include "reports/dialects/node.hpp"
 #include "reports/formats/shared/durations.hpp"
 
@@ -189,17 +189,10 @@ bool is_tap(std::string_view log) {
   return finds(line, log);
 }
 
-void read_tap(std::string_view log, Builder& out) {
-  TapReader reader{out};
-  std::size_t lines = 0;
-  for (; !log.empty() && !out.refused(); ++lines) reader.read_line(take_line(log));
-  reader.finish(lines);
-}
-
 }  // namespace
 
 extern const Format tap_format{.name = "tap",
                                .dialect = {"TAP", Repeats::other_tests, "Give each test its own description"},
-                               .log = {is_tap, read_tap, {R"((?m)^not ok \d+[^#\n]*$)"}}};
+                               .log = {is_tap, read_each_line<TapReader>, {R"((?m)^not ok \d+[^#\n]*$)"}}};
 
 }  // namespace deflake::reports

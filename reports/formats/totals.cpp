@@ -1,6 +1,5 @@
 
-#include "reports/builder.hpp"
-#include "reports/formats/shared/summary.hpp"
+#include "reports/console.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::reports {

@@ -1,7 +1,5 @@
 
-#include "reports/builder.hpp"
 #include "reports/console.hpp"
-#include "reports/formats/shared/summary.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::reports {
@@ -89,7 +87,12 @@ class UnittestReader {
     }
   }
 
-  bool is_cut_off() const { return sessions_ == 0 || session_.ran || !session_.tests.empty(); }
+  void finish(std::size_t lines) {
+    if (sessions_ > 0 && !session_.ran && session_.tests.empty()) return;
+    out_.refuse(
+        Errc::malformed,
+        fmt::format("line {}: unittest's output is cut off before its 'Ran N tests' and 'OK' or 'FAILED'", lines));
+  }
 
  private:
   void read_progress(std::string_view line) {
@@ -164,22 +167,11 @@ bool is_unittest_console(std::string_view log) {
   return finds(line, log);
 }
 
-void read_unittest_console(std::string_view log, Builder& out) {
-  UnittestReader reader{out};
-  std::size_t lines = 0;
-  for (; !log.empty() && !out.refused(); ++lines) reader.read_line(take_line(log));
-  if (reader.is_cut_off()) {
-    out.refuse(
-        Errc::malformed,
-        fmt::format("line {}: unittest's output is cut off before its 'Ran N tests' and 'OK' or 'FAILED'", lines));
-  }
-}
-
 }  // namespace
 
 extern const Format unittest_format{
     .name = "unittest",
     .dialect = {"unittest", Repeats::attempts_in_part, advice_to_split},
-    .log = {is_unittest_console, read_unittest_console, {R"((?m)^Ran \d+ tests? in \S+\s+FAILED \()"}}};
+    .log = {is_unittest_console, read_each_line<UnittestReader>, {R"((?m)^Ran \d+ tests? in \S+\s+FAILED \()"}}};
 
 }  // namespace deflake::reports

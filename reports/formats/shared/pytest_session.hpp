@@ -2,8 +2,7 @@
 
 #include <deque>
 
-#include "reports/builder.hpp"
-#include "reports/formats/shared/summary.hpp"
+#include "reports/console.hpp"
 
 namespace deflake::reports {
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "client/options.hpp"
-#include "runners/plan.hpp"
+#include "runners/runner.hpp"
 
 // Other programs, started directly and never through a shell. POSIX only.
 namespace deflake::client {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "client/files.hpp"
 #include "client/invocation.hpp"
-#include "client/process.hpp"
-#include "runners/runner.hpp"
 
 namespace deflake::client {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runners/plan.hpp"
+#include "runners/runner.hpp"
 
 namespace deflake::runners {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runners/plan.hpp"
 #include "runners/runner.hpp"
 
 // What a test command's words say.

@@ -27,9 +27,6 @@ DEFLAKE_RUNNERS(DEFLAKE_DECLARE)
 // Those that the client can drive.
 std::span<const Runner> all();
 
-// Those whose reports are read, and that it cannot drive. They have no name, `plan` or `skip_list`.
-std::span<const Runner> undriven();
-
 // "pytest, gtest, …"
 std::string names();
 

@@ -3,7 +3,6 @@
 
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"
-#include "runners/runner.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::runners::go {

@@ -1,7 +1,6 @@
 
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"
-#include "runners/runner.hpp"
 
 namespace deflake::runners::gtest {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "runners/plan.hpp"
-#include "util/error.hpp"
+#include "runners/runner.hpp"
 
 // What Maven and Gradle share.
 namespace deflake::runners {

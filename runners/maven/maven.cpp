@@ -2,7 +2,6 @@
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"
 #include "runners/maven/java.hpp"
-#include "runners/runner.hpp"
 
 namespace deflake::runners::maven {
 namespace {

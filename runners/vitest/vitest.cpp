@@ -1,6 +1,5 @@
 
 #include "runners/jest/titles.hpp"
-#include "runners/runner.hpp"
 
 namespace deflake::runners::vitest {
 namespace {

@@ -81,6 +81,17 @@ class Command {
   std::shared_ptr<std::vector<CLI::Option*>> settings_ = std::make_shared<std::vector<CLI::Option*>>();
 };
 
+// Each adds the commands of the file of its name, with their flags.
+void add_serve(Command& program);  // The client-only build has no_serve.cpp instead.
+void add_run(Command& program);
+void add_upload(Command& program);
+void add_repeat(Command& program);
+void add_stress(Command& program);
+void add_check(Command& program);
+void add_quarantine(Command& program);
+void add_owners(Command& program);
+void add_token(Command& program);
+
 // Does the work of the command that the arguments name, and returns the exit code.
 int run_command_line(int argc, char** argv, void (*add_commands)(Command& program));
 

@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "cli/commands.hpp"
+#include "cli/command.hpp"
 
 int main(int argc, char** argv) {
   using namespace deflake::cli;

@@ -10,12 +10,10 @@ using client::Colour;
 using client::say;
 using client::say_error;
 using client::say_note;
+using client::say_table;
 using client::say_warning;
 using client::title_of;
 using wire::Json;
-
-// In columns; the first row is the heading.
-void say_table(const std::vector<std::vector<std::string>>& rows);
 
 // In ASCII, since it may come from anywhere.
 inline void say_json(const Json& json) { fmt::print("{}\n", ascii_json_text(json, 2)); }
@@ -31,7 +29,10 @@ inline void show_warnings(const Json& answer) {
 
 // The server's answer, unless that is an error.
 inline Result<Json> ask(client::Connection& connection, const client::Request& request) {
-  return connection.call(request).map([](const std::string& body) { return Json::parse(body); });
+  const auto reply = connection.send(request);
+  if (reply.ok()) return Json::parse(reply.body);
+  if (reply.status == 0) return fail(Errc::invalid, "cannot reach {}: {}", connection.server(), reply.error);
+  return fail(Errc::invalid, "{}", reply.error);
 }
 
 }  // namespace deflake::cli

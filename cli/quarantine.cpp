@@ -1,10 +1,7 @@
 
 
-#include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
-#include "client/connection.hpp"
-#include "client/naming.hpp"
 
 namespace deflake::cli {
 namespace {

@@ -1,5 +1,4 @@
 
-#include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
 #include "cli/verdict.hpp"

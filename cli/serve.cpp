@@ -1,6 +1,5 @@
 #include "server/serve.hpp"
 
-#include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "service/database.hpp"
 

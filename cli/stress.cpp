@@ -1,6 +1,5 @@
 #include "client/stress.hpp"
 
-#include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
 

@@ -1,4 +1,3 @@
-#include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
 #include "cli/verdict.hpp"

@@ -104,11 +104,4 @@ Reply Connection::send(const Request& request, double share) {
   }
 }
 
-Result<std::string> Connection::call(const Request& request) {
-  auto reply = send(request);
-  if (reply.ok()) return std::move(reply.body);
-  return fail(Errc::invalid, "{}",
-              reply.status == 0 ? fmt::format("cannot reach {}: {}", server_, reply.error) : reply.error);
-}
-
 }  // namespace deflake::client

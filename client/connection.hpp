@@ -1,9 +1,18 @@
 #pragma once
 
-#include "client/options.hpp"
 #include "model/runs/parameters.hpp"
 
 namespace deflake::client {
+
+// How to reach the server, and where to keep things for when it is down. Empty text stands for the default.
+struct Options {
+  std::string server;
+  std::string project;
+  std::string token;
+  std::string cacert;
+  std::string cache_dir;
+  double timeout = 10;
+};
 
 struct Request {
   std::string method = "GET";
@@ -32,9 +41,6 @@ class Connection {
 
   // Retries with backoff, using at most this share of the time that is left. Only an answer in JSON is ok.
   Reply send(const Request& request, double share = 1);
-
-  // The body of an answer that is ok.
-  Result<std::string> call(const Request& request);
 
   const std::string& server() const { return server_; }
   const std::string& project() const { return project_; }

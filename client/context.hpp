@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "client/connection.hpp"
 #include "client/files.hpp"
-#include "client/options.hpp"
 
 // Finds what the flags leave out, from the CI system, from git and from the environment.
 namespace deflake::client {

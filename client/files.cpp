@@ -153,14 +153,4 @@ std::string random_key() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", device(), device(), device(), device());
 }
 
-Scratch::Scratch() : path_{fs::absolute(fs::temp_directory_path()) / ("deflake-" + random_key())} {
-  fs::create_directory(path_);
-  fs::permissions(path_, fs::perms::owner_all);
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 }  // namespace deflake::client

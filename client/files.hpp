@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "client/options.hpp"
 #include "model/runs/report.hpp"
 
 namespace deflake::client {
 
 namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
 
 struct File {
   std::string name;
@@ -33,19 +33,5 @@ std::string pack(const std::vector<File>& files);
 Result<Report> read_files(const std::vector<File>& files, const Parameters& run);
 
 std::string random_key();
-
-// A private folder, removed afterwards.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
 
 }  // namespace deflake::client

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "client/files.hpp"
 #include "client/process.hpp"
 
 namespace deflake::client {

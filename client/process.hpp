@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-#include "client/options.hpp"
+#include "client/files.hpp"
 #include "runners/runner.hpp"
 
 // Other programs, started directly and never through a shell. POSIX only.

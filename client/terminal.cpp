@@ -29,6 +29,10 @@ void write_line(std::FILE* stream, std::string_view line, Colour colour) {
   std::fflush(stream);
 }
 
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0) != 0x80; });
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -60,6 +64,25 @@ void say_warning(std::string_view line) {
   write_line(stderr, fmt::format("deflake: warning: {}", line), Colour::yellow);
 }
 void say_error(std::string_view line) { write_line(stderr, fmt::format("deflake: {}", line), Colour::red); }
+
+void say_table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], std::min<std::size_t>(width_of(printable(row[column])), 70));
+    }
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const auto cell = printable(row[column]);
+      line += cell;
+      if (column + 1 < row.size()) line.append(widths[column] + 2 - std::min(width_of(cell), widths[column]), ' ');
+    }
+    say(line);
+  }
+}
 
 std::string title_of(std::string_view suite, std::string_view name) { return join_present({suite, name}, "::"); }
 

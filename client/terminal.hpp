@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // All that the client prints goes through here, since most of it is other people's text.
 namespace deflake::client {
@@ -20,6 +21,9 @@ void say(std::string_view line, Colour colour = Colour::none);
 void say_note(std::string_view line);
 void say_warning(std::string_view line);
 void say_error(std::string_view line);
+
+// In columns; the first row is the heading.
+void say_table(const std::vector<std::vector<std::string>>& rows);
 
 // "suite::name", or the name alone.
 std::string title_of(std::string_view suite, std::string_view name);

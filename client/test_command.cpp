@@ -11,6 +11,22 @@
 namespace deflake::client {
 namespace {
 
+// A private folder, removed afterwards.
+struct Scratch {
+  Scratch() {
+    fs::create_directory(path);
+    fs::permissions(path, fs::perms::owner_all);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  const fs::path path = fs::absolute(fs::temp_directory_path()) / ("deflake-" + random_key());
+};
+
 class ThisMachine final : public runners::Machine {
  public:
   std::string variable(const std::string& name) const override { return client::variable(name); }
@@ -73,10 +89,10 @@ Result<Invocation> TestCommand::invoke(const runners::Selection& selection,
   const Scratch scratch;
   auto plan = runner_ == nullptr
                   ? runners::Plan{{{words_}}}
-                  : runner_->plan({words_, runner_word_, selection, scratch.path(), reports_.empty(), ThisMachine{}});
+                  : runner_->plan({words_, runner_word_, selection, scratch.path, reports_.empty(), ThisMachine{}});
   if (!plan) return fail(plan.error());
   plan->reports.insert(plan->reports.end(), reports_.begin(), reports_.end());
-  auto done = carry_out(*plan, scratch.path(), background);
+  auto done = carry_out(*plan, scratch.path, background);
   auto& problems = done.problems;
   if (has_reports() && (reports_.empty() ? done.files : done.in_workspace).empty() && problems.empty())
     problems.push_back(

@@ -26,16 +26,18 @@ Result<std::pair<client::TestCommand, Parameters>> prepare(const RepeatOptions& 
 }
 
 // Returns whether the runs were sound, whatever their tests did.
-Result<bool> repeat_and_upload(client::Repeater& repeater, const client::Session& session, double minutes) {
-  if (const auto done = repeater.repeat(minutes); !done) return fail(done.error());
-  for (const auto& [test, wanted, counts, missing] : repeater.goals()) {
+Result<bool> repeat_and_upload(const client::TestCommand& command, client::Session& session,
+                               std::span<detectors::PassGoal> goals, bool alone, double minutes) {
+  const auto results = client::repeat_tests(command, session.run, goals, alone, minutes);
+  if (!results) return fail(results.error());
+  for (const auto& [test, wanted, counts, missing] : goals) {
     const auto tried = fmt::format("{} passed, {} failed, of {} wanted", counts.passed, counts.failed, wanted);
     say(fmt::format("{}: {}", title_of(test.suite, test.name), missing ? "not run by this command" : tried),
         counts.failed > 0 ? Colour::red
         : missing         ? Colour::none
                           : Colour::green);
   }
-  const auto answer = repeater.upload();
+  const auto answer = client::upload_repeats(session, *results, alone);
   if (!answer) return fail(Errc::invalid, "{}", answer.error().detail);
   for (std::size_t index = 0; index < answer->decisions.size(); ++index)
     say("decided: " + describe_decision(*answer, index));
@@ -48,9 +50,9 @@ Result<int> rerun_disabled(const RepeatOptions& options) {
   if (!prepared) return fail(prepared.error());
   client::Session session{options.server, prepared->second};
   if (!session.list()) return success;
-  client::Repeater repeater{prepared->first, session, detectors::goals_for_release(*session.list()), true};
-  if (repeater.goals().empty()) say(fmt::format("No test is disabled on {}", session.run["platform"]));
-  const auto sound = repeat_and_upload(repeater, session, options.budget_minutes);
+  auto goals = detectors::goals_for_release(*session.list());
+  if (goals.empty()) say(fmt::format("No test is disabled on {}", session.run["platform"]));
+  const auto sound = repeat_and_upload(prepared->first, session, goals, true, options.budget_minutes);
   if (!sound) return fail(sound.error());
   return client::stop_signal() != 0 ? 128 + client::stop_signal() : *sound ? success : failure;
 }
@@ -64,16 +66,15 @@ Result<int> prove(const RepeatOptions& options) {
   const auto entry = client::find_entry(*list, options.test, session.run["platform"]);
   if (!entry) return fail(entry.error());
   const auto number = (*entry)->listing.number();
-  const auto terms = detectors::terms_of_proof(**entry, list->settings);
+  auto terms = detectors::terms_of_proof(**entry, list->settings);
   if (!terms.alone)
     say_note("this test was never seen to fail alone, so only runs of the whole command can prove its fix");
   session.run["fixes"] = join_present({session.run["fixes"], std::to_string(number)}, ",");
 
-  client::Repeater repeater{prepared->first, session, {terms.goal}, terms.alone};
-  const auto sound = repeat_and_upload(repeater, session, options.budget_minutes);
+  const auto sound = repeat_and_upload(prepared->first, session, {&terms.goal, 1}, terms.alone, options.budget_minutes);
   if (!sound) return fail(sound.error());
-  if (const auto& goal = repeater.goals().front(); !*sound || !goal.is_met()) {
-    say(goal.counts.failed > 0 ? "Not proven: it still fails" : "Not proven: it has not passed often enough",
+  if (!*sound || !terms.goal.is_met()) {
+    say(terms.goal.counts.failed > 0 ? "Not proven: it still fails" : "Not proven: it has not passed often enough",
         Colour::red);
     return failure;
   }

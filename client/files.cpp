@@ -33,41 +33,36 @@ bool is_named_like_report(const fs::path& path) {
                                                         ".txt", ".out", ".zip", ".gz", ".tgz", ".tar"});
 }
 
-class Finder {
- public:
-  void match(const fs::path& at, std::span<const std::string> rest, bool in_folder) {
-    std::error_code ignored;
-    if (rest.empty() && fs::is_directory(at, ignored)) {
-      static const Words everything{"**", "*"};
-      if (!in_folder) match(at, everything, true);
-    } else if (rest.empty()) {
-      if (fs::exists(at, ignored) && (!in_folder || is_named_like_report(at))) found.insert(at.lexically_normal());
-    } else if (rest.front() == "**") {
-      match(at, rest.subspan(1), in_folder);
-      if (rest.size() > 1) descend(at, rest, in_folder);
-    } else if (rest.front().find_first_of("*?[") == std::string::npos) {
-      match(at / rest.front(), rest.subspan(1), in_folder);
-    } else {
-      for (const auto& entry : entries_of(at)) {
-        const auto name = entry.path().filename();
-        if (fnmatch(rest.front().c_str(), name.c_str(), FNM_PERIOD) == 0) match(at / name, rest.subspan(1), in_folder);
-      }
-    }
-  }
+bool is_searched_folder(const fs::directory_entry& entry) {
+  std::error_code ignored;
+  return !is_among(entry.path().filename().string(), {".git", "node_modules"}) && !entry.is_symlink(ignored) &&
+         entry.is_directory(ignored);
+}
 
-  std::set<fs::path> found;
-
- private:
-  void descend(const fs::path& at, std::span<const std::string> rest, bool in_folder) {
+// `rest` is the pattern's parts below `at`.
+void add_matches(std::set<fs::path>& found, const fs::path& at, std::span<const std::string> rest, bool in_folder) {
+  std::error_code ignored;
+  if (rest.empty() && fs::is_directory(at, ignored)) {
+    static const Words everything{"**", "*"};
+    if (!in_folder) add_matches(found, at, everything, true);
+  } else if (rest.empty()) {
+    if (fs::exists(at, ignored) && (!in_folder || is_named_like_report(at))) found.insert(at.lexically_normal());
+  } else if (rest.front() == "**") {
+    add_matches(found, at, rest.subspan(1), in_folder);
+    if (rest.size() == 1) return;
     for (const auto& entry : entries_of(at)) {
-      const auto name = entry.path().filename().string();
-      std::error_code ignored;
-      if (is_among(name, {".git", "node_modules"}) || entry.is_symlink(ignored) || !entry.is_directory(ignored))
-        continue;
-      match(at / name, rest, in_folder);
+      if (is_searched_folder(entry)) add_matches(found, at / entry.path().filename(), rest, in_folder);
+    }
+  } else if (rest.front().find_first_of("*?[") == std::string::npos) {
+    add_matches(found, at / rest.front(), rest.subspan(1), in_folder);
+  } else {
+    for (const auto& entry : entries_of(at)) {
+      const auto name = entry.path().filename();
+      if (fnmatch(rest.front().c_str(), name.c_str(), FNM_PERIOD) == 0)
+        add_matches(found, at / name, rest.subspan(1), in_folder);
     }
   }
-};
+}
 
 Result<std::string> read_stream(std::istream& stream, const std::string& name) {
   std::string bytes;
@@ -84,14 +79,14 @@ Result<std::string> read_stream(std::istream& stream, const std::string& name) {
 }  // namespace
 
 std::vector<fs::path> find_files(const std::string& pattern) {
-  Finder finder;
+  std::set<fs::path> found;
   if (std::error_code ignored; fs::exists(pattern, ignored)) {
-    finder.match(pattern, {}, false);
+    add_matches(found, pattern, {}, false);
   } else if (!pattern.empty()) {
     const fs::path path{pattern};
-    finder.match({}, Words{path.begin(), path.end()}, false);
+    add_matches(found, {}, Words{path.begin(), path.end()}, false);
   }
-  return {finder.found.begin(), finder.found.end()};
+  return {found.begin(), found.end()};
 }
 
 Result<std::string> read_bytes(const fs::path& path) {

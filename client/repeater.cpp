@@ -3,61 +3,65 @@
 #include "client/terminal.hpp"
 
 namespace deflake::client {
+namespace {
 
-Result<void> Repeater::repeat(double minutes) {
-  using Seconds = std::chrono::duration<double>;
-  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds{minutes * 60});
-  const auto total = left();
-  ProgressBar progress{"execution", total};
-  for (std::int64_t repeats = 1; repeats > 0 && left() > 0 && stop_signal() == 0 && !results_.has_problems();) {
-    const auto start = Clock::now();
-    const auto in_time = round(repeats, deadline);
-    if (!in_time) return fail(in_time.error());
-    if (left() > 0) progress.show(total - left());
-    if (!*in_time) break;
-    repeats =
-        detectors::repeats_of_next_round(repeats, Seconds{Clock::now() - start}.count(),
-                                         Seconds{deadline - Clock::now()}.count(), alone_ && command_.repeats_tests());
-  }
-  return {};
-}
-
-Result<wire::Answer> Repeater::upload() {
-  if (results_.empty()) return wire::Answer{};
-  session_.run["partial"] = "true";
-  session_.run["isolated"] = alone_ ? "true" : "false";
-  session_.run.erase("shard");
-  return session_.submit({results_.file()});
-}
-
-std::int64_t Repeater::left() const {
+std::int64_t passes_left(std::span<const detectors::PassGoal> goals) {
   std::int64_t sum = 0;
-  for (const auto& goal : goals_) sum += goal.left();
+  for (const auto& goal : goals) sum += goal.left();
   return sum;
 }
 
-// Returns whether it ended in time.
-Result<bool> Repeater::round(std::int64_t repeats, Clock::time_point deadline) {
+runners::Selection select_open(std::span<const detectors::PassGoal> goals, std::int64_t repeats) {
   runners::Selection selection{runners::Selection::Mode::only, {}, repeats};
-  for (const auto& goal : goals_) {
+  for (const auto& goal : goals) {
     if (goal.left() == 0) continue;
     selection.tests.push_back(goal.test);
     selection.repeat = std::min(selection.repeat, goal.left());
   }
-  const auto invocation = command_.invoke(alone_ ? selection : runners::Selection{}, deadline);
-  if (!invocation) return fail(invocation.error());
-  if (invocation->timed_out) say_warning("the time budget ran out");
-  if (invocation->timed_out || stop_signal() != 0) return false;
-  const auto report = invocation->read(session_.run);
-  detectors::count_round(goals_, report);
-  if (report.problems.empty()) {
-    const auto names = detectors::names_of_tests(selection.tests);
-    results_.add(report, alone_, &names);
-  } else if (!detectors::matched_no_test(report, invocation->exit_code, !invocation->files.empty())) {
-    results_.add_problems(report.problems);
-    std::fputs(invocation->output.c_str(), stderr);
+  return selection;
+}
+
+}  // namespace
+
+Result<Supplement> repeat_tests(const TestCommand& command, const Parameters& run, std::span<detectors::PassGoal> goals,
+                                bool alone, double minutes) {
+  using Seconds = std::chrono::duration<double>;
+  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds{minutes * 60});
+  const auto total = passes_left(goals);
+  ProgressBar progress{"execution", total};
+  Supplement results;
+  for (std::int64_t repeats = 1;
+       repeats > 0 && passes_left(goals) > 0 && stop_signal() == 0 && !results.has_problems();) {
+    const auto start = Clock::now();
+    const auto selection = select_open(goals, repeats);
+    const auto invocation = command.invoke(alone ? selection : runners::Selection{}, deadline);
+    if (!invocation) return fail(invocation.error());
+    if (invocation->timed_out) say_warning("the time budget ran out");
+    if (invocation->timed_out || stop_signal() != 0) break;
+
+    const auto report = invocation->read(run);
+    detectors::count_round(goals, report);
+    if (report.problems.empty()) {
+      const auto names = detectors::names_of_tests(selection.tests);
+      results.add(report, alone, &names);
+    } else if (!detectors::matched_no_test(report, invocation->exit_code, !invocation->files.empty())) {
+      results.add_problems(report.problems);
+      std::fputs(invocation->output.c_str(), stderr);
+    }
+    if (const auto left = passes_left(goals); left > 0) progress.show(total - left);
+    repeats =
+        detectors::repeats_of_next_round(repeats, Seconds{Clock::now() - start}.count(),
+                                         Seconds{deadline - Clock::now()}.count(), alone && command.repeats_tests());
   }
-  return true;
+  return results;
+}
+
+Result<wire::Answer> upload_repeats(Session& session, const Supplement& results, bool alone) {
+  if (results.empty()) return wire::Answer{};
+  session.run["partial"] = "true";
+  session.run["isolated"] = alone ? "true" : "false";
+  session.run.erase("shard");
+  return session.submit({results.file()});
 }
 
 }  // namespace deflake::client

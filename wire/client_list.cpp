@@ -1,11 +1,9 @@
 #include "wire/client_list.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "model/object_reader.hpp"
 #include "model/projects/settings_json.hpp"
-#include "util/json.hpp"
 #include "util/names.hpp"
+#include "wire/json.hpp"
 
 namespace deflake::wire {
 namespace {
@@ -21,8 +19,7 @@ Test test_from(const nlohmann::json& in) {
 
 nlohmann::json flake_json(const FlakeProfile& flake) {
   auto signatures = nlohmann::json::array();
-  for (const auto id : flake.signatures)
-    signatures.push_back(fmt::format("{:016x}", static_cast<std::uint64_t>(id.value)));
+  for (const auto id : flake.signatures) signatures.push_back(hex(id));
   const auto worst = flake.worst.value_or(Mismatch{});
   return {{"signatures", signatures},
           {"failed_retries", flake.failed_retries},
@@ -33,8 +30,8 @@ nlohmann::json flake_json(const FlakeProfile& flake) {
 
 FlakeProfile flake_from(const nlohmann::json& in) {
   FlakeProfile flake{.failed_retries = in.at("failed_retries"), .recoveries = in.at("recoveries")};
-  for (const auto& hex : in.at("signatures")) {
-    flake.signatures.insert(static_cast<SignatureId>(std::stoull(hex.get<std::string>(), nullptr, 16)));
+  for (const auto& digits : in.at("signatures")) {
+    flake.signatures.insert(static_cast<SignatureId>(std::stoull(digits.get<std::string>(), nullptr, 16)));
   }
   flake.worst = Mismatch{.non_finite = in.at("non_finite")};
   if (const auto& absolute = in.at("worst_absolute"); absolute.is_number())

@@ -1,7 +1,5 @@
 #include "wire/pytorch.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "model/object_reader.hpp"
 #include "model/pytorch/naming.hpp"
 #include "model/runs/parameters.hpp"

@@ -10,8 +10,20 @@ struct OwnersOptions : AskOptions {
   std::string root;
 };
 
+// Where GitHub and GitLab look, from this folder or the nearest above it that has one.
+Result<std::string> find_code_owners() {
+  for (auto folder = std::filesystem::current_path();; folder = folder.parent_path()) {
+    for (const auto* within : {".github", ".", "docs", ".gitlab"}) {
+      if (const auto path = folder / within / "CODEOWNERS"; std::filesystem::is_regular_file(path))
+        return path.lexically_normal().string();
+    }
+    if (std::filesystem::exists(folder / ".git") || folder == folder.parent_path())
+      return fail(Errc::not_found, "there is no CODEOWNERS here, nor in .github, docs or .gitlab. Name the file");
+  }
+}
+
 Result<int> upload_owners(const OwnersOptions& options) {
-  const auto path = options.file.empty() ? client::find_code_owners() : options.file;
+  const auto path = options.file.empty() ? find_code_owners() : options.file;
   if (!path) return fail(path.error());
   auto content = client::read_bytes(*path);
   if (!content) return fail(content.error());

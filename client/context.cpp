@@ -97,15 +97,4 @@ fs::path cache_folder(const Options& options) {
   return ".deflake-cache";
 }
 
-Result<std::string> find_code_owners() {
-  for (auto folder = fs::current_path();; folder = folder.parent_path()) {
-    for (const auto* within : {".github", ".", "docs", ".gitlab"}) {
-      if (const auto path = folder / within / "CODEOWNERS"; fs::is_regular_file(path))
-        return path.lexically_normal().string();
-    }
-    if (fs::exists(folder / ".git") || folder == folder.parent_path())
-      return fail(Errc::not_found, "there is no CODEOWNERS here, nor in .github, docs or .gitlab. Name the file");
-  }
-}
-
 }  // namespace deflake::client

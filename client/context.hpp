@@ -15,7 +15,4 @@ Result<Parameters> describe_run(Parameters run, const std::function<std::string(
 std::string project_name(const Options& options);
 fs::path cache_folder(const Options& options);
 
-// Where GitHub and GitLab look, from this folder or the nearest above it that has one.
-Result<std::string> find_code_owners();
-
 }  // namespace deflake::client

@@ -35,6 +35,11 @@ inline Json reference_to(const Test& test) {
   return {{"test_id", or_null(test.id)}, {"suite", test.suite}, {"name", test.name}};
 }
 
+inline Json joined(Json first, const Json& second) {
+  first.update(second);
+  return first;
+}
+
 template <class Items, class Make>
 Json array_of(const Items& items, Make make) {
   auto json = Json::array();

@@ -12,11 +12,6 @@ Json share(std::int64_t part, std::int64_t whole) {
   return whole == 0 ? Json{} : Json(static_cast<double>(part) / static_cast<double>(whole));
 }
 
-Json joined(Json first, const Json& second) {
-  first.update(second);
-  return first;
-}
-
 Json harm_json(const Harm& harm) {
   return {{"flaky_failures", harm.flaky_failures},
           {"builds_failed", harm.builds_failed},
@@ -120,6 +115,16 @@ Json numeric_json(const NumericAdvice& numeric) {
                          {"tolerance", tolerance_json(here.tolerance)},
                          {"mismatches", array_of(here.seen, point_json)}};
            })}};
+}
+
+// "2,661 tests, 12 failures, 7 errors".
+std::string describe(const FileCounts& counts) {
+  const auto part = [](std::int64_t count, std::string_view noun) {
+    return count == 0 ? "" : fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+  };
+  if (counts.tests == 0 && counts.failed() == 0) return "not run";
+  return join_present({part(counts.tests, "test"), part(counts.failures, "failure"), part(counts.errors, "error")},
+                      ", ");
 }
 
 Json cell_json(const Side& side, const FileCounts& counts) {
@@ -244,15 +249,6 @@ std::string to_json(const Comparison& comparison, const Links& /*links*/) {
                {"folders", array_of(comparison.folders, file_json)},
                {"files", array_of(comparison.files, file_json)},
                {"markdown", to_markdown(comparison)}});
-}
-
-std::string describe(const FileCounts& counts) {
-  const auto part = [](std::int64_t count, std::string_view noun) {
-    return count == 0 ? "" : fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
-  };
-  if (counts.tests == 0 && counts.failed() == 0) return "not run";
-  return join_present({part(counts.tests, "test"), part(counts.failures, "failure"), part(counts.errors, "error")},
-                      ", ");
 }
 
 std::string to_markdown(const Comparison& comparison) {

@@ -14,8 +14,6 @@ std::string to_json(const Ranking& ranking, const Links& links);
 std::string to_json(const TestHistory& history, const Links& links);
 std::string to_json(const Comparison& comparison, const Links& links);
 
-// "2,661 tests, 12 failures, 7 errors".
-std::string describe(const FileCounts& counts);
 std::string to_markdown(const Comparison& comparison);
 
 }  // namespace deflake::wire

@@ -59,11 +59,7 @@ class Writer {
             {"revoked", or_null(token.revoked)}};
   }
 
-  Json operator()(const NewToken& made) const {
-    auto json = (*this)(made.token);
-    json["token"] = made.secret;
-    return json;
-  }
+  Json operator()(const NewToken& made) const { return joined((*this)(made.token), {{"token", made.secret}}); }
 
   Json operator()(const Sample& sample) const { return {{"message", sample.message}, {"trace", sample.trace}}; }
 
@@ -108,8 +104,7 @@ class Writer {
   }
 
   Json operator()(const HeldQuarantine& held) const {
-    Json json{{"id", held.id}};
-    json.update(reference_to(held.test));
+    auto json = joined({{"id", held.id}}, reference_to(held.test));
     auto& platforms = json["waiting"] = Json::array();
     for (const auto& [platform, hold] : held.platforms) {
       platforms.push_back({{"platform", platform},
@@ -181,8 +176,7 @@ class Writer {
   }
 
   Json operator()(const Listing& listing) const {
-    Json json{{"id", listing.id}, {"match", name_of(listing.match)}};
-    json.update(reference_to(listing.test));
+    auto json = joined({{"id", listing.id}, {"match", name_of(listing.match)}}, reference_to(listing.test));
     json.update({{"file", or_null(listing.test.file)},
                  {"open", listing.is_open()},
                  {"platforms", listing.platforms()},
@@ -208,10 +202,7 @@ class Writer {
   }
 
   Json operator()(const ListChange& change) const {
-    auto json = (*this)(change.listing);
-    json["decisions"] = (*this)(change.decisions);
-    json["warnings"] = change.warnings;
-    return json;
+    return joined((*this)(change.listing), {{"decisions", (*this)(change.decisions)}, {"warnings", change.warnings}});
   }
 
   Json operator()(const Decision& decision) const {

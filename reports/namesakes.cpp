@@ -3,7 +3,6 @@
 #include <set>
 
 #include "reports/builder.hpp"
-#include "reports/name_set.hpp"
 
 namespace deflake::reports {
 

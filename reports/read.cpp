@@ -91,9 +91,8 @@ Result<Report> read_body(std::string body, const ReadOptions& options) {
     if (!plain) return fail(plain.error());
     body = std::move(*plain);
   }
-  if (is_gzip(body) || is_archive(body)) {
-    return is_gzip(body) ? fail(Errc::unsupported, "it is compressed twice") : Unpacker{options}.read_packed(body);
-  }
+  if (is_gzip(body)) return fail(Errc::unsupported, "it is compressed twice");
+  if (is_archive(body)) return Unpacker{options}.read_packed(body);
   if (const auto boundary = multipart_boundary(body, options.content_type)) {
     return Unpacker{options}.read_form(body, *boundary);
   }

@@ -70,17 +70,17 @@ bool is_quiet_log(std::string_view name, const Digest& digest) {
 Result<void> Merger::add(const std::string& name, const Digest& digest, Result<FileReport> file) {
   digests_.push_back(digest);
   if (file) return add_report(name, std::move(*file));
-  if (file.error().code == Errc::too_large) return fail(Errc::too_large, "{}: {}", quote(name), file.error().detail);
-  add_unread(name, digest, file.error());
+  const Error error{file.error().code, fmt::format("{}: {}", quote(name), file.error().detail)};
+  if (error.code == Errc::too_large) return fail(error);
+  if (is_quiet_log(name, digest)) {
+    ignored_.push_back(quote(name) + ": it is empty");
+  } else if (error.code == Errc::unsupported) {
+    ignored_.push_back(error.detail);
+  } else {
+    if (!damage_) damage_ = error;
+    add_note(merged_.problems, "A report could not be read. " + error.detail);
+  }
   return {};
-}
-
-void Merger::add_unread(const std::string& name, const Digest& digest, const Error& error) {
-  const auto note = fmt::format("{}: {}", quote(name), error.detail);
-  if (is_quiet_log(name, digest)) return ignored_.push_back(quote(name) + ": it is empty");
-  if (error.code == Errc::unsupported) return ignored_.push_back(note);
-  if (!damage_) damage_ = Error{error.code, note};
-  add_note(merged_.problems, "A report could not be read. " + note);
 }
 
 Result<void> Merger::add_parameter(const std::string& name, const std::string& value) {

@@ -18,7 +18,6 @@ class Merger {
 
  private:
   Result<void> add_report(const std::string& name, FileReport file);
-  void add_unread(const std::string& name, const Digest& digest, const Error& error);
 
   const Limits& limits_;
   Report merged_;

@@ -1,7 +1,6 @@
 #include "reports/dialects/pytest.hpp"
 
 #include "reports/dialects/dialect.hpp"
-#include "reports/name_set.hpp"
 #include "reports/namesakes.hpp"
 
 namespace deflake::reports {

@@ -6,9 +6,20 @@
 namespace deflake::reports {
 namespace {
 
+// A member that may be absent.
+using JsonField = simdjson::simdjson_result<Json>;
+
+std::vector<Json> elements_in(JsonField field) {
+  std::vector<Json> elements;
+  if (simdjson::dom::array array; field.get(array) == simdjson::SUCCESS) {
+    for (const auto element : array) elements.push_back(element);
+  }
+  return elements;
+}
+
 std::string suite_of(Json test) {
   std::vector<std::string_view> names;
-  for (const auto name : array_member(test, "suite")) {
+  for (const auto name : elements_in(test["suite"])) {
     if (name.is_string()) names.push_back(name.get_string().value());
   }
   const auto suite = names.empty() ? std::string{string_member(test, "suite")} : join(names, " > ");
@@ -17,9 +28,10 @@ std::string suite_of(Json test) {
   return join_present({contains(suite, file) ? "" : file, suite}, " > ");
 }
 
-std::int64_t integer_member(Json object, std::string_view key) {
-  const auto value = member(object, key);
-  return parse_integer(value ? scalar_text(*value).value_or("") : "").value_or(-1);
+std::int64_t integer_in(JsonField field) {
+  Json value;
+  if (field.get(value) != simdjson::SUCCESS) return -1;
+  return parse_integer(scalar_text(value).value_or("")).value_or(-1);
 }
 
 void describe(Execution& execution, Json attempt) {
@@ -32,8 +44,8 @@ void describe(Execution& execution, Json attempt) {
 
 // Some reporters list the final attempt in retryAttempts too, so `retries` decides where it is given.
 void add_retries(Execution earlier, Json test, Builder& out) {
-  const auto attempts = array_member(test, "retryAttempts");
-  auto retries = integer_member(test, "retries");
+  const auto attempts = elements_in(test["retryAttempts"]);
+  auto retries = integer_in(test["retries"]);
   if (retries < 0) {
     retries =
         std::ranges::count_if(attempts, [](Json attempt) { return string_member(attempt, "status") == "failed"; });
@@ -75,11 +87,9 @@ bool is_ctrf(Json document) {
 
 void read_ctrf(Json document, Builder& out) {
   if (!document["results"]["tests"].is_array()) return out.refuse(Errc::invalid, "CTRF needs the array results.tests");
-  const auto results = *member(document, "results");
   std::size_t index = 0;
-  for (const auto test : array_member(results, "tests")) read_test(test, index++, out);
-  const auto summary = member(results, "summary");
-  if (summary && integer_member(*summary, "failed") > 0 && out.report().counts.failed == 0) {
+  for (const auto test : elements_in(document["results"]["tests"])) read_test(test, index++, out);
+  if (integer_in(document["results"]["summary"]["failed"]) > 0 && out.report().counts.failed == 0) {
     out.problem("The report's summary claims a failure that no test shows");
   }
 }

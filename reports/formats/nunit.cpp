@@ -22,9 +22,9 @@ bool read_case(XmlNode node, std::string_view assembly, Builder& out) {
   const auto message = failure_text(node, "message");
   const bool failed = outcome == Outcome::failed;
   // The tests of a fixture whose set-up failed are written as failed, though they never ran.
-  if (name.empty() || (failed && attribute(node, "site") == "Parent")) {
-    failed ? out.failed_entry("A fixture's set-up failed", message) : out.count(outcome);
-    return failed;
+  if (failed && (name.empty() || attribute(node, "site") == "Parent")) {
+    out.failed_entry("A fixture's set-up failed", message);
+    return true;
   }
   // Version 2 has only the full name, and calls it the name.
   const auto full_name = node.attribute("fullname") ? attribute(node, "fullname") : name;

@@ -47,8 +47,6 @@ class TrxReader {
     static const RE2 hook{R"(^(?:Class|Assembly) (?:Initialization|Cleanup) method |^OneTimeSetUp:)"};
     if (failed && (name.empty() || finds(hook, message))) {
       out_.failed_entry("A class's or assembly's set-up or clean-up failed", message);
-    } else if (name.empty()) {
-      out_.count(outcome);
     } else {
       add_test(result, {.name = name, .message = message, .outcome = outcome},
                text_of(child_named(error, "StackTrace")));

@@ -107,12 +107,6 @@ Error JsonParser::explain(std::string_view text, std::size_t first_line) const {
   return {Errc::malformed, fmt::format("line {}: the JSON is malformed near {}", line, quote(trim(take_line(near))))};
 }
 
-std::optional<Json> member(Json object, std::string_view key) {
-  Json value;
-  if (object[key].get(value) != simdjson::SUCCESS || value.is_null()) return std::nullopt;
-  return value;
-}
-
 std::string_view string_member(Json object, std::string_view key) {
   std::string_view text;
   return object[key].get(text) == simdjson::SUCCESS ? text : std::string_view{};
@@ -125,14 +119,6 @@ std::optional<std::string> scalar_text(Json value) {
   if (value.is_uint64()) return std::to_string(value.get_uint64().value());
   if (value.is_number()) return fmt::format("{}", value.get_double().value());
   return std::nullopt;
-}
-
-std::vector<Json> array_member(Json object, std::string_view key) {
-  std::vector<Json> elements;
-  if (simdjson::dom::array array; object[key].get(array) == simdjson::SUCCESS) {
-    for (const auto element : array) elements.push_back(element);
-  }
-  return elements;
 }
 
 }  // namespace deflake::reports

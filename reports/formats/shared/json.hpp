@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include <simdjson.h>
 
@@ -34,16 +33,10 @@ class JsonParser {
 inline simdjson::dom::object fields_of(Json object) { return object.get_object().value(); }
 inline simdjson::dom::array elements_of(Json array) { return array.get_array().value(); }
 
-// Null is absent.
-std::optional<Json> member(Json object, std::string_view key);
-
 // Empty unless the member is a string.
 std::string_view string_member(Json object, std::string_view key);
 
 // A string, number or boolean as text.
 std::optional<std::string> scalar_text(Json value);
-
-// The elements of the member, if it is an array.
-std::vector<Json> array_member(Json object, std::string_view key);
 
 }  // namespace deflake::reports

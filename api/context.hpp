@@ -4,7 +4,7 @@
 #include "api/server_state.hpp"
 #include "service/database.hpp"
 #include "service/service.hpp"
-#include "wire/reports.hpp"
+#include "wire/insights.hpp"
 #include "wire/responses.hpp"
 
 namespace deflake::api {

@@ -3,7 +3,7 @@
 #include "service/insights/comparing.hpp"
 #include "service/insights/history.hpp"
 #include "service/insights/overview.hpp"
-#include "wire/reports.hpp"
+#include "wire/insights.hpp"
 
 namespace deflake::api {
 namespace {

@@ -1,4 +1,4 @@
-#include "wire/reports.hpp"
+#include "wire/insights.hpp"
 
 #include "util/names.hpp"
 #include "wire/json.hpp"

@@ -21,7 +21,9 @@ std::string read_secret(ObjectReader& read, const std::string& name, const ReadF
   if (given != nullptr && !given->is_string()) read.refuse(fmt::format("'{}' must be text", name));
   auto secret = given != nullptr && given->is_string() ? given->get<std::string>() : "";
   if (!path.empty()) {
-    secret = read_file(path).value_or("");
+    const auto text = read_file(path);
+    if (!text && text.error().code == Errc::invalid) read.reject(name + "_file", "a file in UTF-8");
+    secret = text.value_or("");
     if (trim(secret).empty()) read.reject(name + "_file", "a file that can be read and is not empty");
   } else if (!variable.empty()) {
     const auto* const value = std::getenv(variable.c_str());

@@ -49,7 +49,7 @@ using Config = std::map<std::string, ProjectConfig>;
 
 constexpr auto tracker_channel = "tracker";
 
-// Gives the text of a file that the config names.
+// Gives the text of a file that the config names. `invalid` where it is not UTF-8.
 using ReadFile = std::function<Result<std::string>(const std::string& path)>;
 
 Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile& read_file);

@@ -144,11 +144,40 @@ Result<Config> read_tables(const toml::table& file, const std::filesystem::path&
   return config;
 }
 
+Result<reports::Decoded> read_decoded(const std::string& path) {
+  std::ifstream file{path, std::ios::binary};
+  std::ostringstream bytes;
+  if (file.peek() != EOF) bytes << file.rdbuf();
+  if (!file.is_open() || file.bad()) return fail(Errc::not_found, "cannot read {}", path);
+  return reports::decode_text(bytes.str(), "UTF-8");
+}
+
+// A value that has U+FFFD in its text or its key. Null if there is none.
+const toml::node* find_garbled(const toml::node& node) {
+  if (const auto* table = node.as_table()) {
+    for (const auto& [key, value] : *table) {
+      if (contains(key.str(), replacement_character)) return &value;
+      if (const auto* found = find_garbled(value)) return found;
+    }
+  } else if (const auto* array = node.as_array()) {
+    for (const auto& item : *array) {
+      if (const auto* found = find_garbled(item)) return found;
+    }
+  }
+  return contains(node.value_or(std::string{}), replacement_character) ? &node : nullptr;
+}
+
 Result<Config> read_config(const std::string& path, bool serving) {
-  const auto text = read_text_file(path);
-  if (!text) return fail(Errc::not_found, "cannot read the config file {}", path);
+  const auto file = read_decoded(path);
+  if (!file) return fail(Errc::not_found, "cannot read the config file {}", path);
   try {
-    auto config = read_tables(toml::parse(*text), std::filesystem::path{path}.parent_path(), serving);
+    const auto tables = toml::parse(file->text);
+    // In a comment they do no harm.
+    if (const auto* garbled = file->has_stray_bytes ? find_garbled(tables) : nullptr) {
+      return fail(Errc::invalid, "{}: line {}: some bytes are not UTF-8. Save the file as UTF-8", path,
+                  garbled->source().begin.line);
+    }
+    auto config = read_tables(tables, std::filesystem::path{path}.parent_path(), serving);
     if (!config) return fail(Errc::invalid, "{}: {}", path, config.error().detail);
     return config;
   } catch (const toml::parse_error& error) {
@@ -159,11 +188,11 @@ Result<Config> read_config(const std::string& path, bool serving) {
 }  // namespace
 
 Result<std::string> read_text_file(const std::string& path) {
-  std::ifstream file{path, std::ios::binary};
-  std::ostringstream bytes;
-  if (file.peek() != EOF) bytes << file.rdbuf();
-  if (!file.is_open() || file.bad()) return fail(Errc::not_found, "cannot read {}", path);
-  return reports::to_utf8(bytes.str());
+  const auto file = read_decoded(path);
+  if (!file) return fail(file.error());
+  if (contains(file->text, replacement_character))
+    return fail(Errc::invalid, "{}: some bytes are not UTF-8. Save the file as UTF-8", path);
+  return file->text;
 }
 
 Result<Config> load_config(const Parameters& given, bool serving) {

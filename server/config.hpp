@@ -17,7 +17,7 @@ struct Config {
 // Without `serving`, trackers and destinations are passed over, and their secrets not read.
 Result<Config> load_config(const Parameters& given, bool serving);
 
-// As UTF-8, however it was saved.
+// As UTF-8, by its byte order mark. `invalid` where some of it cannot be read, since a secret must be exact.
 Result<std::string> read_text_file(const std::string& path);
 
 }  // namespace deflake::server

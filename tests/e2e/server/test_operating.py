@@ -135,6 +135,28 @@ def test_a_mistake_in_the_config_is_named_with_its_line(tmp_path, line, message)
     assert (done.returncode, f"d.toml: {message}" in done.stderr) == (1, True), done.stderr
 
 
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ('[server]\nsso_admins = ["ada", "zoë"]', "d.toml: line 2: some bytes are not UTF-8. Save the file as UTF-8"),
+        ('[projects.p.tracker]\nplatform_labels = { "é" = "e" }', "d.toml: line 2: some bytes are not UTF-8"),
+        ('[[projects.p.notify]]\nkind = "webhook"\nsecret = "sésame"', "d.toml: line 3: some bytes are not UTF-8"),
+        ('[server]\nadmin_token_file = "secret"', "secret: some bytes are not UTF-8"),
+        ('[[projects.p.notify]]\nkind = "slack"\nurl_file = "secret"', "line 3: 'url_file' must be a file in UTF-8"),
+    ],
+)
+def test_a_value_or_secret_that_is_not_utf8_is_refused(tmp_path, text, message):
+    (tmp_path / "d.toml").write_text(text, encoding="cp1252")
+    (tmp_path / "secret").write_text("sésame", encoding="cp1252")
+    done = deflake("serve", "--config", "d.toml", cwd=tmp_path)
+    assert (done.returncode, message in done.stderr, "same" in done.stderr) == (1, True, False), done.stderr
+
+
+def test_a_comment_in_the_config_need_not_be_utf8(start, tmp_path):
+    (tmp_path / "d.toml").write_text("[server]\nmax_results = 1  # Ask Zoë.\n", encoding="cp1252")
+    Project(start("--config", "d.toml"), "p").send({"results": attempts("test_a", "PP")}).expect(413)
+
+
 def test_systemd_is_told_when_the_server_is_ready(start, tmp_path):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
         manager.settimeout(PATIENCE)

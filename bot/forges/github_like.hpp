@@ -42,7 +42,15 @@ class GitHubLike : public RestForge {
   }
 
   Issue create(const std::string& title, const std::string& body, const std::set<std::string>& labels) override {
-    return issue_from(post_issue("/issues", {{"title", title}, {"body", body}, {"labels", labels_json(labels)}}));
+    const Json fields{{"title", title}, {"body", body}, {"labels", labels_json(labels)}};
+    try {
+      return issue_from(write("POST", "/issues", fields));
+    } catch (DeliveryError& error) {
+      // The tracker may still be at work on it, and it must have time to show before it is looked for.
+      const auto shown = wall_clock() + std::min<Duration>(config.poll, std::chrono::minutes{1});
+      error.not_before = std::max(error.not_before, shown);
+      throw;
+    }
   }
 
   Issue update(const Issue& was, const Issue& wanted) override {

@@ -89,16 +89,6 @@ Json RestForge::write(const std::string& method, const std::string& path, const 
   return content_of(request, reply);
 }
 
-Json RestForge::post_issue(const std::string& path, const Json& body) {
-  try {
-    return write("POST", path, body);
-  } catch (DeliveryError& error) {
-    const auto shown = wall_clock() + std::min<Duration>(config.poll, std::chrono::minutes{1});
-    error.not_before = std::max(error.not_before, shown);
-    throw;
-  }
-}
-
 Poll RestForge::list(const std::string& path, const std::function<void(const Json&)>& use, const std::string& etag) {
   static const RE2 next_link{R"(<([^>]+)>\s*;\s*rel="next")"};
   HttpRequest request{"GET", api_.repository_url + path + (contains(path, "?") ? '&' : '?') + api_.page_size};

@@ -26,8 +26,6 @@ class RestForge : public Forge {
   // `path` is below the repository's. Null where that thing is gone, though the repository is there.
   Json find(const std::string& path);
   Json write(const std::string& method, const std::string& path, const Json& body);
-  // After an error, the new issue is given time to show before it is looked for.
-  Json post_issue(const std::string& path, const Json& body);
   // Calls `use` with each item of every page.
   Poll list(const std::string& path, const std::function<void(const Json&)>& use, const std::string& etag = "");
   // For any address of the API.

@@ -3,7 +3,6 @@
 #include "api/http.hpp"
 #include "api/server_state.hpp"
 #include "service/database.hpp"
-#include "service/service.hpp"
 #include "wire/insights.hpp"
 #include "wire/responses.hpp"
 
@@ -19,6 +18,7 @@ struct Context {
   const Parameters& path;
 
   std::int64_t id() const;  // The path's {id}.
+  std::string given(const std::string& name) const { return query.contains(name) ? query.at(name) : ""; }
   wire::Links links() const { return {request.origin + "/projects/" + call.project}; }
   wire::Links api_links() const { return {request.origin + "/api/v1/projects/" + call.project}; }
   Context with(const Parameters& other_query) const { return {server, service, request, call, other_query, path}; }

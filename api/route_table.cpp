@@ -1,7 +1,6 @@
 #include <iterator>
 
 #include "api/pages/pages.hpp"
-#include "api/routes.hpp"
 #include "model/runs/run_parameters.hpp"
 
 namespace deflake::api {

@@ -93,7 +93,7 @@ Response handle(const Route& route, Request& request, ServerState& server) {
     const auto query = query_of(route, request).value();
     const Actor actor{request.identity.name, request.identity.may(Right::upload, request.project)};
     const Context context{server, server.service, request, {request.project, actor, request.now}, query, path};
-    const auto format = query.contains("format") ? to_lower(query.at("format")) : "";
+    const auto format = to_lower(context.given("format"));
     if (format == "csv") return export_csv(route, context);
     if (!route.has_other_formats && !is_among(format, {"", "json"}))
       return problem(400, "'format' must be json or csv, not " + quote(format));

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "api/handlers.hpp"
-#include "api/http.hpp"
-#include "service/service.hpp"
 
 namespace deflake::api {
 

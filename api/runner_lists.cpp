@@ -1,4 +1,3 @@
-
 #include "api/handlers.hpp"
 #include "model/runs/run_parameters.hpp"
 #include "runners/table.hpp"
@@ -35,9 +34,8 @@ Result<Response> for_runner(const Context& context, const service::ListQuery& qu
                                          {.platform = query.platform, .at = query.at, .job = query.job}, std::nullopt);
   if (!list) return fail(list.error());
   auto tests = list->tests(query.fixes);
-  if (const auto suite = context.query.find("suite"); suite != context.query.end() && !suite->second.empty()) {
-    std::erase_if(tests, [&](const Test& test) { return !matches_glob(suite->second, test.suite); });
-  }
+  if (const auto suite = context.given("suite"); !suite.empty())
+    std::erase_if(tests, [&](const Test& test) { return !matches_glob(suite, test.suite); });
   auto text = runner.skip_list(tests);
   if (!text) return fail(text.error());
   return about(*list, {200, std::move(*text), plain_text, {{"ETag", fmt::format("\"{}\"", list->version)}}});

@@ -3,7 +3,6 @@
 #include "api/list_cache.hpp"
 #include "api/metrics.hpp"
 #include "api/rate_limiter.hpp"
-#include "service/service.hpp"
 #include "util/http.hpp"
 
 namespace deflake::api {

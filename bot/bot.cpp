@@ -4,8 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "bot/notifier.hpp"
-#include "bot/tracker.hpp"
+#include "bot/worker.hpp"
 
 namespace deflake::bot {
 namespace {

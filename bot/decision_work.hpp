@@ -1,7 +1,6 @@
 #pragma once
 
 #include "bot/issue_sync.hpp"
-#include "detectors/trackers/grouping.hpp"
 
 namespace deflake::bot {
 

@@ -147,10 +147,6 @@ class Reader {
   const std::map<std::string, std::string>& platforms_;
 };
 
-std::string replaced(const std::string& body, std::string_view part, std::string_view with) {
-  return std::string{body}.replace(part.data() - body.data(), part.size(), with);
-}
-
 std::string without_platform_lines(const std::string& body) {
   auto lines = layout_of(body).platform_lines;
   std::ranges::reverse(lines);
@@ -219,7 +215,7 @@ IssueText write_issue(const IssueText& was, const Claim& claim, std::string_view
   for (const auto& [name, scope] : claim.tests)
     lines += fmt::format("{}: {}\n", write_name(name), platforms_text(scope));
   if (const auto block = layout_of(was.body).block; block && was_several)
-    return {was.title, replaced(was.body, *block, lines)};
+    return {was.title, std::string{was.body}.replace(block->data() - was.body.data(), block->size(), lines)};
   return {was_several ? was.title
                       : fmt::format("{} {}", several, finds(harmless, subject) ? subject : "Tests that flake together"),
           fmt::format("Disable the following tests:\n\n```\n{}```\n\n{}", lines, without_platform_lines(was.body))};

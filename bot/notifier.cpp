@@ -1,5 +1,4 @@
-#include "bot/notifier.hpp"
-
+#include "bot/worker.hpp"
 #include "detectors/trackers/news.hpp"
 #include "service/projects/secrets.hpp"
 #include "util/json_fields.hpp"

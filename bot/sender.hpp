@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "model/trackers/delivery_error.hpp"
+#include "model/trackers/outbox.hpp"
 #include "util/http.hpp"
 
 namespace deflake::bot {

@@ -1,5 +1,3 @@
-#include "bot/tracker.hpp"
-
 #include "bot/decision_work.hpp"
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "model/trackers/delivery_error.hpp"
+#include "bot/config.hpp"
+#include "bot/sender.hpp"
 #include "service/trackers/outbox.hpp"
 
 namespace deflake::bot {
@@ -43,5 +44,15 @@ class Worker {
   bool work(std::vector<Task>& tasks, TimePoint now);
   void note_error(const DeliveryError& error, const Channel& channel, const std::vector<Task>& tasks) const;
 };
+
+// The channel to one webhook or Slack address, in notifier.cpp. `destination` and `sender` must outlive it.
+std::unique_ptr<Worker> make_notifier(const ProjectContext& project, const Destination& destination, Sender& sender);
+
+// The channel to a project's issue tracker, in tracker.cpp. `config` and `sender` must outlive it.
+std::unique_ptr<Worker> make_tracker(const ProjectContext& project, const TrackerConfig& config, Sender& sender);
+
+// A webhook only says which issue to look at, so one that is replayed or late does no harm. Any thread may call this.
+Result<void> take_webhook(const service::Outbox& outbox, const TrackerConfig& config, const HttpHeaders& headers,
+                          const std::string& body, TimePoint now);
 
 }  // namespace deflake::bot

@@ -1,5 +1,3 @@
-
-
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
 

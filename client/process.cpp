@@ -1,13 +1,11 @@
 #include "client/process.hpp"
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <mutex>
 #include <system_error>
-#include <utility>
 
 #include <fcntl.h>
 #include <poll.h>

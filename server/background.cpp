@@ -37,6 +37,8 @@ void run_retention(const std::stop_token& stop, const service::Service& service)
   }
 }
 
+}  // namespace
+
 void lead_when_possible(const std::stop_token& stop, api::ServerState& server, const bot::Config& config,
                         const std::string& address) {
   auto& engine = server.service.database.engine();
@@ -72,13 +74,6 @@ void follow(const std::stop_token& stop, const service::Service& service) {
       if (!std::exchange(unreachable, true)) spdlog::error("the database is unreachable: {}", error.what());
     }
   }
-}
-
-}  // namespace
-
-Background::Background(api::ServerState& server, const bot::Config& config, const std::string& address)
-    : leading_{lead_when_possible, std::ref(server), std::cref(config), address} {
-  if (server.service.last_known) following_ = std::jthread{follow, std::cref(server.service)};
 }
 
 }  // namespace deflake::server

@@ -7,16 +7,13 @@
 
 namespace deflake::server {
 
-// What a server does besides answering, for as long as this lives. While it is the one that leads, it runs the bot and
-// retention. On a shared database it also keeps its last known lists up to date.
-class Background {
- public:
-  // `address` is how people reach the server. The other two must outlive it.
-  Background(api::ServerState& server, const bot::Config& config, const std::string& address);
+// What a server does besides answering. Each is a thread's work, until it is told to stop.
 
- private:
-  std::jthread leading_;
-  std::jthread following_;
-};
+// While this server is the one that leads, runs the bot and retention. `address` is how people reach the server.
+void lead_when_possible(const std::stop_token& stop, api::ServerState& server, const bot::Config& config,
+                        const std::string& address);
+
+// On a shared database, keeps the last known lists up to date.
+void follow(const std::stop_token& stop, const service::Service& service);
 
 }  // namespace deflake::server

@@ -6,11 +6,9 @@
 
 #include "bot/bot.hpp"
 #include "server/background.hpp"
-#include "server/http/dispatcher.hpp"
 #include "server/http/listener.hpp"
 #include "server/log.hpp"
 #include "server/process.hpp"
-#include "service/database.hpp"
 #include "service/projects/secrets.hpp"
 
 namespace deflake::server {
@@ -62,7 +60,8 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   const auto address = options.access.public_url.empty() ? (*http)->address() : options.access.public_url;
   const bot::Bot bot{service, config.bot, address};
   server.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
-  const Background background{server, config.bot, address};
+  const std::jthread leading{lead_when_possible, std::ref(server), std::cref(config.bot), address};
+  const auto following = service.last_known ? std::jthread{follow, std::cref(service)} : std::jthread{};
   Dispatcher dispatcher{server, options};
   spdlog::info("serving {} at {}", service::without_secrets(options.database), (*http)->address());
   ready((*http)->address(), server.is_open());

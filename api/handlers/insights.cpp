@@ -1,9 +1,7 @@
-
 #include "api/handlers.hpp"
 #include "service/insights/comparing.hpp"
 #include "service/insights/history.hpp"
 #include "service/insights/overview.hpp"
-#include "wire/insights.hpp"
 
 namespace deflake::api {
 namespace {

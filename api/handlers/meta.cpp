@@ -1,8 +1,6 @@
-
 #include <spdlog/spdlog.h>
 
 #include "api/handlers.hpp"
-#include "service/database.hpp"
 #include "util/embedded.hpp"
 
 namespace deflake::api {

@@ -1,8 +1,6 @@
-
 #include "api/handlers.hpp"
 #include "service/projects/access.hpp"
 #include "service/quarantine/by_hand.hpp"
-#include "service/quarantine/disable_list.hpp"
 #include "service/quarantine/held.hpp"
 #include "service/runs/queries.hpp"
 #include "wire/requests.hpp"

@@ -1,4 +1,3 @@
-
 #include "api/handlers.hpp"
 #include "reports/encoding.hpp"
 #include "service/pytorch/imported.hpp"

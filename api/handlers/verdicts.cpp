@@ -1,4 +1,3 @@
-
 #include "api/handlers.hpp"
 #include "service/verdicts/commits.hpp"
 

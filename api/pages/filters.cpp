@@ -15,6 +15,14 @@ std::string rounded(double value) {
   return value >= 10 ? with_commas(std::llround(value)) : fmt::format("{:.2g}", value);
 }
 
+// "250 ms", "1.5 s", "12 min", "3.2 h".
+std::string describe_seconds(double seconds) {
+  if (seconds <= 0) return "0 s";
+  if (seconds < 1) return rounded(seconds * 1000) + " ms";
+  if (seconds < 120) return rounded(seconds) + " s";
+  return seconds < 7200 ? rounded(seconds / 60) + " min" : rounded(seconds / 3600) + " h";
+}
+
 std::string span_until(const std::string& time, TimePoint now) {
   using namespace std::chrono;
   const auto span = std::max(now - parse_time(time).value_or(now), Duration{});
@@ -30,13 +38,6 @@ std::string web_address(const std::string& url) {
 }
 
 }  // namespace
-
-std::string describe_seconds(double seconds) {
-  if (seconds <= 0) return "0 s";
-  if (seconds < 1) return rounded(seconds * 1000) + " ms";
-  if (seconds < 120) return rounded(seconds) + " s";
-  return seconds < 7200 ? rounded(seconds / 60) + " min" : rounded(seconds / 3600) + " h";
-}
 
 std::string describe_day(std::string_view time) {
   constexpr std::string_view months = "JanFebMarAprMayJunJulAugSepOctNovDec";

@@ -1,5 +1,3 @@
-
-
 #include "api/admission.hpp"
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
@@ -70,7 +68,7 @@ Response sign_in_page(const Context& context, const std::string& back, const std
 
 Response show_sign_in(const Context& context) {
   if (context.request.server_is_open) return see_other("/");
-  return sign_in_page(context, context.query.contains("back") ? context.query.at("back") : "", "");
+  return sign_in_page(context, context.given("back"), "");
 }
 
 Response submit_sign_in(const Context& context) {

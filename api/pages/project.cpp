@@ -1,4 +1,3 @@
-
 #include "api/pages/charts.hpp"
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
@@ -41,8 +40,7 @@ Response show_project(const Context& context) {
   if (!view.fetch("ranking", get_ranking, ranking)) return view.show("project", "");
   auto& data = view.data;
   data["found"] = nullptr;
-  if (context.query.contains("q") && !context.query.at("q").empty())
-    view.fetch("found", get_tests, view.query({"q"}, {{"limit", "20"}}));
+  if (!context.given("q").empty()) view.fetch("found", get_tests, view.query({"q"}, {{"limit", "20"}}));
   add_charts(data);
   view.offer_platforms();
   view.link_next("ranking");
@@ -69,14 +67,13 @@ Response show_test(const Context& context) {
   add_marks(data["history"]);
   view.offer_platforms();
   data["candidates"] = nullptr;
-  if (const auto wanted = view.query({"successor"}); !wanted.empty() && !wanted.begin()->second.empty()) {
-    if (!view.fetch("candidates", get_tests, {{"q", wanted.begin()->second}, {"limit", "10"}}))
-      return view.show("test", "");
+  if (const auto wanted = context.given("successor"); !wanted.empty()) {
+    if (!view.fetch("candidates", get_tests, {{"q", wanted}, {"limit", "10"}})) return view.show("test", "");
     for (auto& candidate : data["candidates"]["items"]) candidate["is_other"] = candidate["id"] != context.id();
   }
   const auto older = data["history"]["older"];
-  data["older_link"] = older.is_null() ? "" : view.link({{"before", older.dump()}});
-  data["newest_link"] = view.link({{"before", ""}});
+  data["older_link"] = older.is_null() ? "" : address_of(context.request, {{"before", older.dump()}});
+  data["newest_link"] = address_of(context.request, {{"before", ""}});
   data["downloads"] = view.downloads("/tests/" + id + "/history", filters);
   return view.show("test", data["test"]["name"]);
 }

@@ -1,5 +1,3 @@
-
-
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
 

@@ -10,20 +10,12 @@ constexpr auto content_policy =
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'";
 
-std::string path_of(const Request& request) {
-  std::string path;
-  for (const auto& segment : request.path) path.append("/").append(percent_encode(segment));
-  return path.empty() ? "/" : path;
-}
-
 // It changes with them, so browsers may keep them for good.
 const std::string& assets_version() {
   static const auto version =
       fmt::format("{:x}", digest_of(page_file("deflake.css").value(), page_file("deflake.js").value()).low);
   return version;
 }
-
-}  // namespace
 
 std::string query_string(const Parameters& query) {
   std::string text;
@@ -34,10 +26,14 @@ std::string query_string(const Parameters& query) {
   return text;
 }
 
-std::string address_of(const Request& request) {
-  Parameters query{request.query.begin(), request.query.end()};
-  query.erase("done");
-  return path_of(request) + query_string(query);
+}  // namespace
+
+std::string address_of(const Request& request, Parameters changes) {
+  changes.emplace("done", "");
+  changes.insert(request.query.begin(), request.query.end());
+  std::string path;
+  for (const auto& segment : request.path) path.append("/").append(percent_encode(segment));
+  return (path.empty() ? "/" : path) + query_string(changes);
 }
 
 Json frame_for(const Request& request) {
@@ -93,13 +89,6 @@ Parameters View::query(std::initializer_list<std::string_view> names, Parameters
   return more;
 }
 
-std::string View::link(const Parameters& changes) const {
-  auto query = changes;
-  query.emplace("done", "");
-  query.insert(context_.query.begin(), context_.query.end());
-  return path_of(context_.request) + query_string(query);
-}
-
 Json View::downloads(const std::string& path, Parameters query) const {
   const auto address = "/api/v1/projects/" + context_.call.project + path;
   query.erase("cursor");
@@ -110,7 +99,7 @@ Json View::downloads(const std::string& path, Parameters query) const {
 }
 
 Json View::choices(const std::string& name, const Json& values) const {
-  const auto given = context_.query.contains(name) ? context_.query.at(name) : "";
+  const auto given = context_.given(name);
   auto all = values;
   if (!given.empty() && std::find(all.begin(), all.end(), given) == all.end()) all.push_back(given);
   return wire::array_of(all, [&](const Json& value) { return Json{{"value", value}, {"chosen", value == given}}; });
@@ -125,7 +114,7 @@ void View::offer_platforms() {
 
 void View::link_next(const char* collection) {
   if (refusal_ || data[collection]["next"].is_null()) return;
-  const auto more = link({{"cursor", data[collection]["next"]}});
+  const auto more = address_of(context_.request, {{"cursor", data[collection]["next"]}});
   data["more"] = more;
 }
 

@@ -18,8 +18,6 @@ class View {
   // Those of the page's own parameters, with `more`.
   Parameters query(std::initializer_list<std::string_view> names, Parameters more = {}) const;
 
-  // This page with some parameters changed. An empty value removes one.
-  std::string link(const Parameters& changes) const;
   // Links to what `fetch` got from this path of the project's API, as JSON and as CSV.
   Json downloads(const std::string& path, Parameters query) const;
   // The choices of the filter `name`, with the page's own marked, and added if it is not among them.
@@ -44,8 +42,7 @@ Response page_response(std::string_view page, const Json& data, const Request& r
 // What the layout needs, outside any project.
 Json frame_for(const Request& request);
 
-std::string query_string(const Parameters& query);
-// The request's own path and query.
-std::string address_of(const Request& request);
+// The request's own path and query, with some parameters changed. An empty value removes one.
+std::string address_of(const Request& request, Parameters changes = {});
 
 }  // namespace deflake::api::pages

@@ -1,4 +1,3 @@
-
 #include "bot/forges/github_like.hpp"
 
 namespace deflake::bot {

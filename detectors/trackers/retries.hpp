@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/trackers/delivery_error.hpp"
 #include "model/trackers/outbox.hpp"
 
 namespace deflake::detectors {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <stdexcept>
 #include <vector>
 
 #include "model/ids.hpp"
@@ -53,6 +54,17 @@ struct OutboxChange {
   std::vector<Task> changed;
   std::vector<Task> done;
   std::map<std::string, std::string> notes;
+};
+
+// Outgoing work could not be done now. Its text is shown to a project's readers, so it holds no secret.
+struct DeliveryError : std::runtime_error {
+  enum class Reach { channel, task };
+
+  explicit DeliveryError(const std::string& what, Reach its_reach = Reach::channel, TimePoint wait_until = {})
+      : std::runtime_error{what}, reach{its_reach}, not_before{wait_until} {}
+
+  Reach reach;
+  TimePoint not_before;
 };
 
 }  // namespace deflake

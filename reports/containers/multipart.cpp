@@ -1,4 +1,3 @@
-
 #include "reports/containers/members.hpp"
 #include "util/regex.hpp"
 

@@ -1,4 +1,3 @@
-
 #include "reports/dialects/dialect.hpp"
 #include "reports/namesakes.hpp"
 #include "util/regex.hpp"

@@ -1,4 +1,3 @@
-
 #include "reports/dialects/pytest.hpp"
 #include "reports/formats/shared/pytest_session.hpp"
 #include "util/regex.hpp"

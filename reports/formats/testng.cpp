@@ -1,4 +1,3 @@
-
 #include "reports/builder.hpp"
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/xml.hpp"

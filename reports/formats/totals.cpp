@@ -1,4 +1,3 @@
-
 #include "reports/console.hpp"
 #include "util/regex.hpp"
 

@@ -1,4 +1,3 @@
-
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"
 

@@ -1,4 +1,3 @@
-
 #include "runners/jest/titles.hpp"
 
 namespace deflake::runners::vitest {

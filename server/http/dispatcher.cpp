@@ -4,7 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "server/http/target.hpp"
+#include "server/http/parser.hpp"
 #include "server/log.hpp"
 #include "server/process.hpp"
 

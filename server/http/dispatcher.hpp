@@ -3,7 +3,6 @@
 #include "api/routes.hpp"
 #include "server/http/content_encoding.hpp"
 #include "server/http/memory_budget.hpp"
-#include "server/http/spool.hpp"
 #include "server/http/workers.hpp"
 #include "server/options.hpp"
 

@@ -95,7 +95,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
   }
 
   void await_request() {
-    parser_.restart();
+    parser_.emplace([this](std::string_view piece) { take_body(piece); });
     job_.emplace(Job{.body = context_.dispatcher.new_spool()});
     stage_ = Stage::waiting;
     since_ = Clock::now();
@@ -104,13 +104,13 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   // Parses what has arrived, and reads on if that is not enough.
   void advance() {
-    const bool had_head = parser_.has_head();
-    const auto used = parser_.feed(input_);
+    const bool had_head = parser_->is_header_done();
+    const auto used = parser_->feed(input_);
     if (refusal_) return send(*std::exchange(refusal_, std::nullopt));
     if (!used) return send(used.error());
     input_.erase(0, *used);
-    if (!had_head && parser_.has_head()) return on_head();
-    if (parser_.is_done()) return hand_over(&Dispatcher::submit);
+    if (!had_head && parser_->is_header_done()) return on_head();
+    if (parser_->is_done()) return hand_over(&Dispatcher::submit);
     if (had_head)
       give_up_after(std::min<Clock::duration>(timeout_, since_ + time_for(job_->body.size()) - Clock::now()));
     const auto wanted = had_head ? std::clamp(job_->body.size(), head_piece, body_piece) : head_piece;
@@ -127,13 +127,13 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
           408, fmt::format("The body came too slowly: it may pause for {} s, and must average {} KiB a second",
                            timeout_.count(), context_.options.min_rate >> 10)));
     }
-    if (error == asio::error::eof && parser_.has_begun()) {
+    if (error == asio::error::eof && parser_->got_some()) {
       return send(api::problem(400, "The request is cut off: the connection ended before all of it had arrived"));
     }
     if (error) return;
     // Within a body, what has come is mostly taken whole, and needs no copy.
     const std::string_view piece{piece_.data(), size};
-    const auto used = input_.empty() && parser_.has_head() ? parser_.feed(piece) : std::size_t{0};
+    const auto used = input_.empty() && parser_->is_header_done() ? parser_->feed(piece) : std::size_t{0};
     if (!used && !refusal_) return send(used.error());
     input_.append(piece.substr(used.value_or(size)));
     advance();
@@ -143,15 +143,15 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     since_ = Clock::now();
     if (auto refusal = route()) return send(std::move(*refusal));
     // A short body that has come along with its head need not wait for it to be admitted.
-    const auto length = parser_.content_length().value_or(UINT64_MAX);
-    if (!parser_.is_done() && length <= std::min(input_.size(), head_piece)) return advance();
-    hand_over(parser_.is_done() ? &Dispatcher::submit : &Dispatcher::admit);
+    const auto length = parser_->content_length().value_or(UINT64_MAX);
+    if (!parser_->is_done() && length <= std::min(input_.size(), head_piece)) return advance();
+    hand_over(parser_->is_done() ? &Dispatcher::submit : &Dispatcher::admit);
   }
 
   // Fills in the job from the request's head, or says what is wrong with it.
   std::optional<api::Response> route() {
     auto& request = job_->request;
-    const auto described = parser_.describe(request);
+    const auto described = parser_->describe(request);
     request.id = request_id_for(request);
     request.peer = peer_;
     request.from_sso_proxy = from_sso_proxy_;
@@ -185,12 +185,12 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     // Tracked work keeps the network thread running until the answer is sent. The worker hands over its reference
     // too, so that the session always dies on that thread.
     auto network = asio::prefer(transport_->socket.get_executor(), asio::execution::outstanding_work.tracked);
-    (context_.dispatcher.*work)(*job_,
-                                [self = shared_from_this(), network](std::optional<api::Response> answer) mutable {
-                                  asio::post(network, [self = std::move(self), answer = std::move(answer)]() mutable {
-                                    answer ? self->send(std::move(*answer)) : self->on_admitted();
-                                  });
-                                });
+    auto done = [self = shared_from_this(), network](std::optional<api::Response> answer) mutable {
+      asio::post(network, [self = std::move(self), answer = std::move(answer)]() mutable {
+        answer ? self->send(std::move(*answer)) : self->on_admitted();
+      });
+    };
+    (context_.dispatcher.*work)(*job_, std::move(done));
   }
 
   // Runs `store` unless the body would be too large, and notes any reason to stop reading it.
@@ -207,7 +207,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   void on_admitted() {
     stage_ = Stage::receiving;
-    const auto length = parser_.content_length().value_or(0);
+    const auto length = parser_->content_length().value_or(0);
     make_room(length, [&] { job_->body.expect(length); });
     if (refusal_ || !equals_ignoring_case(job_->request.header("expect"), "100-continue")) return advance();
     static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
@@ -223,11 +223,11 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     const auto& request = job_->request;
     const auto* const found = job_->route;
     response = api::pages::for_reader(std::move(response), request);
-    const auto took = parser_.has_head() ? Clock::now() - since_ : Clock::duration{};
+    const auto took = parser_->is_header_done() ? Clock::now() - since_ : Clock::duration{};
     log_request(request, response.status, took);
     context_.server.metrics.count_request(found == nullptr ? "" : found->method, found == nullptr ? "" : found->path,
                                           response.status, took);
-    keep_alive_ = parser_.is_done() && parser_.keep_alive() && !stopping_ && &sessions_ == &context_.served;
+    keep_alive_ = parser_->is_done() && parser_->get().keep_alive() && !stopping_ && &sessions_ == &context_.served;
     head_ = head_of(response, request, keep_alive_);
     if (request.method != "HEAD") body_ = std::move(response.body);
     job_.reset();
@@ -246,7 +246,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     }
     error_code ignored;
     transport_->socket.shutdown(tcp::socket::shutdown_send, ignored);
-    if (parser_.is_done() && input_.empty()) return;
+    if (parser_->is_done() && input_.empty()) return;
     // Closing with a body unread would reset the connection, and a client still sending would never see the answer.
     piece_.resize(4 * head_piece);
     give_up_after(drain_time);
@@ -282,7 +282,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   std::string piece_;
   std::string input_;
-  HttpParser parser_{[this](std::string_view piece) { take_body(piece); }};
+  std::optional<HttpParser> parser_;
   std::optional<Job> job_;
   std::optional<api::Response> refusal_;
   std::string head_;

@@ -1,4 +1,3 @@
-
 #include "model/runs/run_parameters.hpp"
 
 #include <cstdint>

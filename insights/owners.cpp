@@ -98,12 +98,12 @@ void CodeOwners::add_line(std::string_view line, std::size_t number, std::string
   const auto words = words_of(head ? head->at(1) : line);
   if (!head && words.empty()) return;
   const auto owners = owners_in(std::span{words}.subspan(head ? 0 : 1));
-  if (!owners || (!head && words.front().starts_with('!'))) {
-    if (warnings_.size() < most_warnings) {
-      warnings_.push_back(
-          fmt::format("Line {} is left out: {} is not a path followed by owners such as @team or an e-mail address",
-                      number, quote(line)));
-    }
+  const bool is_damaged = contains(join(words, " "), replacement_character);
+  if (is_damaged || !owners || (!head && words.front().starts_with('!'))) {
+    const auto* const why = is_damaged ? "has bytes that are not UTF-8"
+                                       : "is not a path followed by owners such as @team or an e-mail address";
+    if (warnings_.size() < most_warnings)
+      warnings_.push_back(fmt::format("Line {} is left out: {} {}", number, quote(line), why));
   } else if (head) {
     section = to_lower(head->front());
     defaults = *owners;

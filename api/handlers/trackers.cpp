@@ -15,7 +15,9 @@ Response jobs_in(const Context& context, JobState state) {
 }  // namespace
 
 Response post_import(const Context& context) {
-  const auto entries = wire::parse_pytorch_list(reports::to_utf8(std::move(context.request.body)));
+  const auto [text, has_stray_bytes] = reports::decode_text(std::move(context.request.body), "UTF-8");
+  if (has_stray_bytes) return problem({Errc::malformed, "Some bytes of the list are not UTF-8. Save it as UTF-8"});
+  const auto entries = wire::parse_pytorch_list(text);
   if (!entries) return problem(entries.error());
   return context.respond(service::import_list(context.service, context.call, *entries));
 }

@@ -15,6 +15,12 @@ bool matches(const std::string& pattern, const std::string& file, const std::str
   return !CodeOwners{pattern + " @a", root}.of({.file = file}).empty();
 }
 
+TEST_CASE("a rule with bytes that were not UTF-8 is left out with a word, and a comment with them is harmless") {
+  const CodeOwners owners{"caf\uFFFD/ @a\nsrc/ @b # Andr\uFFFD\n", ""};
+  CHECK(owners.size() == 1);
+  CHECK(owners.warnings().at(0) == "Line 1 is left out: 'caf\uFFFD/ @a' has bytes that are not UTF-8");
+}
+
 TEST_CASE("CODEOWNERS patterns match as GitHub's do") {
   check_rows<bool>({
       {"a star is every file", matches("*", "a/b.py"), true},

@@ -116,6 +116,12 @@ def test_a_proven_fix_releases_an_imported_entry(project):
     assert "test_jit" not in project.listed(platform="linux")
 
 
+def test_a_list_that_is_not_utf8_is_refused(project):
+    body = '{"test_caf\xe9 (__main__.TestOps)": ["1", "", []]}'.encode("cp1252")
+    assert "not UTF-8" in project.call("POST", "/disabled/import", body).expect(400)["detail"]
+    assert project.listed() == {}
+
+
 def test_what_pytorch_would_misread_is_left_out_with_a_warning(project):
     for name, platforms in [("test_a", ["tpu"]), ("test_b", ["tpu", "rocm"]), ("two words", []), ("test_c", [])]:
         project.call("POST", "/disabled", {"suite": "test.test_x.TestX", "name": name, "platforms": platforms}).expect(

@@ -1,6 +1,5 @@
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
-#include "model/projects/access.hpp"
 
 namespace deflake::cli {
 namespace {

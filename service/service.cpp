@@ -30,7 +30,7 @@ Settings Service::configured_settings(const std::string& project) const {
   return found == settings.end() ? Settings{} : found->second;
 }
 
-Result<void> open_existing(storage::Transaction& db, const Service& service, const Call& call) {
+Result<void> open_existing(Transaction& db, const Service& service, const Call& call) {
   if (auto valid = check_project_name(call.project); !valid) return valid;
   if (!storage::open_project(db, call.project)) {
     return fail(Errc::not_found, "There is no project {}. A project appears with its first upload",
@@ -40,7 +40,7 @@ Result<void> open_existing(storage::Transaction& db, const Service& service, con
   return {};
 }
 
-Result<void> open_to_write(storage::Transaction& db, const Service& service, const Call& call, Missing missing) {
+Result<void> open_to_write(Transaction& db, const Service& service, const Call& call, Missing missing) {
   if (auto opened = open_existing(db, service, call); !opened) {
     if (missing == Missing::refuse || opened.error().code != Errc::not_found) return opened;
     storage::open_or_create_project(db, call.project);

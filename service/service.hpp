@@ -6,6 +6,8 @@
 
 namespace deflake::service {
 
+using storage::Transaction;
+
 // What every use case works with. Any number of threads may share it.
 // A use case returns what its caller did wrong, and throws storage::StorageError when the database fails.
 struct Service {
@@ -42,16 +44,16 @@ inline const Actor rules{"deflake", true};
 Result<void> check_project_name(const std::string& name);
 
 // Make `db` a transaction of the call's project, with its settings.
-Result<void> open_existing(storage::Transaction& db, const Service& service, const Call& call);
+Result<void> open_existing(Transaction& db, const Service& service, const Call& call);
 
 enum class Missing { refuse, create };
 
 // The same for writing, after bringing the disable list up to date.
-Result<void> open_to_write(storage::Transaction& db, const Service& service, const Call& call, Missing missing);
+Result<void> open_to_write(Transaction& db, const Service& service, const Call& call, Missing missing);
 
 template <class T, class Read>
 Result<T> read_project(const Service& service, const Call& call, Read read) {
-  storage::Transaction db{service.database, storage::Access::read};
+  Transaction db{service.database, storage::Access::read};
   if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
   return read(db);
 }
@@ -60,7 +62,7 @@ Result<T> read_project(const Service& service, const Call& call, Read read) {
 template <class T, class Write>
 Result<T> write_project(const Service& service, const Call& call, Missing missing, Write write,
                         storage::Access access = storage::Access::write) {
-  storage::Transaction db{service.database, access, call.project};
+  Transaction db{service.database, access, call.project};
   if (auto opened = open_to_write(db, service, call, missing); !opened) return fail(opened.error());
   const auto list_version = db.project.list_version;
   Result<T> result = write(db);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
+#include <unordered_map>
 
 #include "storage/rows.hpp"
 
@@ -19,6 +21,15 @@ struct Columns {
   // SQL that inserts a row, or replaces the one with the same project and first `keys` columns.
   std::string upsert(std::string_view table, std::size_t keys) const;
 };
+
+struct SqlHash {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view sql) const { return digest_of(sql).low; }
+};
+
+// A connection's prepared statements, by their text.
+template <class Statement>
+using BySql = std::unordered_map<std::string, Statement, SqlHash, std::equal_to<>>;
 
 // One connection to either engine, for one thread at a time. Everything here throws StorageError, after which its
 // transaction can only be rolled back.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "model/projects/project.hpp"
 #include "storage/caches.hpp"
 #include "storage/engine.hpp"
@@ -55,6 +53,22 @@ class Transaction {
     return connection().query(sql, values_of(project.id, args...));
   }
 
+  template <class... Args>
+  bool exists(std::string_view sql, const Args&... args) {
+    return query(sql, args...).next();
+  }
+  template <class T, class... Args>
+  std::optional<T> scalar(std::string_view sql, const Args&... args) {
+    return query(sql, args...).template scalar<T>();
+  }
+  template <class T, class... Args>
+  std::vector<T> column(std::string_view sql, const Args&... args) {
+    return query(sql, args...).template column<T>();
+  }
+  template <class T, class Fields, class... Args>
+  std::vector<T> all(Fields fields, std::string_view sql, const Args&... args) {
+    return query(sql, args...).template all<T>(fields);
+  }
   template <class... Args>
   void execute(std::string_view sql, const Args&... args) {
     connection().execute(sql, values_of(project.id, args...));

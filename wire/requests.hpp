@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/limits.hpp"
-#include "model/projects/access.hpp"
 #include "model/quarantine/requests.hpp"
 #include "util/error.hpp"
 

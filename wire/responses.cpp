@@ -4,7 +4,6 @@
 #include "model/flakes/flaky_test.hpp"
 #include "model/insights/owners_file.hpp"
 #include "model/insights/test_details.hpp"
-#include "model/projects/access.hpp"
 #include "model/projects/project.hpp"
 #include "model/projects/settings_json.hpp"
 #include "model/pytorch/list.hpp"

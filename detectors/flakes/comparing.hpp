@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "detectors/flakes/flakes.hpp"
-#include "model/flakes/commit_counts.hpp"
 #include "model/flakes/past_failure.hpp"
 
 namespace deflake::detectors {

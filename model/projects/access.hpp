@@ -35,6 +35,12 @@ constexpr bool has_right(Role role, Right right) {
   return false;
 }
 
+// Who made a request. What an untrusted actor uploads gets a verdict, but bears on no other run.
+struct Actor {
+  std::string name;
+  bool trusted = false;
+};
+
 // Whoever made a request.
 struct Identity {
   std::string name;

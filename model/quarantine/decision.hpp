@@ -1,12 +1,10 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <variant>
 
-#include "model/projects/actor.hpp"
+#include "model/projects/access.hpp"
 #include "model/runs/test.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

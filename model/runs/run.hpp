@@ -1,13 +1,10 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
-#include "model/ids.hpp"
-#include "model/projects/actor.hpp"
+#include "model/projects/access.hpp"
 #include "model/runs/change.hpp"
 #include "model/runs/counts.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

@@ -14,7 +14,6 @@ namespace deflake::service {
 namespace {
 
 using detectors::Compare;
-using storage::Transaction;
 // The search within one variant of a run.
 class FlakeSearch {
  public:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detectors/runs/results.hpp"
-#include "storage/database.hpp"
+#include "service/service.hpp"
 
 namespace deflake::service {
 
@@ -13,11 +13,11 @@ struct FlakesFound {
 
 // Compares a run that was just stored with the others of its commit, and saves what that shows about their failures
 // and its own. Sets the flakiness of `results.failures`.
-FlakesFound search_for_flakes(storage::Transaction& db, const Run& run, detectors::Results& results);
+FlakesFound search_for_flakes(Transaction& db, const Run& run, detectors::Results& results);
 
 // The flakiness of failures that are not reliable, and so were left out of that comparison.
-void settle_privately(storage::Transaction& db, const Run& run, Failure& failure);
+void settle_privately(Transaction& db, const Run& run, Failure& failure);
 
-std::string warn_of_missing_variant(storage::Transaction& db, const std::set<TestId>& doubtful);
+std::string warn_of_missing_variant(Transaction& db, const std::set<TestId>& doubtful);
 
 }  // namespace deflake::service

@@ -9,8 +9,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 // The platform is in hex, so that the cursor needs no escaping in a URL.
 std::string flaky_cursor(const FlakyTest& item) {
   auto cursor = fmt::format("{}.{}.", item.flaky_commits, item.test);

@@ -10,7 +10,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
 using Sides = std::vector<Side>;
 
 Result<Sides> sides_of_runs(Transaction& db, const std::vector<std::vector<RunId>>& lists) {

@@ -17,8 +17,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 std::vector<PastResult> past_results_of(Transaction& db, std::span<const TestId> lineage, HistoryQuery query,
                                         std::span<const PastFailure> failures) {
   auto found = storage::find_past_results(db, lineage, query, insights::grid_commits);

@@ -11,7 +11,7 @@ Result<TestDetails> get_test(const Service& service, const Call& call, TestId id
 Result<TestHistory> get_history(const Service& service, const Call& call, TestId id, const HistoryQuery& query);
 
 // The same, inside another use case's transaction.
-TestHistory history_of(storage::Transaction& db, const Test& test, HistoryQuery query);
-Result<Test> existing_test(storage::Transaction& db, TestId id);
+TestHistory history_of(Transaction& db, const Test& test, HistoryQuery query);
+Result<Test> existing_test(Transaction& db, TestId id);
 
 }  // namespace deflake::service

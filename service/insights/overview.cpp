@@ -16,8 +16,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 constexpr std::size_t most_broken = 100;
 
 Day first_day_of(const Project& project, std::optional<std::int64_t> days) {

@@ -15,14 +15,14 @@ OwnersFile with_reading(OwnersFile file) {
 
 }  // namespace
 
-insights::CodeOwners code_owners(storage::Transaction& db) {
+insights::CodeOwners code_owners(Transaction& db) {
   const auto file = storage::load_owners_file(db);
   return {file.content, file.root};
 }
 
 Result<OwnersFile> get_owners(const Service& service, const Call& call) {
   return read_project<OwnersFile>(service, call,
-                                  [](storage::Transaction& db) { return with_reading(storage::load_owners_file(db)); });
+                                  [](Transaction& db) { return with_reading(storage::load_owners_file(db)); });
 }
 
 Result<OwnersFile> set_owners(const Service& service, const Call& call, OwnersFile file) {
@@ -35,7 +35,7 @@ Result<OwnersFile> set_owners(const Service& service, const Call& call, OwnersFi
     return fail(Errc::invalid, "This is no CODEOWNERS file: it names no owner. {}", file.warnings.front());
   if (!file.warnings.empty() && file.rules == 0)
     return fail(Errc::invalid, "This CODEOWNERS file has no rule. {}", file.warnings.front());
-  return write_project<OwnersFile>(service, call, Missing::create, [&](storage::Transaction& db) {
+  return write_project<OwnersFile>(service, call, Missing::create, [&](Transaction& db) {
     if (file.rules == 0) file.warnings.emplace_back("This CODEOWNERS file is empty, so no test has an owner now");
     storage::save_owners_file(db, file);
     return file;

@@ -6,7 +6,7 @@
 
 namespace deflake::service {
 
-insights::CodeOwners code_owners(storage::Transaction& db);
+insights::CodeOwners code_owners(Transaction& db);
 
 Result<OwnersFile> get_owners(const Service& service, const Call& call);
 // Replaces the project's CODEOWNERS. An empty one removes it.

@@ -7,8 +7,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 Result<Identity> identity_of(const std::optional<Token>& token) {
   if (!token) return fail(Errc::unauthorised, "The token is not one of this server's");
   if (token->revoked) return fail(Errc::unauthorised, "The token was revoked at {}", format_time(*token->revoked));

@@ -6,8 +6,6 @@
 
 namespace deflake::service {
 
-using storage::Transaction;
-
 Result<SettingsView> get_settings(const Service& service, const Call& call) {
   Transaction db{service.database, storage::Access::read};
   if (!open_existing(db, service, call)) return SettingsView{service.configured_settings(call.project), "{}"};

@@ -13,8 +13,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 bool import_entry(Transaction& db, const Call& call, const PytorchEntry& entry) {
   auto quarantine = storage::quarantine_of_pytorch_test(db, entry.test);
   const auto as_given = fmt::format("{} {} {}", entry.issue.value_or(0), entry.url, join(entry.platforms, ","));

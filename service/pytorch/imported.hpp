@@ -13,7 +13,7 @@ Result<ImportResult> import_list(const Service& service, const Call& call, const
 
 // Counts a trusted run toward the release of each imported entry that matches one of its tests. `ids` has each
 // execution's test.
-void update_imported_records(storage::Transaction& db, const Run& run, const Report& report,
-                             std::span<const TestId> ids, const detectors::Results& results);
+void update_imported_records(Transaction& db, const Run& run, const Report& report, std::span<const TestId> ids,
+                             const detectors::Results& results);
 
 }  // namespace deflake::service

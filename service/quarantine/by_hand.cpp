@@ -12,8 +12,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 Result<Quarantine> existing_quarantine(Transaction& db, QuarantineId id) {
   auto quarantine = storage::find_quarantine(db, id);
   if (!quarantine) return fail(Errc::not_found, "There is no quarantine {} in project {}", id, quote(db.project.name));

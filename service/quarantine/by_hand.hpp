@@ -9,8 +9,7 @@
 namespace deflake::service {
 
 // The entry that a request is about, which is blank if there has been none. Only for a write transaction.
-Result<Quarantine> quarantine_for(storage::Transaction& db, const DisableRequest& request,
-                                  std::vector<std::string>& warnings);
+Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request, std::vector<std::string>& warnings);
 
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id);
 

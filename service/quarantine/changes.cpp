@@ -5,7 +5,6 @@
 #include "detectors/quarantine/holding.hpp"
 #include "detectors/quarantine/ignoring.hpp"
 #include "detectors/quarantine/life_cycle.hpp"
-#include "service/service.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/quarantine/track_records.hpp"
@@ -15,8 +14,6 @@
 
 namespace deflake::service {
 namespace {
-
-using storage::Transaction;
 
 void lengthen_next_streak(Transaction& db, TestId test, const std::string& platform) {
   auto record = storage::find_track_record(db, platform, test);

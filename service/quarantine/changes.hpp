@@ -2,7 +2,7 @@
 
 #include "model/quarantine/quarantine.hpp"
 #include "model/runs/report.hpp"
-#include "storage/database.hpp"
+#include "service/service.hpp"
 
 // Steps that change the disable list, inside another use case's write transaction.
 namespace deflake::service {
@@ -14,18 +14,17 @@ struct Author {
 };
 
 // The rules, acting on an upload.
-Author by_rules(const storage::Transaction& db, const Run& run);
+Author by_rules(const Transaction& db, const Run& run);
 
 // Saves a quarantine and logs the decisions that changed it. Returns them as logged.
-std::vector<Decision> save_and_log(storage::Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
+std::vector<Decision> save_and_log(Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
                                    const Author& author);
 
 // Disables, widens, reopens or holds those of `tests` whose flakes now call for it on the run's platform.
-void list_flaky_tests(storage::Transaction& db, const Run& run, const std::set<TestId>& tests);
+void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& tests);
 
 // Says once for each entry that a job which skips listed tests ran one of its tests. `ids` has each execution's test.
-void report_ignored_listings(storage::Transaction& db, const Run& run, const Report& report,
-                             std::span<const TestId> ids);
+void report_ignored_listings(Transaction& db, const Run& run, const Report& report, std::span<const TestId> ids);
 
 ReleaseMark release_mark(const Project& project);
 

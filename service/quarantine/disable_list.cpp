@@ -11,8 +11,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 constexpr std::chrono::seconds patience{1};
 
 // Whether a listing is on the list that a query asks for.

@@ -9,8 +9,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 Result<std::vector<Quarantine>> choose(Transaction& db, const HeldRequest& request) {
   if (request.all) return storage::held_quarantines(db, {.limit = INT32_MAX});
   std::vector<Quarantine> chosen;

@@ -11,8 +11,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 constexpr std::size_t most_sizes = 200'000;
 
 Digest key_of(const std::string& project, const Run& job) {

@@ -2,7 +2,6 @@
 
 #include <atomic>
 
-#include "model/projects/access.hpp"
 #include "model/verdicts/client_list.hpp"
 #include "storage/database.hpp"
 

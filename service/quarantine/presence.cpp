@@ -8,7 +8,7 @@
 
 namespace deflake::service {
 
-void note_presence(storage::Transaction& db, const Run& run, const TestSet& tests, bool new_day) {
+void note_presence(Transaction& db, const Run& run, const TestSet& tests, bool new_day) {
   const auto& project = db.project;
   storage::mark_seen_today(db, tests);
   if (run.list_mode == ListMode::skip)

@@ -11,8 +11,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 void learn_from_flakes(Transaction& db, const Run& run, TestId test) {
   auto flakes =
       storage::recent_flakes(db, test, run.platform, detectors::window_start(db.project.time, db.project.settings));

@@ -7,11 +7,11 @@
 
 namespace deflake::service {
 
-bool list_needs_upkeep(storage::Transaction& db, TimePoint now) {
+bool list_needs_upkeep(Transaction& db, TimePoint now) {
   return detectors::has_newer_settings(db.project, now) || !storage::expired_quarantines(db, now).empty();
 }
 
-void keep_up_list(storage::Transaction& db, TimePoint now) {
+void keep_up_list(Transaction& db, TimePoint now) {
   const auto& settings = db.project.settings;
   const auto mark = release_mark(db.project);
   for (const auto id : storage::expired_quarantines(db, now)) {

@@ -31,8 +31,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 // Such an upload takes about as long to store as a commit does, so it may share one.
 constexpr std::size_t quick_results = 2000;
 constexpr std::size_t quick_failures = 20;

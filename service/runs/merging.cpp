@@ -13,8 +13,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 Result<void> check_can_merge(Transaction& db, const Test& old, const Test& successor) {
   if (old.id == successor.id) return fail(Errc::invalid, "A test cannot be merged into itself");
   for (const auto* test : {&old, &successor}) {

@@ -7,8 +7,6 @@
 
 namespace deflake::service {
 
-using storage::Transaction;
-
 Result<Page<Decision>> list_decisions(const Service& service, const Call& call, DecisionQuery query,
                                       const PageRequest& page) {
   return read_project<Page<Decision>>(service, call, [&](Transaction& db) {

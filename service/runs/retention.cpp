@@ -7,7 +7,6 @@ namespace deflake::service {
 namespace {
 
 using storage::Access;
-using storage::Transaction;
 
 struct Horizon {
   TimePoint detail;

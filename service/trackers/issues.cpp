@@ -13,8 +13,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 bool belongs_to(const Listing& listing, const IssueLink& issue) {
   return listing.issue == issue.number &&
          (listing.issue_url.empty() || equals_ignoring_case(listing.issue_url, issue.url));
@@ -94,7 +92,12 @@ class Editor {
   std::vector<Listing> own_;
 };
 
-// The bot's projects exist, so only the database can fail these.
+// The bot's projects exist, so only the database can fail these two.
+template <class Read>
+auto read(const Service& service, const Call& call, Read work) {
+  return read_project<std::invoke_result_t<Read, Transaction&>>(service, call, work).value();
+}
+
 template <class Write>
 void write(const Service& service, const Call& call, Write work) {
   write_project<bool>(service, call, Missing::refuse, [&](Transaction& db) {
@@ -129,39 +132,30 @@ void link_issue(const Service& service, const Call& call, const IssueLink& issue
 }
 
 std::vector<Listing> listings_of_issue(const Service& service, const Call& call, const IssueLink& issue) {
-  return read_project<std::vector<Listing>>(service, call, [&](Transaction& db) { return listings_of(db, issue); })
-      .value();
+  return read(service, call, [&](Transaction& db) { return listings_of(db, issue); });
 }
 
 bool has_entries(const Service& service, const Call& call, const IssueLink& issue) {
-  return read_project<bool>(service, call,
-                            [&](Transaction& db) {
-                              return std::ranges::any_of(
-                                  storage::quarantines_with_issue(db, issue.number),
-                                  [&](const Quarantine& entry) { return belongs_to(entry.listing, issue); });
-                            })
-      .value();
+  return read(service, call, [&](Transaction& db) {
+    return std::ranges::any_of(storage::quarantines_with_issue(db, issue.number),
+                               [&](const Quarantine& entry) { return belongs_to(entry.listing, issue); });
+  });
 }
 
 std::map<std::string, std::string> known_platforms(const Service& service, const Call& call) {
-  using Words = std::map<std::string, std::string>;
-  return read_project<Words>(service, call,
-                             [](Transaction& db) {
-                               const auto& settings = db.project.settings;
-                               Words words;
-                               const auto add = [&](const std::string& platform) { words[platform] = platform; };
-                               for (const auto platform : pytorch_platforms) add(std::string{platform});
-                               for (const auto& [alias, platform] : settings.platform_aliases)
-                                 words[alias] = platform, add(platform);
-                               for (const auto& status : storage::list_platforms(db)) add(status.platform);
-                               for (const auto listings = storage::current_listings(db);
-                                    const auto& listing : *listings) {
-                                 std::ranges::for_each(listing.platforms(), add);
-                                 std::ranges::for_each(listing.except_platforms(), add);
-                               }
-                               return words;
-                             })
-      .value();
+  return read(service, call, [](Transaction& db) {
+    const auto& settings = db.project.settings;
+    std::map<std::string, std::string> words;
+    const auto add = [&](const std::string& platform) { words[platform] = platform; };
+    for (const auto platform : pytorch_platforms) add(std::string{platform});
+    for (const auto& [alias, platform] : settings.platform_aliases) words[alias] = platform, add(platform);
+    for (const auto& status : storage::list_platforms(db)) add(status.platform);
+    for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
+      std::ranges::for_each(listing.platforms(), add);
+      std::ranges::for_each(listing.except_platforms(), add);
+    }
+    return words;
+  });
 }
 
 void set_job_issue(const Service& service, const Call& call, std::int64_t number,

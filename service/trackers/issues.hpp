@@ -38,6 +38,6 @@ std::map<std::string, std::string> known_platforms(const Service& service, const
 void set_job_issue(const Service& service, const Call& call, std::int64_t number, const std::optional<JobIssue>& issue);
 std::vector<JobIssue> list_job_issues(const Service& service, const Call& call, JobState state);
 // The open issue that calls this job unstable.
-std::optional<std::int64_t> unstable_issue_of(storage::Transaction& db, const std::string& job);
+std::optional<std::int64_t> unstable_issue_of(Transaction& db, const std::string& job);
 
 }  // namespace deflake::service

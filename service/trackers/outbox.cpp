@@ -10,7 +10,6 @@
 namespace deflake::service {
 
 using storage::Access;
-using storage::Transaction;
 
 constexpr std::int64_t decisions_at_once = 500;
 

@@ -3,7 +3,6 @@
 #include "detectors/quarantine/release.hpp"
 #include "detectors/trunk/broken.hpp"
 #include "detectors/trunk/following.hpp"
-#include "service/service.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/quarantine/track_records.hpp"
@@ -17,7 +16,6 @@ namespace {
 
 using detectors::Breakage;
 using detectors::TrunkStreaks;
-using storage::Transaction;
 
 TrunkStreaks streaks_between(Transaction& db, const Run& run, TestId first, TestId last) {
   TrunkStreaks streaks;

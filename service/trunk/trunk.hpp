@@ -1,14 +1,14 @@
 #pragma once
 
 #include "detectors/runs/results.hpp"
-#include "storage/database.hpp"
+#include "service/service.hpp"
 
 namespace deflake::service {
 
 // Marks the failures that trunk is known to be broken for, before they are stored.
-void mark_broken_failures(storage::Transaction& db, const Run& run, std::vector<Failure>& failures);
+void mark_broken_failures(Transaction& db, const Run& run, std::vector<Failure>& failures);
 
 // Follows a trusted trunk run: which tests trunk has, which it keeps failing, and which of those are broken.
-void follow_trunk(storage::Transaction& db, const Run& run, detectors::Results& results);
+void follow_trunk(Transaction& db, const Run& run, detectors::Results& results);
 
 }  // namespace deflake::service

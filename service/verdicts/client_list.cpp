@@ -12,8 +12,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 ClientList read_details(const Service& service, const Call& call, DisableList plain, std::optional<Run> job) {
   ClientList list{plain.version, detectors::signature_version, service.configured_settings(call.project)};
   list.warnings = std::move(plain.warnings);

@@ -9,6 +9,6 @@ Result<ClientList> client_list(const Service& service, const Call& call, const L
                                const std::optional<Run>& job);
 
 // With one of its platforms, it has its test's flake profile too.
-ClientList::Entry entry_for(storage::Transaction& db, Listing listing, const std::optional<std::string>& platform);
+ClientList::Entry entry_for(Transaction& db, Listing listing, const std::optional<std::string>& platform);
 
 }  // namespace deflake::service

@@ -10,8 +10,6 @@
 namespace deflake::service {
 namespace {
 
-using storage::Transaction;
-
 const char* or_expired(const Transaction& db) { return db.project.expired_run ? ", or its runs have expired" : ""; }
 
 CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const std::vector<std::string>& expected_jobs) {

@@ -18,7 +18,6 @@ namespace {
 
 using detectors::FailureFacts;
 using detectors::TrunkFailure;
-using storage::Transaction;
 
 // Loads no more about each failure than can bear on its cause.
 class FactLoader {

@@ -33,19 +33,18 @@ std::vector<FlakyTest> flaky_tests(Transaction& db, const FlakyQuery& query, Tim
     return std::tie(item.test, item.suite, item.name, item.platform, item.flaky_commits, item.failures, item.passes,
                     item.last_seen);
   };
-  return db
-      .query(
-          "SELECT g.test, t.suite, t.name, g.platform, g.commits, g.failures, g.passes, g.last_seen FROM ("
-          "  SELECT test, platform, count(DISTINCT commit_id) AS commits, "
-          "    sum(failures - incident_failures * ?4) AS failures, sum(passes) AS passes, "
-          "    max(last_failure) AS last_seen "
-          "  FROM tallies WHERE project = ?1 AND last_failure >= ?2 AND (?3 = '' OR platform = ?3) "
-          "    AND passes > 0 AND failures > incident_failures * ?4 GROUP BY test, platform"
-          ") g CROSS JOIN tests t WHERE t.project = ?1 AND t.id = g.test "
-          "AND (-g.commits, g.test, g.platform) > (?5, ?6, ?7) ORDER BY g.commits DESC, g.test, g.platform LIMIT ?8",
-          since, query.platform, !query.include_incidents, -after.flaky_commits, after.test, after.platform,
-          query.limit + 1)
-      .all<FlakyTest>(fields);
+  return db.all<FlakyTest>(
+      fields,
+      "SELECT g.test, t.suite, t.name, g.platform, g.commits, g.failures, g.passes, g.last_seen FROM ("
+      "  SELECT test, platform, count(DISTINCT commit_id) AS commits, "
+      "    sum(failures - incident_failures * ?4) AS failures, sum(passes) AS passes, "
+      "    max(last_failure) AS last_seen "
+      "  FROM tallies WHERE project = ?1 AND last_failure >= ?2 AND (?3 = '' OR platform = ?3) "
+      "    AND passes > 0 AND failures > incident_failures * ?4 GROUP BY test, platform"
+      ") g CROSS JOIN tests t WHERE t.project = ?1 AND t.id = g.test "
+      "AND (-g.commits, g.test, g.platform) > (?5, ?6, ?7) ORDER BY g.commits DESC, g.test, g.platform LIMIT ?8",
+      since, query.platform, !query.include_incidents, -after.flaky_commits, after.test, after.platform,
+      query.limit + 1);
 }
 
 }  // namespace deflake::storage

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/flakes/commit_counts.hpp"
 #include "model/flakes/flaky_test.hpp"
 #include "model/flakes/test_result.hpp"
 #include "storage/database.hpp"

@@ -51,20 +51,19 @@ std::vector<TestDay> flaky_test_days(Transaction& db, const std::string& platfor
     return std::tie(d.day, d.test, d.platform, d.harm.flaky_failures, d.harm.builds_failed, d.harm.lost_ms,
                     d.last_failure);
   };
-  return db
-      .query(
-          "SELECT day, test, platform, flaky_failures, builds_failed, lost_ms, last_failure FROM test_days "
-          "WHERE project = ?1 AND day >= ?2 AND flaky_failures > 0 AND (?3 = '' OR platform = ?3)",
-          first, platform)
-      .all<TestDay>(fields);
+  return db.all<TestDay>(
+      fields,
+      "SELECT day, test, platform, flaky_failures, builds_failed, lost_ms, last_failure FROM test_days "
+      "WHERE project = ?1 AND day >= ?2 AND flaky_failures > 0 AND (?3 = '' OR platform = ?3)",
+      first, platform);
 }
 
 std::vector<PlatformStatus> list_platforms(Transaction& db) {
   const auto fields = [](PlatformStatus& status) {
     return std::tie(status.platform, status.last_run, status.last_time);
   };
-  return db.query("SELECT platform, run, time FROM platforms WHERE project = ?1 ORDER BY platform")
-      .all<PlatformStatus>(fields);
+  return db.all<PlatformStatus>(fields,
+                                "SELECT platform, run, time FROM platforms WHERE project = ?1 ORDER BY platform");
 }
 
 }  // namespace deflake::storage

@@ -4,7 +4,6 @@
 #include <bit>
 #include <forward_list>
 
-#include "storage/by_sql.hpp"
 #include "storage/postgres/link.hpp"
 #include "storage/postgres/text.hpp"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/projects/access.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

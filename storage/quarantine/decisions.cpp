@@ -13,7 +13,7 @@ std::vector<Decision> select_decisions(Transaction& db, std::string_view where, 
     return std::tie(d.id, d.time, d.action, d.quarantine, d.test.id, d.test.suite, d.test.name, d.platform, d.reason,
                     d.evidence, d.by.name, d.by.trusted, d.run);
   };
-  return db.query(sql, args...).template all<Decision>(fields);
+  return db.all<Decision>(fields, sql, args...);
 }
 
 }  // namespace
@@ -41,11 +41,10 @@ std::vector<Decision> list_decisions(Transaction& db, const DecisionQuery& query
 
 std::int64_t count_automatic_quarantines(Transaction& db, TimePoint since) {
   return db
-      .query(
+      .scalar<std::int64_t>(
           "SELECT count(DISTINCT quarantine) FROM decisions WHERE project = ?1 AND time > ?2 "
           "AND action IN ('disable', 'reopen') AND run IS NOT NULL",
           since)
-      .scalar<std::int64_t>()
       .value();
 }
 

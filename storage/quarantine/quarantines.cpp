@@ -5,14 +5,13 @@ namespace {
 
 template <class... Args>
 std::vector<Quarantine> select_quarantines(Transaction& db, std::string_view where, const Args&... args) {
-  return db.query(fmt::format("SELECT state FROM quarantines WHERE project = ?1 AND {}", where), args...)
-      .template column<Quarantine>();
+  return db.column<Quarantine>(fmt::format("SELECT state FROM quarantines WHERE project = ?1 AND {}", where), args...);
 }
 
 template <class... Args>
 std::vector<Listing> select_listings(Transaction& db, std::string_view where, const Args&... args) {
-  auto listings = db.query(fmt::format("SELECT listing FROM listings WHERE project = ?1 AND {}", where), args...)
-                      .template column<Listing>();
+  auto listings =
+      db.column<Listing>(fmt::format("SELECT listing FROM listings WHERE project = ?1 AND {}", where), args...);
   std::ranges::sort(listings, {}, &Listing::id);
   return listings;
 }
@@ -33,9 +32,8 @@ std::optional<TestId> exact_test(const Listing& listing) {
 }
 
 void publish(Transaction& db, const Listing& listing) {
-  const auto shown =
-      db.query("SELECT listing FROM listings WHERE project = ?1 AND quarantine = ?2 AND removed IS NULL", listing.id)
-          .scalar<std::string>();
+  const auto shown = db.scalar<std::string>(
+      "SELECT listing FROM listings WHERE project = ?1 AND quarantine = ?2 AND removed IS NULL", listing.id);
   if (shown == (listing.is_open() ? std::optional{to_json_column(listing)} : std::nullopt)) return;
   const auto version = ++db.project.list_version;
   db.execute("UPDATE listings SET removed = ?3 WHERE project = ?1 AND quarantine = ?2 AND removed IS NULL", listing.id,
@@ -88,11 +86,10 @@ void save_quarantine(Transaction& db, Quarantine& quarantine) {
 void mark_seen_today(Transaction& db, const TestSet& tests) {
   if (tests.empty()) return;
   const auto today = db.project.days;
-  const auto unseen = db.query(
-                            "SELECT test FROM quarantines WHERE project = ?1 AND active = 1 AND seen_day < ?2 "
-                            "AND test BETWEEN ?3 AND ?4",
-                            today, tests.front(), tests.back())
-                          .column<TestId>();
+  const auto unseen = db.column<TestId>(
+      "SELECT test FROM quarantines WHERE project = ?1 AND active = 1 AND seen_day < ?2 "
+      "AND test BETWEEN ?3 AND ?4",
+      today, tests.front(), tests.back());
   for (const auto test : unseen) {
     if (has_test(tests, test))
       db.execute("UPDATE quarantines SET seen_day = ?3 WHERE project = ?1 AND test = ?2", test, today);
@@ -130,12 +127,10 @@ std::vector<Listing> listings_at(Transaction& db, std::int64_t version) {
 }
 
 std::vector<QuarantineId> expired_quarantines(Transaction& db, TimePoint now) {
-  return db
-      .query(
-          "SELECT quarantine FROM listings WHERE project = ?1 AND removed IS NULL AND expires <= ?2 ORDER BY expires, "
-          "quarantine",
-          now)
-      .column<QuarantineId>();
+  return db.column<QuarantineId>(
+      "SELECT quarantine FROM listings WHERE project = ?1 AND removed IS NULL AND expires <= ?2 ORDER BY expires, "
+      "quarantine",
+      now);
 }
 
 }  // namespace deflake::storage

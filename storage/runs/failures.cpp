@@ -123,12 +123,10 @@ std::vector<PastFailure> failures_since(Transaction& db, TestId test, const std:
 }
 
 TestSet tests_failed_in(Transaction& db, RunId run) {
-  return db
-      .query(
-          "SELECT DISTINCT test FROM failures WHERE project = ?1 AND run = ?2 AND incident IS NULL ORDER BY test LIMIT "
-          "1000",
-          run)
-      .column<TestId>();
+  return db.column<TestId>(
+      "SELECT DISTINCT test FROM failures WHERE project = ?1 AND run = ?2 AND incident IS NULL ORDER BY test LIMIT "
+      "1000",
+      run);
 }
 
 void mark_broken(Transaction& db, const TrunkStreak& streak) {

@@ -3,7 +3,7 @@
 namespace deflake::storage {
 
 bool has_fingerprint(Transaction& db, const Digest& fingerprint) {
-  return db.query("SELECT 1 FROM stamps WHERE project = ?1 AND digest = ?2", fingerprint).next();
+  return db.exists("SELECT 1 FROM stamps WHERE project = ?1 AND digest = ?2", fingerprint);
 }
 
 void insert_fingerprint(Transaction& db, const Digest& fingerprint, RunId run) {

@@ -9,26 +9,22 @@ IncidentId insert_incident(Transaction& db, const Incident& incident) {
 }
 
 std::vector<RunId> runs_with_incident(Transaction& db, SignatureId signature, TimePoint from, TimePoint to) {
-  return db
-      .query(
-          "SELECT run FROM incidents WHERE project = ?1 AND signature = ?2 AND time BETWEEN ?3 AND ?4 "
-          "ORDER BY time DESC, id DESC LIMIT 500",
-          signature, from, to)
-      .column<RunId>();
+  return db.column<RunId>(
+      "SELECT run FROM incidents WHERE project = ?1 AND signature = ?2 AND time BETWEEN ?3 AND ?4 "
+      "ORDER BY time DESC, id DESC LIMIT 500",
+      signature, from, to);
 }
 
 std::vector<Incident> list_incidents(Transaction& db, const PageRequest& page) {
   const auto fields = [](Incident& i) {
     return std::tie(i.id, i.run, i.commit, i.platform, i.time, i.tests, i.signature, i.message);
   };
-  return db
-      .query(
-          "SELECT i.id, i.run, c.sha, r.platform, i.time, i.tests, i.signature, i.message "
-          "FROM incidents i CROSS JOIN runs r CROSS JOIN commits c WHERE i.project = ?1 AND i.id < ?2 "
-          "AND r.project = ?1 AND r.id = i.run AND c.project = ?1 AND c.id = r.commit_id "
-          "ORDER BY i.id DESC LIMIT ?3",
-          page.after.value_or(INT64_MAX), page.limit + 1)
-      .all<Incident>(fields);
+  return db.all<Incident>(fields,
+                          "SELECT i.id, i.run, c.sha, r.platform, i.time, i.tests, i.signature, i.message "
+                          "FROM incidents i CROSS JOIN runs r CROSS JOIN commits c WHERE i.project = ?1 AND i.id < ?2 "
+                          "AND r.project = ?1 AND r.id = i.run AND c.project = ?1 AND c.id = r.commit_id "
+                          "ORDER BY i.id DESC LIMIT ?3",
+                          page.after.value_or(INT64_MAX), page.limit + 1);
 }
 
 }  // namespace deflake::storage

@@ -4,7 +4,7 @@ namespace deflake::storage {
 namespace {
 
 bool has_merges(Transaction& db) {
-  if (!db.has_merges) db.has_merges = db.query("SELECT 1 FROM merges WHERE project = ?1 LIMIT 1").next();
+  if (!db.has_merges) db.has_merges = db.exists("SELECT 1 FROM merges WHERE project = ?1 LIMIT 1");
   return *db.has_merges;
 }
 
@@ -12,15 +12,14 @@ bool has_merges(Transaction& db) {
 
 std::vector<TestId> lineage_of(Transaction& db, TestId test) {
   if (!has_merges(db)) return {test};
-  auto tests =
-      db.query("SELECT test FROM merges WHERE project = ?1 AND successor = ?2 ORDER BY test", test).column<TestId>();
+  auto tests = db.column<TestId>("SELECT test FROM merges WHERE project = ?1 AND successor = ?2 ORDER BY test", test);
   tests.insert(tests.begin(), test);
   return tests;
 }
 
 std::optional<TestId> successor_of(Transaction& db, TestId test) {
   if (!has_merges(db)) return std::nullopt;
-  return db.query("SELECT successor FROM merges WHERE project = ?1 AND test = ?2", test).scalar<TestId>();
+  return db.scalar<TestId>("SELECT successor FROM merges WHERE project = ?1 AND test = ?2", test);
 }
 
 std::map<TestId, TestId> all_successors(Transaction& db) {

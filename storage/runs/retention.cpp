@@ -49,12 +49,11 @@ std::int64_t expire_failures(Transaction& db, RunId run) {
 }
 
 void expire_sets(Transaction& db, RunId run) {
-  const auto sets = db.query(
-                          "SELECT test_set FROM set_uses WHERE project = ?1 AND run = ?2 AND test_set IN ("
-                          "SELECT ran FROM run_parts WHERE project = ?1 AND run = ?2 UNION "
-                          "SELECT skipped FROM run_parts WHERE project = ?1 AND run = ?2)",
-                          run)
-                        .column<TestSetId>();
+  const auto sets = db.column<TestSetId>(
+      "SELECT test_set FROM set_uses WHERE project = ?1 AND run = ?2 AND test_set IN ("
+      "SELECT ran FROM run_parts WHERE project = ?1 AND run = ?2 UNION "
+      "SELECT skipped FROM run_parts WHERE project = ?1 AND run = ?2)",
+      run);
   for (const auto set : sets) {
     db.execute("DELETE FROM test_sets WHERE project = ?1 AND id = ?2", set);
     db.execute("DELETE FROM set_uses WHERE project = ?1 AND test_set = ?2", set);
@@ -65,12 +64,11 @@ void expire_rest(Transaction& db, RunId run) {
   expire_sets(db, run);
   for (const auto* table : {"run_parts", "stamps", "signatures", "platforms"})
     db.execute(fmt::format("DELETE FROM {} WHERE project = ?1 AND run = ?2", table), run);
-  const bool is_referred_to = db.query(
-                                    "SELECT 1 WHERE EXISTS (SELECT 1 FROM failures WHERE project = ?1 AND run = ?2) "
-                                    "OR EXISTS (SELECT 1 FROM decisions WHERE project = ?1 AND run = ?2) "
-                                    "OR EXISTS (SELECT 1 FROM incidents WHERE project = ?1 AND run = ?2)",
-                                    run)
-                                  .next();
+  const bool is_referred_to = db.exists(
+      "SELECT 1 WHERE EXISTS (SELECT 1 FROM failures WHERE project = ?1 AND run = ?2) "
+      "OR EXISTS (SELECT 1 FROM decisions WHERE project = ?1 AND run = ?2) "
+      "OR EXISTS (SELECT 1 FROM incidents WHERE project = ?1 AND run = ?2)",
+      run);
   if (is_referred_to)
     return db.execute("UPDATE runs SET flaky_tests = ?3, totals = '[]' WHERE project = ?1 AND id = ?2", run,
                       Blob{pack_test_set({})});
@@ -85,20 +83,18 @@ void mark(TestCensus& census, TestId test) {
 // The unused among the next few.
 std::vector<TestId> next_unused(Transaction& db, TestCensus& census) {
   const TestId end{std::ssize(census.used)};
-  auto tests = db.query("SELECT id FROM tests WHERE project = ?1 AND id > ?2 AND id < ?3 ORDER BY id LIMIT ?4",
-                        census.last_swept, end, tests_to_sweep)
-                   .column<TestId>();
+  auto tests = db.column<TestId>("SELECT id FROM tests WHERE project = ?1 AND id > ?2 AND id < ?3 ORDER BY id LIMIT ?4",
+                                 census.last_swept, end, tests_to_sweep);
   census.last_swept = tests.empty() ? end : tests.back();
   std::erase_if(tests, [&](TestId test) {
     return census.used[test.value] ||
-           db.query(
-                 "SELECT 1 WHERE EXISTS (SELECT 1 FROM failures WHERE project = ?1 AND test = ?2) "
-                 "OR EXISTS (SELECT 1 FROM quarantines WHERE project = ?1 AND test = ?2) "
-                 "OR EXISTS (SELECT 1 FROM decisions WHERE project = ?1 AND test = ?2) "
-                 "OR EXISTS (SELECT 1 FROM merges WHERE project = ?1 AND test = ?2) "
-                 "OR EXISTS (SELECT 1 FROM merges WHERE project = ?1 AND successor = ?2)",
-                 test)
-               .next();
+           db.exists(
+               "SELECT 1 WHERE EXISTS (SELECT 1 FROM failures WHERE project = ?1 AND test = ?2) "
+               "OR EXISTS (SELECT 1 FROM quarantines WHERE project = ?1 AND test = ?2) "
+               "OR EXISTS (SELECT 1 FROM decisions WHERE project = ?1 AND test = ?2) "
+               "OR EXISTS (SELECT 1 FROM merges WHERE project = ?1 AND test = ?2) "
+               "OR EXISTS (SELECT 1 FROM merges WHERE project = ?1 AND successor = ?2)",
+               test);
   });
   return tests;
 }
@@ -106,15 +102,13 @@ std::vector<TestId> next_unused(Transaction& db, TestCensus& census) {
 }  // namespace
 
 std::optional<Day> first_of_last_days(Transaction& db, std::int64_t days) {
-  return db
-      .query("SELECT DISTINCT day FROM platform_days WHERE project = ?1 ORDER BY day DESC LIMIT 1 OFFSET ?2", days - 1)
-      .scalar<Day>();
+  return db.scalar<Day>("SELECT DISTINCT day FROM platform_days WHERE project = ?1 ORDER BY day DESC LIMIT 1 OFFSET ?2",
+                        days - 1);
 }
 
 bool has_run_before(Transaction& db, TimePoint time) {
-  return db
-      .query("SELECT 1 FROM runs WHERE project = ?1 AND id = ?2 AND time < ?3", db.project.expired_run.next(), time)
-      .next();
+  return db.exists("SELECT 1 FROM runs WHERE project = ?1 AND id = ?2 AND time < ?3", db.project.expired_run.next(),
+                   time);
 }
 
 bool expire_runs(Transaction& db, TimePoint before) {
@@ -130,7 +124,7 @@ bool expire_runs(Transaction& db, TimePoint before) {
 }
 
 bool has_totals_before(Transaction& db, Day day) {
-  return db.query("SELECT 1 FROM platform_days WHERE project = ?1 AND day < ?2 LIMIT 1", day).next();
+  return db.exists("SELECT 1 FROM platform_days WHERE project = ?1 AND day < ?2 LIMIT 1", day);
 }
 
 bool expire_totals(Transaction& db, Day before) {
@@ -139,7 +133,7 @@ bool expire_totals(Transaction& db, Day before) {
       "DELETE FROM test_days WHERE project = ?1 AND (day, test, platform) IN "
       "(SELECT day, test, platform FROM test_days WHERE project = ?1 AND day < ?2 LIMIT ?3)",
       before, rows_at_once);
-  if (!db.query("SELECT 1 FROM test_days WHERE project = ?1 AND day < ?2 LIMIT 1", before).next())
+  if (!db.exists("SELECT 1 FROM test_days WHERE project = ?1 AND day < ?2 LIMIT 1", before))
     db.execute("DELETE FROM platform_days WHERE project = ?1 AND day < ?2", before);
   return true;
 }
@@ -157,12 +151,10 @@ bool count_used_tests(Transaction& db, TestCensus& census) {
     if ((members += tests.size()) >= members_at_once || ++sets == sets_at_once) return true;
   }
   // A test that comes into the totals later does so with a set.
-  const auto day =
-      db.query("SELECT min(day) FROM test_days WHERE project = ?1 AND day > ?2", census.last_day.value_or(INT64_MIN))
-          .scalar<Day>();
+  const auto day = db.scalar<Day>("SELECT min(day) FROM test_days WHERE project = ?1 AND day > ?2",
+                                  census.last_day.value_or(INT64_MIN));
   if (!day) return false;
-  for (const auto test :
-       db.query("SELECT DISTINCT test FROM test_days WHERE project = ?1 AND day = ?2", *day).column<TestId>())
+  for (const auto test : db.column<TestId>("SELECT DISTINCT test FROM test_days WHERE project = ?1 AND day = ?2", *day))
     mark(census, test);
   census.last_day = day;
   return true;

@@ -8,14 +8,12 @@ namespace {
 
 // The distinct sets that ran in a scope, found by skipping through the index: many runs share few sets.
 std::vector<TestSetId> sets_in(Transaction& db, const Scope& scope) {
-  return db
-      .query(
-          "WITH RECURSIVE s (ran) AS (SELECT CAST(0 AS BIGINT) UNION ALL SELECT ("
-          "SELECT p.ran FROM run_parts p WHERE p.project = ?1 AND p.commit_id = ?2 AND p.platform = ?3 "
-          "AND p.variant = ?4 AND p.ran > s.ran ORDER BY p.ran LIMIT 1) FROM s WHERE s.ran IS NOT NULL) "
-          "SELECT ran FROM s WHERE ran > 0 ORDER BY ran",
-          scope.commit, scope.platform, scope.variant)
-      .column<TestSetId>();
+  return db.column<TestSetId>(
+      "WITH RECURSIVE s (ran) AS (SELECT CAST(0 AS BIGINT) UNION ALL SELECT ("
+      "SELECT p.ran FROM run_parts p WHERE p.project = ?1 AND p.commit_id = ?2 AND p.platform = ?3 "
+      "AND p.variant = ?4 AND p.ran > s.ran ORDER BY p.ran LIMIT 1) FROM s WHERE s.ran IS NOT NULL) "
+      "SELECT ran FROM s WHERE ran > 0 ORDER BY ran",
+      scope.commit, scope.platform, scope.variant);
 }
 
 void add_executions(Transaction& db, const Scope& scope, TestSetId set, const TestSet& tests, std::int64_t newest,

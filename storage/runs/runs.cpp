@@ -36,9 +36,8 @@ std::vector<Run> select_runs(Transaction& db, std::string_view where, const Args
 // takes a new id with its first trusted run.
 CommitId id_of_commit(Transaction& db, const Run& run) {
   const auto known = find_commit(db, run.commit);
-  if (known &&
-      (!run.by.trusted ||
-       db.query("SELECT 1 FROM runs WHERE project = ?1 AND commit_id = ?2 AND trusted = 1 LIMIT 1", *known).next()))
+  if (known && (!run.by.trusted ||
+                db.exists("SELECT 1 FROM runs WHERE project = ?1 AND commit_id = ?2 AND trusted = 1 LIMIT 1", *known)))
     return *known;
   const auto id = ++db.project.last_commit;
   if (!known) {
@@ -67,11 +66,11 @@ std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& de
 
 std::optional<CommitId> find_commit(Transaction& db, const std::string& sha) {
   if (sha.empty()) return std::nullopt;
-  return db.query("SELECT id FROM commits WHERE project = ?1 AND sha = ?2", sha).scalar<CommitId>();
+  return db.scalar<CommitId>("SELECT id FROM commits WHERE project = ?1 AND sha = ?2", sha);
 }
 
 std::string sha_of(Transaction& db, CommitId commit) {
-  return db.query("SELECT sha FROM commits WHERE project = ?1 AND id = ?2", commit).scalar<std::string>().value();
+  return db.scalar<std::string>("SELECT sha FROM commits WHERE project = ?1 AND id = ?2", commit).value();
 }
 
 std::optional<Run> find_run(Transaction& db, RunId id) { return first_of(select_runs(db, "id = ?2", id)); }
@@ -89,43 +88,38 @@ std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
 }
 
 std::set<std::int64_t> pulls_after(Transaction& db, RunId run) {
-  const auto numbers = db.query("SELECT pr FROM runs WHERE project = ?1 AND id > ?2 AND coalesce(pr, 0) > 0", run)
-                           .column<std::int64_t>();
+  const auto numbers =
+      db.column<std::int64_t>("SELECT pr FROM runs WHERE project = ?1 AND id > ?2 AND coalesce(pr, 0) > 0", run);
   return {numbers.begin(), numbers.end()};
 }
 
 bool trunk_moved_on(Transaction& db, const Run& run) {
   // A rerun of an older commit is no news.
-  return db
-      .query(
-          "SELECT 1 FROM runs r WHERE project = ?1 AND platform = ?2 AND job = ?3 AND variant = ?4 AND shards = ?5 "
-          "AND shard = ?6 AND partial = 0 AND isolated = 0 AND trusted = 1 AND tests > 0 AND id > ?7 AND trunk = 1 "
-          "AND time > ?8 AND NOT EXISTS (SELECT 1 FROM runs e WHERE e.project = ?1 AND e.commit_id = r.commit_id "
-          "AND e.platform = ?2 AND e.trunk = 1 AND e.id <= ?7) LIMIT 1",
-          run.platform, run.job, run.variant, run.shards, run.shard, run.id, run.time)
-      .next();
+  return db.exists(
+      "SELECT 1 FROM runs r WHERE project = ?1 AND platform = ?2 AND job = ?3 AND variant = ?4 AND shards = ?5 "
+      "AND shard = ?6 AND partial = 0 AND isolated = 0 AND trusted = 1 AND tests > 0 AND id > ?7 AND trunk = 1 "
+      "AND time > ?8 AND NOT EXISTS (SELECT 1 FROM runs e WHERE e.project = ?1 AND e.commit_id = r.commit_id "
+      "AND e.platform = ?2 AND e.trunk = 1 AND e.id <= ?7) LIMIT 1",
+      run.platform, run.job, run.variant, run.shards, run.shard, run.id, run.time);
 }
 
 std::vector<RunSize> newest_run_sizes(Transaction& db, const Run& run, std::int64_t limit) {
   const auto fields = [](RunSize& size) { return std::tie(size.tests, size.failed_tests, size.usual_tests); };
-  return db
-      .query(
-          "SELECT tests, failed_tests, usual_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
-          "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
-          "AND trusted = 1 AND tests > 0 ORDER BY id DESC LIMIT ?7",
-          run.platform, run.job, run.variant, run.shards, run.shard, limit)
-      .all<RunSize>(fields);
+  return db.all<RunSize>(
+      fields,
+      "SELECT tests, failed_tests, usual_tests FROM runs WHERE project = ?1 AND platform = ?2 AND job = ?3 "
+      "AND variant = ?4 AND shards = ?5 AND shard = ?6 AND partial = 0 AND isolated = 0 "
+      "AND trusted = 1 AND tests > 0 ORDER BY id DESC LIMIT ?7",
+      run.platform, run.job, run.variant, run.shards, run.shard, limit);
 }
 
 std::vector<Run> recent_jobs(Transaction& db) {
   constexpr std::int64_t runs_to_search = 5000;
   const auto fields = [](Run& run) { return std::tie(run.platform, run.job, run.variant, run.shards, run.shard); };
-  return db
-      .query(
-          "SELECT DISTINCT platform, job, variant, shards, shard FROM runs WHERE project = ?1 "
-          "AND id > ?2 AND trusted = 1",
-          db.project.last_run.value - runs_to_search)
-      .all<Run>(fields);
+  return db.all<Run>(fields,
+                     "SELECT DISTINCT platform, job, variant, shards, shard FROM runs WHERE project = ?1 "
+                     "AND id > ?2 AND trusted = 1",
+                     db.project.last_run.value - runs_to_search);
 }
 
 void insert_run(Transaction& db, Run& run, const Delivery& delivery) {
@@ -170,12 +164,10 @@ std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageReq
 }
 
 std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform) {
-  return db
-      .query(
-          "SELECT DISTINCT commit_id FROM runs WHERE project = ?1 AND platform = ?2 AND trunk = 1 AND partial = 0 AND "
-          "isolated = 0 ORDER BY commit_id DESC LIMIT 30",
-          platform)
-      .column<CommitId>();
+  return db.column<CommitId>(
+      "SELECT DISTINCT commit_id FROM runs WHERE project = ?1 AND platform = ?2 AND trunk = 1 AND partial = 0 AND "
+      "isolated = 0 ORDER BY commit_id DESC LIMIT 30",
+      platform);
 }
 
 }  // namespace deflake::storage

@@ -8,8 +8,7 @@ std::optional<TestSetId> store_test_set(Transaction& db, const TestSet& tests) {
   if (tests.empty()) return std::nullopt;
   const auto gaps = encode_gaps(tests);
   const auto digest = digest_of(gaps);
-  const auto known =
-      db.query("SELECT id FROM test_sets WHERE project = ?1 AND digest = ?2", digest).scalar<TestSetId>();
+  const auto known = db.scalar<TestSetId>("SELECT id FROM test_sets WHERE project = ?1 AND digest = ?2", digest);
   const auto id = known ? *known : ++db.project.last_test_set;
   if (!known)
     db.execute("INSERT INTO test_sets VALUES (?1, ?2, ?3, ?4, ?5, ?6)", id, digest, tests.front(), tests.back(),
@@ -26,7 +25,7 @@ std::shared_ptr<const TestSet> load_test_set(Transaction& db, TestSetId id) {
     const std::scoped_lock lock{caches.sets_mutex};
     if (const auto found = caches.sets.find(key); found != caches.sets.end()) return found->second;
   }
-  const auto packed = db.query("SELECT members FROM test_sets WHERE project = ?1 AND id = ?2", id).scalar<Blob>();
+  const auto packed = db.scalar<Blob>("SELECT members FROM test_sets WHERE project = ?1 AND id = ?2", id);
   if (!packed) throw StorageError{fmt::format("test set {} is missing", id)};
   auto tests = std::make_shared<const TestSet>(unpack_test_set(packed->bytes));
   db.after_commit([&caches, key, tests] {

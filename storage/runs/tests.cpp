@@ -11,7 +11,7 @@ template <class... Args>
 std::vector<Test> select_tests(Transaction& db, std::string_view where, const Args&... args) {
   const auto sql = fmt::format("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND {}", where);
   const auto fields = [](Test& test) { return std::tie(test.id, test.suite, test.name, test.file, test.selector); };
-  return db.query(sql, args...).template all<Test>(fields);
+  return db.all<Test>(fields, sql, args...);
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include <sqlite3.h>
 
-#include "storage/by_sql.hpp"
-
 namespace deflake::storage {
 namespace {
 

@@ -16,7 +16,7 @@ void add_task(Transaction& db, const std::string& channel, const Task& task) {
   constexpr auto waiting =
       "SELECT 1 FROM tasks WHERE project = ?1 AND channel = ?2 AND kind = ?3 AND subject = ?4 AND attempts = 0";
   const bool once = task.kind == TaskKind::issue || task.kind == TaskKind::pull;
-  if (once && db.query(waiting, channel, task.kind, task.subject).next()) return;
+  if (once && db.exists(waiting, channel, task.kind, task.subject)) return;
   db.execute(
       "INSERT INTO tasks SELECT ?1, ?2, coalesce(max(id), 0) + 1, ?3, ?4, ?5, ?6, 0, ?7 FROM tasks WHERE project = ?1 "
       "AND channel = ?2",
@@ -28,7 +28,7 @@ void add_task(Transaction& db, const std::string& channel, const Task& task) {
 std::optional<Channel> find_channel(Transaction& db, const std::string& name) {
   static const auto sql =
       fmt::format("SELECT {} FROM channels WHERE project = ?1 AND name = ?2", channel_columns.names);
-  return first_of(db.query(sql, name).all<Channel>(channel_fields));
+  return first_of(db.all<Channel>(channel_fields, sql, name));
 }
 
 ChannelStatus status_of_channel(Transaction& db, const std::string& name, TimePoint now) {
@@ -48,24 +48,21 @@ std::vector<Task> due_tasks(Transaction& db, const std::string& channel, TimePoi
   const auto fields = [](Task& t) {
     return std::tie(t.kind, t.subject, t.payload, t.created, t.not_before, t.id, t.attempts);
   };
-  return db
-      .query(
-          "SELECT kind, subject, payload, created, not_before, id, attempts FROM tasks "
-          "WHERE project = ?1 AND channel = ?2 AND not_before <= ?3 ORDER BY id LIMIT ?4",
-          channel, now, tasks_to_load)
-      .all<Task>(fields);
+  return db.all<Task>(fields,
+                      "SELECT kind, subject, payload, created, not_before, id, attempts FROM tasks "
+                      "WHERE project = ?1 AND channel = ?2 AND not_before <= ?3 ORDER BY id LIMIT ?4",
+                      channel, now, tasks_to_load);
 }
 
 std::string find_note(Transaction& db, const std::string& channel, const std::string& name) {
-  return db.query("SELECT content FROM channel_notes WHERE project = ?1 AND channel = ?2 AND name = ?3", channel, name)
-      .scalar<std::string>()
+  return db
+      .scalar<std::string>("SELECT content FROM channel_notes WHERE project = ?1 AND channel = ?2 AND name = ?3",
+                           channel, name)
       .value_or("");
 }
 
 std::int64_t claims_of(Transaction& db, const std::string& channel) {
-  return db.query("SELECT claims FROM channels WHERE project = ?1 AND name = ?2", channel)
-      .scalar<std::int64_t>()
-      .value_or(0);
+  return db.scalar<std::int64_t>("SELECT claims FROM channels WHERE project = ?1 AND name = ?2", channel).value_or(0);
 }
 
 void add_claim(Transaction& db, const std::string& channel) {

@@ -41,18 +41,16 @@ std::size_t byte_of(TestId test) { return test.value % tests_per_block / 8; }
 char bit_of(TestId test) { return static_cast<char>(1U << (test.value % 8)); }
 
 bool failed_on(Transaction& db, CommitId commit, const TrunkStreak& streak) {
-  return db
-      .query(
-          "SELECT 1 FROM failures WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 "
-          "AND test = ?5 LIMIT 1",
-          commit, streak.platform, streak.variant, streak.test)
-      .next();
+  return db.exists(
+      "SELECT 1 FROM failures WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 "
+      "AND test = ?5 LIMIT 1",
+      commit, streak.platform, streak.variant, streak.test);
 }
 
 template <class... Args>
 std::vector<TrunkStreak> select_streaks(Transaction& db, std::string_view where, const Args&... args) {
   const auto sql = fmt::format("SELECT {} FROM trunk_streaks WHERE project = ?1 AND {}", streak_columns.names, where);
-  return db.query(sql, args...).template all<TrunkStreak>(streak_fields);
+  return db.all<TrunkStreak>(streak_fields, sql, args...);
 }
 
 }  // namespace
@@ -91,7 +89,7 @@ void add_trunk_tests(Transaction& db, const std::string& platform, const TestSet
 }
 
 std::optional<bool> trunk_has_test(Transaction& db, const std::string& platform, TestId test) {
-  if (!db.query("SELECT 1 FROM trunk_tests WHERE project = ?1 AND platform = ?2 LIMIT 1", platform).next()) return {};
+  if (!db.exists("SELECT 1 FROM trunk_tests WHERE project = ?1 AND platform = ?2 LIMIT 1", platform)) return {};
   return (load_blocks(db, platform, {test}).begin()->second[byte_of(test)] & bit_of(test)) != 0;
 }
 

@@ -6,7 +6,6 @@
 
 #include "service/database.hpp"
 #include "service/projects/access.hpp"
-#include "service/runs/queries.hpp"
 #include "service/trackers/outbox.hpp"
 
 namespace deflake::api {

@@ -1,6 +1,5 @@
 #include "bot/wording.hpp"
 
-#include "util/names.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::bot {

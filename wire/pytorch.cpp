@@ -2,7 +2,6 @@
 
 #include "model/object_reader.hpp"
 #include "model/pytorch/naming.hpp"
-#include "model/runs/parameters.hpp"
 #include "util/json.hpp"
 #include "util/regex.hpp"
 

@@ -1,7 +1,6 @@
 #include "api/handlers.hpp"
 #include "service/projects/access.hpp"
 #include "service/projects/settings.hpp"
-#include "service/runs/queries.hpp"
 #include "wire/requests.hpp"
 
 namespace deflake::api {

@@ -1,7 +1,6 @@
 #include "service/trackers/outbox.hpp"
 
 #include "storage/insights/days.hpp"
-#include "storage/projects/projects.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/runs.hpp"

@@ -1,12 +1,9 @@
 #include "api/context.hpp"
 
 namespace deflake::api {
-namespace {
 
 constexpr std::int64_t default_limit = 100;
 constexpr std::int64_t max_limit = 1000;
-
-}  // namespace
 
 std::int64_t Context::id() const { return parse_integer(path.at("id")).value(); }
 

@@ -3,7 +3,6 @@
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"
 #include "bot/wording.hpp"
-#include "detectors/trackers/issue_sync.hpp"
 #include "detectors/trackers/news.hpp"
 #include "service/insights/history.hpp"
 

@@ -3,7 +3,6 @@
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"
 #include "bot/wording.hpp"
-#include "detectors/trackers/issue_sync.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -47,9 +46,7 @@ void change_list(const TrackedProject& project, const Issue& issue, const IssueS
   const auto& after = *accepted.state;
   if (!before.claim.job.empty() || !after.claim.job.empty()) list_job(project, issue, after);
   if (after == before) return;
-  std::vector<service::TestEdit> edits;
-  for (const auto& edit : detectors::edits_between(before, after, listed_for(project, issue), accepted.has_mistakes))
-    edits.push_back({{.suite = edit.name.second, .name = edit.name.first}, edit.before, edit.after, edit.only_adds});
+  const auto edits = detectors::edits_between(before, after, listed_for(project, issue), accepted.has_mistakes);
   if (edits.empty()) return;
   const auto said =
       service::apply_edits(project.service, project.call(accepted.by), project.link_to(issue.number), edits);

@@ -5,11 +5,8 @@
 #include "reports/namesakes.hpp"
 
 namespace deflake::reports {
-namespace {
 
 constexpr std::size_t max_notes = 50;
-
-}  // namespace
 
 void add_note(std::vector<std::string>& notes, std::string note) {
   if (notes.size() > max_notes || std::ranges::count(notes, note) > 0) return;

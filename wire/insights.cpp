@@ -192,7 +192,7 @@ std::string to_json(const Overview& overview, const Links& links) {
 std::string to_json(const Ranking& ranking, const Links& links) {
   return dump(
       {{"items", array_of(ranking.items, [&](const Ranked& item) { return ranked_json(item, ranking, links); })},
-       {"next", or_null(ranking.next.value_or(""))},
+       {"next", or_null(ranking.next)},
        {"tests", ranking.tests},
        {"first_date", date_of(ranking.first_day)},
        {"owners", ranking.owners}});

@@ -6,7 +6,6 @@
 #include "model/runs/failure.hpp"
 #include "model/runs/test.hpp"
 #include "util/json.hpp"
-#include "util/time.hpp"
 #include "wire/links.hpp"
 
 namespace deflake::wire {
@@ -16,18 +15,15 @@ using Json = nlohmann::ordered_json;
 inline std::string dump(const Json& json) { return json_text(json) + "\n"; }
 
 inline Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
-inline Json or_null(const std::optional<std::int64_t>& number) { return number ? Json(*number) : Json{}; }
 inline Json or_null(const std::optional<TimePoint>& time) { return time ? Json(format_time(*time)) : Json{}; }
-inline Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json{}; }
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json{};
+}
 template <class Kind>
 Json or_null(Id<Kind> id) {
   return id ? Json(id) : Json{};
 }
-template <class Kind>
-Json or_null(const std::optional<Id<Kind>>& id) {
-  return id ? Json(*id) : Json{};
-}
-
 // As text, because JavaScript cannot hold 64 bits in a number.
 inline std::string hex(SignatureId id) { return fmt::format("{:016x}", static_cast<std::uint64_t>(id.value)); }
 

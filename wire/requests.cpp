@@ -18,89 +18,88 @@ std::set<QuarantineId> read_ids(ObjectReader& read) {
   return ids;
 }
 
+// What `make` reads from a JSON object with no fields but these, unless it is mistaken.
+template <class Make>
+Result<std::invoke_result_t<Make, ObjectReader&>> read_body(std::string_view body,
+                                                            const std::vector<std::string_view>& fields, Make make) {
+  const auto object = parse_object(body);
+  if (!object) return fail(object.error());
+  ObjectReader read{*object};
+  read.allow_only(fields);
+  auto request = make(read);
+  if (read.error()) return fail(*read.error());
+  return request;
+}
+
 }  // namespace
 
 Result<DisableRequest> parse_disable_request(std::string_view body, const Limits& limits) {
-  const auto object = parse_object(body);
-  if (!object) return fail(object.error());
-  ObjectReader read{*object};
-  read.allow_only({"match", "suite", "name", "file", "platforms", "reason", "until", "issue"});
-  const auto word = read.text("match", 100);
-  if (!is_among(word, {"", "exact", "pattern"})) read.reject("match", "exact or pattern");
-  DisableRequest request{
-      .match = from_name<Match>(word).value_or(Match::exact),
-      .test = {.suite = read.text("suite", limits.name_bytes), .name = read.text("name", limits.name_bytes)},
-      .platforms = read.platforms("platforms"),
-      .reason = read.text("reason", max_reason),
-      .until = read.time("until"),
-      .issue = read.positive_integer("issue")};
-  if (request.match == Match::pattern) {
-    const auto pattern = read.test_pattern();
-    if (pattern == TestPattern{})
-      read.reject("name", "given, or else 'suite' or 'file': this would disable every test");
-    request.test = {.suite = pattern.suite, .name = pattern.name, .file = pattern.file};
-  } else if (trim(request.test.name).empty()) {
-    read.reject("name", R"(the name of the test to disable, unless "match" is "pattern")");
-  }
-  if (read.error()) return fail(*read.error());
-  return request;
+  return read_body(
+      body, {"match", "suite", "name", "file", "platforms", "reason", "until", "issue"}, [&](ObjectReader& read) {
+        const auto word = read.text("match", 100);
+        if (!is_among(word, {"", "exact", "pattern"})) read.reject("match", "exact or pattern");
+        DisableRequest request{
+            .match = from_name<Match>(word).value_or(Match::exact),
+            .test = {.suite = read.text("suite", limits.name_bytes), .name = read.text("name", limits.name_bytes)},
+            .platforms = read.platforms("platforms"),
+            .reason = read.text("reason", max_reason),
+            .until = read.time("until"),
+            .issue = read.positive_integer("issue")};
+        if (request.match == Match::pattern) {
+          const auto pattern = read.test_pattern();
+          if (pattern == TestPattern{})
+            read.reject("name", "given, or else 'suite' or 'file': this would disable every test");
+          request.test = {.suite = pattern.suite, .name = pattern.name, .file = pattern.file};
+        } else if (trim(request.test.name).empty()) {
+          read.reject("name", R"(the name of the test to disable, unless "match" is "pattern")");
+        }
+        return request;
+      });
 }
 
 Result<HeldRequest> parse_held_request(std::string_view body) {
-  const auto object = parse_object(body);
-  if (!object) return fail(object.error());
-  ObjectReader read{*object};
-  read.allow_only({"ids", "all", "reason"});
-  HeldRequest request{.ids = read_ids(read), .all = read.flag("all"), .reason = read.text("reason", max_reason)};
+  return read_body(body, {"ids", "all", "reason"}, [&](ObjectReader& read) {
+    HeldRequest request{.ids = read_ids(read), .all = read.flag("all"), .reason = read.text("reason", max_reason)};
 
-  if (request.all != request.ids.empty()) read.reject("ids", R"(a list of quarantines' ids, unless "all" is true)");
-  if (read.error()) return fail(*read.error());
-  return request;
+    if (request.all != request.ids.empty()) read.reject("ids", R"(a list of quarantines' ids, unless "all" is true)");
+    return request;
+  });
 }
 
 Result<EnableRequest> parse_enable_request(std::string_view body) {
-  const auto object = parse_object(body);
-  if (!object) return fail(object.error());
-  ObjectReader read{*object};
-  read.allow_only({"ids", "platform", "reason"});
-  const auto given = read.text("platform", 500);
-  const auto platform = given.empty() ? "" : normalise_platform(given);
-  const EnableRequest request{read_ids(read), platform.value_or(""), read.text("reason", max_reason)};
-  if (!platform) read.reject("platform", "one platform's name");
-  if (request.ids.empty()) read.reject("ids", "a list of quarantines' ids");
-  if (read.error()) return fail(*read.error());
-  return request;
+  return read_body(body, {"ids", "platform", "reason"}, [&](ObjectReader& read) {
+    const auto given = read.text("platform", 500);
+    const auto platform = given.empty() ? "" : normalise_platform(given);
+    EnableRequest request{read_ids(read), platform.value_or(""), read.text("reason", max_reason)};
+    if (!platform) read.reject("platform", "one platform's name");
+    if (request.ids.empty()) read.reject("ids", "a list of quarantines' ids");
+    return request;
+  });
 }
 
 Result<TestId> parse_merge_request(std::string_view body) {
-  const auto object = parse_object(body);
-  if (!object) return fail(object.error());
-  ObjectReader read{*object};
-  read.allow_only({"into"});
-  const auto successor = read.positive_integer("into");
-  if (!successor) read.reject("into", "the id of the test under its new name");
-  if (read.error()) return fail(*read.error());
-  return TestId{*successor};
+  return read_body(body, {"into"}, [&](ObjectReader& read) {
+    const auto successor = read.positive_integer("into");
+    if (!successor) read.reject("into", "the id of the test under its new name");
+    return TestId{successor.value_or(0)};
+  });
 }
 
 Result<Token> parse_token_request(std::string_view body) {
-  const auto object = parse_object(body);
-  if (!object) return fail(object.error());
-  ObjectReader read{*object};
-  read.allow_only({"name", "project", "role"});
-  const auto role = from_name<Role>(read.text("role", 100));
-  Token token{.name = std::string{trim(read.text("name", 100))},
-              .project = read.text("project", 100),
-              .role = role.value_or(Role::read)};
-  if (token.name.empty() || std::ranges::any_of(token.name, is_control))
-    read.reject("name", "a few words for who holds the token");
-  if (!role) read.reject("role", "one of " + join(names_of(Role{}), ", "));
-  // An unset variable must not widen a token.
-  if (token.project.empty() && read.find("project") != nullptr)
-    read.reject("project", R"(a project's name, or "*" for all)");
-  if (token.project == "*") token.project.clear();
-  if (read.error()) return fail(*read.error());
-  return token;
+  return read_body(body, {"name", "project", "role"}, [&](ObjectReader& read) {
+    const auto role = from_name<Role>(read.text("role", 100));
+    Token token{.name = std::string{trim(read.text("name", 100))},
+                .project = read.text("project", 100),
+                .role = role.value_or(Role::read)};
+    if (token.name.empty() || std::ranges::any_of(token.name, is_control))
+      read.reject("name", "a few words for who holds the token");
+    if (!role) read.reject("role", "one of " + join(names_of(Role{}), ", "));
+    // An unset variable must not widen a token.
+    if (token.project.empty() && read.find("project") != nullptr)
+      read.reject("project", R"(a project's name, or "*" for all)");
+    if (token.project == "*") token.project.clear();
+    return token;
+  });
 }
 
 }  // namespace deflake::wire

@@ -2,13 +2,11 @@
 
 #include "detectors/verdicts/retries.hpp"
 #include "model/flakes/flaky_test.hpp"
-#include "model/insights/owners_file.hpp"
 #include "model/insights/test_details.hpp"
 #include "model/projects/project.hpp"
 #include "model/projects/settings_json.hpp"
 #include "model/pytorch/list.hpp"
 #include "model/quarantine/requests.hpp"
-#include "model/runs/incident.hpp"
 #include "model/trackers/outbox.hpp"
 #include "model/verdicts/commit_verdict.hpp"
 #include "wire/json.hpp"
@@ -32,7 +30,7 @@ class Writer {
 
   template <class T>
   Json operator()(const Page<T>& page) const {
-    return {{"items", (*this)(page.items)}, {"next", or_null(page.next.value_or(""))}};
+    return {{"items", (*this)(page.items)}, {"next", or_null(page.next)}};
   }
 
   Json operator()(const Test& test) const {

@@ -43,11 +43,12 @@ struct AcceptedChanges {
 AcceptedChanges accept_changes(const IssueChanges& changes, const TrackerUser& editor, const TrackerUser& closer);
 
 // Nullopt is "not disabled".
+// How a person changed what an issue says of one test. Nullopt is "not disabled".
 struct ClaimEdit {
   NameInIssue name;
   std::optional<ManualListing> before;
   std::optional<ManualListing> after;
-  bool only_adds = false;
+  bool only_adds = false;  // Some of it could not be read, so nothing is taken off the list.
 };
 // What the list must do for an issue that goes from one state to another.
 std::vector<ClaimEdit> edits_between(const IssueState& before, const IssueState& after, const Claim& listed,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/runs/failure.hpp"
-#include "util/time.hpp"
 
 namespace deflake {
 

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <string>
-#include <string_view>
 
 #include "model/ids.hpp"
 #include "model/runs/mismatch.hpp"
+#include "util/time.hpp"
 
 namespace deflake {
 
@@ -63,6 +62,18 @@ struct Failure {
 struct Sample {
   std::string message;
   std::string trace;
+};
+
+// A mass failure within one run.
+struct Incident {
+  IncidentId id;
+  RunId run;
+  std::string commit;
+  std::string platform;
+  TimePoint time;
+  std::int64_t tests = 0;
+  SignatureId signature;  // The commonest among its failures.
+  std::string message;    // A sample of that signature.
 };
 
 }  // namespace deflake

@@ -1,7 +1,7 @@
 #include "service/insights/owners.hpp"
 
 #include "reports/encoding.hpp"
-#include "storage/insights/owners.hpp"
+#include "storage/projects/projects.hpp"
 
 namespace deflake::service {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "insights/owners.hpp"
-#include "model/insights/owners_file.hpp"
 #include "service/service.hpp"
 
 namespace deflake::service {

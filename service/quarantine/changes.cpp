@@ -26,16 +26,20 @@ void lengthen_next_streak(Transaction& db, TestId test, const std::string& platf
 
 Author by_rules(const Transaction& db, const Run& run) { return {rules, db.project.time, run.id}; }
 
+void log_decision(Transaction& db, Decision& decision, const Author& author) {
+  decision.time = author.time;
+  decision.by = author.actor;
+  decision.run = author.run;
+  storage::append_decision(db, decision);
+}
+
 std::vector<Decision> save_and_log(Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
                                    const Author& author) {
   storage::save_quarantine(db, quarantine);
   for (auto& decision : decisions) {
-    decision.time = author.time;
     decision.quarantine = quarantine.listing.id;
     decision.test = quarantine.listing.test;
-    decision.by = author.actor;
-    decision.run = author.run;
-    storage::append_decision(db, decision);
+    log_decision(db, decision, author);
     if (decision.action == Action::reopen) lengthen_next_streak(db, decision.test.id, decision.platform);
   }
   return decisions;

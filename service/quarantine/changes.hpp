@@ -16,6 +16,8 @@ struct Author {
 // The rules, acting on an upload.
 Author by_rules(const Transaction& db, const Run& run);
 
+void log_decision(Transaction& db, Decision& decision, const Author& author);
+
 // Saves a quarantine and logs the decisions that changed it. Returns them as logged.
 std::vector<Decision> save_and_log(Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
                                    const Author& author);

@@ -20,7 +20,6 @@
 #include "storage/insights/days.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/failures.hpp"
-#include "storage/runs/fingerprints.hpp"
 #include "storage/runs/incidents.hpp"
 #include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"

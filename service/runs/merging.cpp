@@ -4,7 +4,6 @@
 #include "service/insights/history.hpp"
 #include "service/quarantine/changes.hpp"
 #include "storage/insights/days.hpp"
-#include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/quarantine/track_records.hpp"
 #include "storage/runs/merges.hpp"
@@ -45,15 +44,13 @@ Result<Decision> merge_test(const Service& service, const Call& call, TestId id,
     Decision decision{.action = Action::merge,
                       .reason = fmt::format("It was called {} in suite {}", quote(old->name), quote(old->suite)),
                       .evidence = {{"merged_test", id.value}},
-                      .time = call.now,
-                      .test = *renamed,
-                      .by = call.actor};
+                      .test = *renamed};
+    const Author author{call.actor, call.now};
     auto quarantine = storage::quarantine_of_test(db, id);
     if (!quarantine) {
-      storage::append_decision(db, decision);
+      log_decision(db, decision, author);
       return decision;
     }
-    const Author author{call.actor, call.now};
     if (auto own = storage::quarantine_of_test(db, successor)) {
       save_and_log(db, *quarantine, detectors::fold_entry(*quarantine, *own, release_mark(db.project)), author);
       quarantine = std::move(own);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/page.hpp"
-#include "model/runs/incident.hpp"
 #include "model/verdicts/verdict.hpp"
 #include "service/service.hpp"
 

@@ -48,33 +48,34 @@ class Editor {
   Editor(Transaction& db, const Call& call, const IssueLink& issue)
       : db_{db}, call_{call}, issue_{issue}, own_{listings_of(db, issue)} {}
 
-  void apply(const TestEdit& edit) {
+  void apply(const detectors::ClaimEdit& edit) {
+    const Test test{.suite = edit.name.second, .name = edit.name.first};
     bool first = true;
     for (const auto& listing : own_) {
       std::string_view suite = listing.test.suite;
       while (consume(suite, main_module)) continue;
-      if (listing.test.name != edit.test.name || suite != edit.test.suite) continue;
+      if (listing.test.name != test.name || suite != test.suite) continue;
       change(storage::find_quarantine(db_, listing.id).value(), edit, std::exchange(first, false));
     }
     if (!first || !edit.after || edit.after == edit.before) return;
-    auto quarantine = quarantine_named(db_, edit.test, remarks);
+    auto quarantine = quarantine_named(db_, test, remarks);
     if (!quarantine) return remarks.push_back(quarantine.error().detail);
     auto& listing = quarantine->listing;
     if (listing.is_open() && listing.issue) {
       remarks.push_back(fmt::format("{} already has issue {}, which stays the one to edit and to close",
-                                    quote(edit.test.name), *listing.issue));
+                                    quote(test.name), *listing.issue));
     } else {
       listing.issue = issue_.number;
       listing.issue_url = issue_.url;
     }
-    change(std::move(*quarantine), {edit.test, std::nullopt, edit.after, true}, true);
+    change(std::move(*quarantine), {edit.name, std::nullopt, edit.after, true}, true);
   }
 
   std::vector<std::string> remarks;
 
  private:
   // Where two entries stand for one line, both lose what it lost, and only the first gains.
-  void change(Quarantine quarantine, const TestEdit& edit, bool gains) {
+  void change(Quarantine quarantine, const detectors::ClaimEdit& edit, bool gains) {
     const auto wanted = detectors::after_edit(quarantine.listing, edit.before, edit.after, gains, !edit.only_adds);
     const auto reason = fmt::format("{} in issue {}",
                                     !wanted                        ? "Enabled"
@@ -109,7 +110,7 @@ void write(const Service& service, const Call& call, Write work) {
 }  // namespace
 
 std::vector<std::string> apply_edits(const Service& service, const Call& call, const IssueLink& issue,
-                                     const std::vector<TestEdit>& edits) {
+                                     const std::vector<detectors::ClaimEdit>& edits) {
   std::vector<std::string> remarks;
   write(service, call, [&](Transaction& db) {
     Editor editor{db, call, issue};

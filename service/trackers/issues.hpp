@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trackers/job_issue.hpp"
+#include "detectors/trackers/issue_sync.hpp"
 #include "service/service.hpp"
 
 namespace deflake::service {
@@ -12,17 +12,9 @@ struct IssueLink {
   std::string url;
 };
 
-// How a person changed what an issue says of one test. Nullopt is "not disabled".
-struct TestEdit {
-  Test test;  // Its name, and its suite less any "__main__.".
-  std::optional<ManualListing> before;
-  std::optional<ManualListing> after;
-  bool only_adds = false;  // Some of it could not be read, so nothing is taken off the list.
-};
-
 // Returns a sentence for each thing that the person should know. A repeat changes nothing.
 std::vector<std::string> apply_edits(const Service& service, const Call& call, const IssueLink& issue,
-                                     const std::vector<TestEdit>& edits);
+                                     const std::vector<detectors::ClaimEdit>& edits);
 void link_issue(const Service& service, const Call& call, const IssueLink& issue,
                 const std::set<QuarantineId>& entries);
 // The open ones, by id. An entry with this number but another tracker's URL is not among them.

@@ -3,7 +3,7 @@
 #include "detectors/quarantine/release.hpp"
 #include "detectors/trunk/broken.hpp"
 #include "detectors/trunk/following.hpp"
-#include "storage/quarantine/decisions.hpp"
+#include "service/quarantine/changes.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/quarantine/track_records.hpp"
 #include "storage/runs/failures.hpp"
@@ -25,15 +25,6 @@ TrunkStreaks streaks_between(Transaction& db, const Run& run, TestId first, Test
   return streaks;
 }
 
-void announce(Transaction& db, const Run& run, Decision decision, TestId test) {
-  decision.time = db.project.time;
-  decision.test = storage::find_test(db, test).value();
-  decision.by = rules;
-  decision.run = run.id;
-  if (const auto quarantine = storage::quarantine_of_test(db, test)) decision.quarantine = quarantine->listing.id;
-  storage::append_decision(db, decision);
-}
-
 void check_for_breakage(Transaction& db, const Run& run, TrunkStreak& streak, Failure& failure) {
   const auto& settings = db.project.settings;
   const auto record = storage::find_track_record(db, run.platform, streak.test);
@@ -46,10 +37,12 @@ void check_for_breakage(Transaction& db, const Run& run, TrunkStreak& streak, Fa
   failure.broken = true;
   storage::mark_broken(db, streak);
   const auto first_bad = breakage == Breakage::steady ? streak.first_steady_commit : streak.first_commit;
-  announce(db, run,
-           detectors::describe_breakage(breakage, streak, good ? storage::sha_of(db, good->id) : "",
-                                        storage::sha_of(db, first_bad), failure.message),
-           streak.test);
+  auto decision = detectors::describe_breakage(breakage, streak, good ? storage::sha_of(db, good->id) : "",
+                                               storage::sha_of(db, first_bad), failure.message);
+  decision.test = storage::find_test(db, streak.test).value();
+  if (const auto quarantine = storage::quarantine_of_test(db, streak.test))
+    decision.quarantine = quarantine->listing.id;
+  log_decision(db, decision, by_rules(db, run));
 }
 
 }  // namespace

@@ -6,11 +6,8 @@
 #include "util/text.hpp"
 
 namespace deflake::storage {
-namespace {
 
 constexpr std::string_view mark = "\xEF\xB7\x90";
-
-}  // namespace
 
 bool is_escaped(std::string_view stored) { return contains(stored, mark); }
 

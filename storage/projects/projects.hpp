@@ -18,4 +18,8 @@ std::vector<std::string> project_names(Transaction& db);
 // Every project, with only its name, its overrides and the version of its list.
 std::vector<Project> list_versions(Transaction& db);
 
+// Empty where none was sent.
+OwnersFile load_owners_file(Transaction& db);
+void save_owners_file(Transaction& db, const OwnersFile& file);
+
 }  // namespace deflake::storage

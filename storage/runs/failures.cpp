@@ -145,15 +145,10 @@ std::vector<PastFailure> recent_failures(Transaction& db, TestId test, const His
 }
 
 std::optional<Onset> first_flake(Transaction& db, TestId test, const std::string& platform) {
-  auto rows = db.query(
-      "SELECT c.sha, f.platform, f.time FROM failures f CROSS JOIN commits c WHERE f.project = ?1 AND f.test = ?2 "
-      "AND f.flakes > 0 AND (?3 = '' OR f.platform = ?3) AND c.project = ?1 AND c.id = f.commit_id "
-      "ORDER BY f.time, f.run LIMIT 1",
-      test, platform);
-  if (!rows.next()) return std::nullopt;
-  Onset onset;
-  rows.read(onset.commit, onset.platform, onset.time);
-  return onset;
+  const auto first = first_of(
+      select_past(db, "f.test = ?2 AND f.flakes > 0 AND (?3 = '' OR f.platform = ?3) ORDER BY f.time, f.run LIMIT 1",
+                  test, platform));
+  return first ? std::optional{Onset{false, first->commit, first->platform, first->time}} : std::nullopt;
 }
 
 std::vector<PastFailure> recent_flakes(Transaction& db, TestId test, const std::string& platform, TimePoint since) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/page.hpp"
-#include "model/runs/incident.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {

@@ -52,4 +52,7 @@ std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageReq
 // The newest few with a run of all tests, first.
 std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform);
 
+bool has_fingerprint(Transaction& db, const Digest& fingerprint);
+void insert_fingerprint(Transaction& db, const Digest& fingerprint, RunId run);
+
 }  // namespace deflake::storage

@@ -3,11 +3,8 @@
 #include "storage/packing.hpp"
 
 namespace deflake::storage {
-namespace {
 
 constexpr std::int64_t samples_kept = 3;
-
-}  // namespace
 
 void store_signature(Transaction& db, const Signature& signature) {
   db.execute("INSERT INTO signatures VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING", signature.id,

@@ -7,11 +7,12 @@ namespace {
 
 constexpr std::int64_t tests_at_once = 20'000;
 
+constexpr std::string_view test_query = "SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND ";
+const auto test_fields = [](Test& test) { return std::tie(test.id, test.suite, test.name, test.file, test.selector); };
+
 template <class... Args>
 std::vector<Test> select_tests(Transaction& db, std::string_view where, const Args&... args) {
-  const auto sql = fmt::format("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND {}", where);
-  const auto fields = [](Test& test) { return std::tie(test.id, test.suite, test.name, test.file, test.selector); };
-  return db.all<Test>(fields, sql, args...);
+  return db.all<Test>(test_fields, std::string{test_query}.append(where), args...);
 }
 
 }  // namespace
@@ -35,14 +36,12 @@ std::vector<Test> search_tests(Transaction& db, const std::string& text, const P
 }
 
 std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern) {
+  static const auto sql = std::string{test_query} + "id > ?2 AND id <= ?3 AND vouched = 1 ORDER BY id";
   std::vector<Test> tests;
   Test test;
   for (std::int64_t after = 0; after < db.project.last_test.value; after += tests_at_once) {
-    for (auto rows = db.query("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND id > ?2 "
-                              "AND id <= ?3 AND vouched = 1 ORDER BY id",
-                              after, after + tests_at_once);
-         rows.next();) {
-      rows.read(test.id, test.suite, test.name, test.file, test.selector);
+    for (auto rows = db.query(sql, after, after + tests_at_once); rows.next();) {
+      rows.read_tied(test_fields(test));
       if (pattern.matches(test)) tests.push_back(test);
     }
   }
@@ -86,9 +85,9 @@ void for_each_suite_and_file(Transaction& db, TestId first, TestId last, const s
 
 std::map<TestId, Test> find_tests(Transaction& db, const std::vector<TestId>& ids) {
   std::map<TestId, Test> tests;
-  db.query_in("SELECT id, suite, name, file, selector FROM tests WHERE project = ?1 AND id IN", ids, [&](Rows& rows) {
+  db.query_in(std::string{test_query} + "id IN", ids, [&](Rows& rows) {
     Test test;
-    rows.read(test.id, test.suite, test.name, test.file, test.selector);
+    rows.read_tied(test_fields(test));
     tests[test.id] = test;
   });
   return tests;

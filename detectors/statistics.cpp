@@ -18,9 +18,9 @@ double normal_quantile(double share) {
 
 }  // namespace
 
-double rate_quantile(std::int64_t events, std::int64_t trials, double share) {
+double rate_quantile(std::int64_t events, std::int64_t tries, double share) {
   const auto z = normal_quantile(share);
-  const auto n = static_cast<double>(std::max<std::int64_t>({trials, events, 1}));
+  const auto n = static_cast<double>(std::max<std::int64_t>({tries, events, 1}));
   const auto k = std::clamp(static_cast<double>(events) + (z < 0 ? -0.5 : 0.5), 0.0, n);
   return std::clamp((k + z * z / 2 + z * std::sqrt(k * (n - k) / n + z * z / 4)) / (n + z * z), 0.0, 1.0);
 }

@@ -18,6 +18,6 @@ std::int64_t quantile(std::span<const Item> items, std::int64_t Item::*field, do
 }
 
 // The rate that the true one is below with the chance `share`, by Wilson's score interval with continuity correction.
-double rate_quantile(std::int64_t events, std::int64_t trials, double share);
+double rate_quantile(std::int64_t events, std::int64_t tries, double share);
 
 }  // namespace deflake::detectors

@@ -7,7 +7,7 @@ namespace deflake::insights {
 
 constexpr std::size_t grid_commits = 40;
 
-// `appearances` come by commit, the newest first. The grid shows the first few commits, and the rates use them all.
+// `results` come by commit, the newest first. The grid shows the first few commits, and the rates use them all.
 Grid grid_of(std::span<const PastResult> results);
 
 // `failures` come newest first, here and below. The commonest group is first, and samples are left out.

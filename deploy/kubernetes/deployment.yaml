@@ -40,7 +40,7 @@ spec:
                 secretKeyRef: {name: deflake, key: admin-token}
           ports:
             - {name: http, containerPort: 8080}
-          # None asks /readyz. While the database is away that fails on every server, and no one would get the last list.
+          # None asks /readyz. While the database is unreachable that fails everywhere, and no one would get the last list.
           startupProbe: # A migration comes before the first answer.
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

@@ -17,7 +17,7 @@ constexpr bool is_failure(char attempt) { return attempt == 'F' || attempt == 'f
 inline std::int64_t failures_in(const Attempts& attempts) { return std::ranges::count_if(attempts, is_failure); }
 inline std::int64_t passes_in(const Attempts& attempts) { return std::ssize(attempts) - failures_in(attempts); }
 
-// A failure's message with what varies between occurrences masked.
+// A failure's message with what varies masked.
 struct Signature {
   SignatureId id;
   std::int64_t version = 0;

@@ -4,7 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "server/http/parser.hpp"
+#include "server/http/message.hpp"
 #include "server/log.hpp"
 #include "server/process.hpp"
 

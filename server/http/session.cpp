@@ -3,7 +3,7 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "api/pages/pages.hpp"
-#include "server/http/parser.hpp"
+#include "server/http/message.hpp"
 #include "server/log.hpp"
 
 namespace deflake::server {

@@ -1,4 +1,4 @@
-#include "server/http/parser.hpp"
+#include "server/http/message.hpp"
 
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>

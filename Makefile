@@ -26,7 +26,7 @@ test:
 	@scripts/install-packages build test
 	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS)
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 # Quick, since it optimises nothing: `make test-unit ARGS='"a release*"'`.
 test-unit:

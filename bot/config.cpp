@@ -84,9 +84,10 @@ void read_credentials(ObjectReader& read, const ReadFile& read_file, TrackerConf
   const auto* const app = read.find("app_id");
   if (app != nullptr) config.app_id = app->is_string() ? app->get<std::string>() : app->dump();
   if (std::ranges::any_of(config.token, is_control)) read.refuse("'token' must be one line");
-  if (config.token.empty() == config.app_id.empty() || (config.kind->is_app_key == nullptr && config.token.empty()))
+  const bool is_app = !config.app_id.empty();
+  if (config.token.empty() != is_app || (is_app && config.kind->is_app_key == nullptr))
     read.refuse("A tracker needs one of token, token_file and token_env; or on GitHub, app_id and app_key_file");
-  else if (!config.app_id.empty() && !config.kind->is_app_key(config.app_key))
+  else if (is_app && !config.kind->is_app_key(config.app_key))
     read.refuse("'app_key_file' must hold the App's private key, in PEM");
 }
 

@@ -15,7 +15,8 @@ constexpr std::size_t most_shown = 50;
 std::vector<std::size_t> worst_failures(const RunAnswer& answer, std::size_t most) {
   std::vector<std::size_t> order(answer.failures.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](std::size_t index) { return !answer.failures[index].judgement.excused; });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t index) { return !answer.failures[index].judgement.excused; });
   order.resize(std::min(order.size(), most));
   return order;
 }

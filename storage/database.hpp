@@ -76,7 +76,7 @@ class Transaction {
 
   template <class... Args>
   void execute_tied(std::string_view sql, const std::tuple<Args...>& args) {
-    std::apply([&](const auto&... each) { execute(sql, each...); }, args);
+    std::apply([&](const auto&... each) { this->execute(sql, each...); }, args);
   }
 
   // Calls `use` for each row of a query that ends in "IN", for all of `keys`, a batch at a time.

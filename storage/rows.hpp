@@ -109,7 +109,7 @@ class Rows {
 
   template <class... Targets>
   void read_tied(std::tuple<Targets&...> targets) {
-    std::apply([this](auto&... each) { read(each...); }, targets);
+    std::apply([&](auto&... each) { this->read(each...); }, targets);
   }
 
   // The first column of the next row, if there is one.

@@ -31,7 +31,7 @@ nlohmann::json flake_json(const FlakeProfile& flake) {
 FlakeProfile flake_from(const nlohmann::json& in) {
   FlakeProfile flake{.failed_retries = in.at("failed_retries"), .recoveries = in.at("recoveries")};
   for (const auto& digits : in.at("signatures")) {
-    flake.signatures.insert(static_cast<SignatureId>(std::stoull(digits.get<std::string>(), nullptr, 16)));
+    flake.signatures.emplace(static_cast<std::int64_t>(std::stoull(digits.get<std::string>(), nullptr, 16)));
   }
   flake.worst = Mismatch{.non_finite = in.at("non_finite")};
   if (const auto& absolute = in.at("worst_absolute"); absolute.is_number())

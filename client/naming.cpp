@@ -19,7 +19,7 @@ bool is_full_name(const Test& test, const std::string& typed) {
 
 // `where` completes "no test … is".
 Result<Test> choose_test(const std::vector<Test>& tests, const TypedTest& typed, const std::string& where) {
-  Words titles;
+  std::vector<std::string> titles;
   const Test* chosen = nullptr;
   for (const auto& test : tests) {
     if ((typed.suite && test.suite != *typed.suite) || (test.name != typed.text && !is_full_name(test, typed.text)))

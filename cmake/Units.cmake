@@ -3,7 +3,7 @@
 option(DEFLAKE_UNITS "Compile sources together, in units" ON)
 
 # deflake_unit(TARGET NAME [HOT] PATH...) adds to TARGET the sources under these folders or globs that no earlier unit
-# has taken. HOT marks those that an upload spends its time in, which alone are worth the full optimisation.
+# has taken. HOT marks those that uploads and pages spend their time in, which alone are worth the full optimisation.
 function(deflake_unit target name)
   cmake_parse_arguments(PARSE_ARGV 2 unit HOT "" "")
   list(TRANSFORM unit_UNPARSED_ARGUMENTS REPLACE "/$" "/*.cpp")

@@ -11,7 +11,7 @@ UNOPTIMISED = -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
 PYTEST = DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
   /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: build run demo test test-unit test-memory test-threads check-files test-runners test-system test-torch faults bench packages fuzz configure clean
+.PHONY: build run demo test test-unit test-memory test-threads check-files test-runners test-system test-torch faults bench bench-bad-days packages fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -71,6 +71,10 @@ bench:
 	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS) --target deflake bench
 	/usr/bin/python3 -B tests/e2e/support/postgres.py $(BUILD)/tests/bench/bench $(BUILD)/deflake $(BUILD)/bench-data $(ARGS)
+
+bench-bad-days: build
+	@scripts/install-packages test
+	/usr/bin/python3 -B tests/e2e/support/postgres.py /usr/bin/python3 -B tests/bench/bad_days $(BUILD)/deflake $(ARGS)
 
 packages: build
 	@scripts/install-packages package

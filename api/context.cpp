@@ -9,6 +9,7 @@ std::int64_t Context::id() const { return parse_integer(path.at("id")).value(); 
 
 // A larger limit is no mistake: `next` leads to the rest.
 std::int64_t read_limit(ParameterReader& read) {
+  if (read.flag(for_export)) return most_exported + 1;
   return std::min(read.integer("limit", 1).value_or(default_limit), max_limit);
 }
 

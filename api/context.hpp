@@ -34,6 +34,11 @@ using Handler = Response (*)(const Context&);
 // `cursor` and `limit`, for a collection in the order of its ids.
 PageRequest read_page(ParameterReader& read);
 std::int64_t read_limit(ParameterReader& read);
+inline std::string read_reason(ParameterReader& read) { return read.text("reason", 2000); }
+
+// An export sets this parameter, which no request can have, to get all of its rows as one page.
+constexpr auto for_export = "(export)";
+constexpr std::int64_t most_exported = 100'000;
 
 // The detail of a 503.
 std::string storage_failure(const service::Service& service, const service::DatabaseError& error);

@@ -8,8 +8,6 @@ namespace {
 
 using wire::Json;
 
-constexpr std::size_t most_rows = 100'000;
-
 // A spreadsheet would run it as a formula, or read it as a number, a date or a truth value.
 bool would_be_converted(const std::string& text) {
   static const RE2 pattern{
@@ -80,22 +78,16 @@ std::string csv_of(const std::vector<Json>& rows) {
 Response export_csv(const Route& route, const Context& context) {
   auto query = context.query;
   query.erase("format");
-  query["limit"] = "1000";
-  const auto path = split(route.table, "/");
+  query.erase("limit");
+  query[for_export] = "true";
+  auto answer = route.handler(context.with(query));
+  if (answer.status != 200) return answer;
+  const auto page = Json::parse(std::exchange(answer.body, {}));
   std::vector<Json> rows;
-  bool stale = false;
-  do {
-    auto response = route.handler(context.with(query));
-    if (response.status != 200) return response;
-    const auto page = Json::parse(response.body);
-    collect(page, path, Json::object(), rows);
-    stale |= page.value("stale", false);
-    const auto next = page.value("next", Json{});
-    query["cursor"] = next.is_string() ? next.get<std::string>() : "";
-    if (rows.size() > most_rows)
-      return problem(
-          422, fmt::format("That is over {} rows. Filter them, or page through the JSON", with_commas(most_rows)));
-  } while (!query["cursor"].empty());
+  collect(page, split(route.table, "/"), Json::object(), rows);
+  if (std::ssize(rows) > most_exported)
+    return problem(
+        422, fmt::format("That is over {} rows. Filter them, or page through the JSON", with_commas(most_exported)));
 
   const auto name = replace_all(replace_all(route.path.substr(route.path.find('}') + 1), "/{id}", ""), "/{commit}", "");
   Response response{200,
@@ -103,7 +95,7 @@ Response export_csv(const Route& route, const Context& context) {
                     "text/csv; charset=utf-8",
                     {{"Content-Disposition", fmt::format(R"(attachment; filename="{}{}.csv")", context.call.project,
                                                          replace_all(name, "/", "-"))}}};
-  return stale ? marked_stale(std::move(response)) : std::move(response);
+  return page.value("stale", false) ? marked_stale(std::move(response)) : std::move(response);
 }
 
 }  // namespace deflake::api

@@ -36,6 +36,14 @@ Response post_merge(const Context& context);
 Response get_owners(const Context& context);
 Response put_owners(const Context& context);
 
+// undo.cpp
+Response delete_run(const Context& context);
+Response post_void(const Context& context);
+Response delete_merge(const Context& context);
+Response post_scrub(const Context& context);
+Response delete_project(const Context& context);
+Response get_events(const Context& context);
+
 // insights.cpp
 Response get_overview(const Context& context);
 Response get_ranking(const Context& context);

@@ -91,7 +91,8 @@ Response handle(const Route& route, Request& request, ServerState& server) {
   return guarded(route, server, [&] {
     const auto path = match_path(route, request).value();
     const auto query = query_of(route, request).value();
-    const Actor actor{request.identity.name, request.identity.may(Right::upload, request.project)};
+    const Actor actor{request.identity.name, request.identity.may(Right::upload, request.project),
+                      request.identity.token};
     const Context context{server, server.service, request, {request.project, actor, request.now}, query, path};
     const auto format = to_lower(context.given("format"));
     if (format == "csv") return export_csv(route, context);

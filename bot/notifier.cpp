@@ -22,8 +22,9 @@ JsonFields event_of(const Decision& decision, const std::string& pages) {
           {"platform", decision.platform.empty() ? json{} : json(decision.platform)},
           {"reason", decision.reason},
           {"by", decision.by.name},
-          {"url", !test.id ? fmt::format("{}/disabled/{}", pages, decision.quarantine.value_or(QuarantineId{}))
-                           : fmt::format("{}/tests/{}", pages, test.id)}};
+          {"url", test.id               ? fmt::format("{}/tests/{}", pages, test.id)
+                  : decision.quarantine ? fmt::format("{}/disabled/{}", pages, *decision.quarantine)
+                                        : pages + "/decisions"}};
 }
 
 JsonFields event_of(const PlatformStatus& status, const std::string& pages, TimePoint now) {

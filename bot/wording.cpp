@@ -95,6 +95,8 @@ std::string_view heading_of(Action action) {
       return "Run despite the list";
     case Action::merge:
       return "Renamed";
+    case Action::unmerge:
+      return "Not renamed after all";
     default:
       return "Disabled";
   }

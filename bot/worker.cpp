@@ -29,8 +29,9 @@ void Worker::note_error(const DeliveryError& error, const Channel& channel, cons
 }
 
 bool Worker::step() {
-  outbox.claim();
   const auto now = wall_clock();
+  outbox.create_if_missing(now);
+  outbox.claim();
   const auto before = outbox.channel();
   auto channel = before;
   OutboxChange planned;

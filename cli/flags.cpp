@@ -18,6 +18,7 @@ constexpr auto run_flags = std::to_array<RunFlag>({
     {"pr", "The pull request's number"},
     {"head", "The pull request's own commit, where a merge of it is tested"},
     {"base", "The trunk commit that the change rests on"},
+    {"parents", "On trunk, the commit's first parent, that one's, and so on"},
     {"target", "The branch that the change would merge into. Default: trunk"},
     {"folder", "Where in the repository the tests run. Namesakes in two folders are two tests"},
     {"fixes", "Issues that this change claims to fix: 12,34"},
@@ -67,6 +68,11 @@ void add_test_command_flags(Command& command, client::CommandOptions& options) {
 void add_test_argument(Command& command, client::TypedTest& test, bool required) {
   command.option("TEST", &test.text, "A name, SUITE::NAME, a node id, or #N for an entry").required(required);
   command.option("--suite", &test.suite, "The test's suite");
+}
+
+void add_known_test(Command& command, client::TypedTest& test, bool required) {
+  add_test_argument(command, test, required);
+  command.option("--folder", &test.folder, "The test's folder, where it has namesakes in others");
 }
 
 void add_reports_argument(Command& command, Words& reports) {

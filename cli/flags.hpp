@@ -11,6 +11,7 @@ namespace deflake::cli {
 void add_server_flags(Command& command, client::Options& options);
 void add_test_command_flags(Command& command, client::CommandOptions& options);
 void add_test_argument(Command& command, client::TypedTest& test, bool required = true);
+void add_known_test(Command& command, client::TypedTest& test, bool required = true);
 void add_reports_argument(Command& command, Words& reports);
 
 // One of the run's parameters, by its name in the API. It is in `run` only if it is given.

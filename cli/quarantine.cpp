@@ -90,6 +90,10 @@ void explain(const Json& details) {
     say(fmt::format("Disabled on {} since {} (entry #{}): {}", platforms_of(open), text_of(open.at("since")),
                     text_of(open.at("id")), text_of(open.at("reason"))),
         Colour::yellow);
+    for (const auto& terms : open.value("terms", Json::array())) {
+      say(fmt::format("  {}: {}{}", text_of(terms.at("platform"), "elsewhere"), text_of(terms.at("reason")),
+                      terms.at("until").is_null() ? "" : ", until " + text_of(terms.at("until"))));
+    }
     say(excused_by(open));
     say("Release: " + progress_of(open));
   }
@@ -199,11 +203,6 @@ Result<int> merge(const MergeOptions& options) {
   options.json ? say_json(*answer)
                : say(fmt::format("{} is merged into {}", title_of(old->suite, old->name), title(*answer)));
   return success;
-}
-
-void add_known_test(Command& command, client::TypedTest& test, bool required = true) {
-  add_test_argument(command, test, required);
-  command.option("--folder", &test.folder, "The test's folder, where it has namesakes in others");
 }
 
 void add_scope_flags(Command& command, EnableOptions& options) {

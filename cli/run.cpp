@@ -42,6 +42,11 @@ void add_run(Command& program) {
   command.setting("--retries", &options.gate.retries, "Rerun what failed up to N times, and settle what is in doubt")
       .type("N")
       .between(0, 100);
+  command
+      .setting("--retry-timeout", &options.gate.retry_timeout,
+               "Seconds until a rerun counts as failed. Default: from how long the tests take")
+      .type("S")
+      .between_reals(0.1, 86400 * 7);
   add_server_flags(command, options.server);
   add_run_parameters(command, options.run);
 }

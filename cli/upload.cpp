@@ -14,6 +14,12 @@ struct UploadOptions : AskOptions {
   bool gate = false;
 };
 
+struct FlushOptions {
+  client::Options server;
+  bool list = false;
+  Words drop;
+};
+
 Result<int> upload(const UploadOptions& options) {
   const auto files = client::read_named_files(options.reports);
   if (!files) return fail(files.error());
@@ -30,13 +36,37 @@ Result<int> upload(const UploadOptions& options) {
   if (options.gate) session.list();
   const auto answer = session.submit(*files);
   if (!answer) return fail(Errc::invalid, "{}", answer.error().detail);
+  // A verdict that says "ok" must not be the last word of a command that fails.
+  if (session.lost() && !options.gate && !options.json) return fail(Errc::invalid, "the run is not stored");
   options.json ? say_json(Json::parse(answer->json.empty() ? wire::to_json<RunAnswer>(*answer, {}) : answer->json))
                : show_verdict(*answer);
   return (options.gate ? answer->run.ok : !session.lost()) ? success : failure;
 }
 
-Result<int> flush(const client::Options& options) {
-  const auto [sent, left] = client::send_kept_uploads(options);
+void list_kept(const client::Options& options) {
+  std::vector<Words> rows{{"Id", "State", "Time", "Server", "Project", "Commit", "Job"}};
+  for (auto& kept : client::kept_uploads(options)) {
+    auto& run = kept.request.query;
+    rows.push_back({kept.id(),
+                    !kept.damage.empty() ? "damaged"
+                    : kept.is_refused()  ? "refused"
+                                         : "waiting",
+                    run["time"], kept.server, kept.project, run["commit"].substr(0, 12),
+                    join_present({run["platform"], run["job"], run["shard"]}, " ")});
+  }
+  rows.size() > 1 ? say_table(rows) : say("No upload is kept");
+}
+
+Result<int> flush(const FlushOptions& options) {
+  if (options.list && !options.drop.empty()) return fail(Errc::malformed, "give --list or --drop, and not both");
+  if (!options.drop.empty()) {
+    const auto dropped = client::drop_kept_uploads(options.server, options.drop);
+    if (!dropped) return fail(dropped.error());
+    say("Dropped " + count_of(*dropped, "upload"));
+  }
+  if (options.list) list_kept(options.server);
+  if (options.list || !options.drop.empty()) return success;
+  const auto [sent, left] = client::send_kept_uploads(options.server);
   say(fmt::format("Sent {}{}", count_of(sent, "upload"), left > 0 ? fmt::format("; {} not sent", left) : ""));
   return left > 0 ? failure : success;
 }
@@ -61,7 +91,12 @@ void add_upload(Command& program) {
 
   auto flushes = program.subcommand("flush", "Send the uploads that were kept while the server was down",
                                     "Exits 1 if any is left.");
-  add_server_flags(flushes, flushes.does(flush));
+  auto& flushed = flushes.does(flush);
+  flushes.flag("--list", flushed.list, "Show them, and send none");
+  flushes.option("--drop", &flushed.drop, "Delete these, and send none: ids from --list, or all")
+      .type("ID")
+      .repeatable(',');
+  add_server_flags(flushes, flushed.server);
 }
 
 }  // namespace deflake::cli

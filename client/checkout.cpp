@@ -26,6 +26,14 @@ std::string Checkout::message() const { return git({"log", "-1", "--format=%B"})
 std::string Checkout::branch() const { return git({"symbolic-ref", "--quiet", "--short", "HEAD"}); }
 std::string Checkout::origin() const { return git({"config", "remote.origin.url"}); }
 
+Words Checkout::ancestors(std::size_t most) const {
+  if (parents_.empty()) return {};
+  const auto listed =
+      git({"rev-list", "--first-parent", "--skip=1", fmt::format("--max-count={}", most), "HEAD", "--"});
+  const auto hashes = split(listed, "\n");
+  return hashes.empty() ? Words{parents_.front()} : Words{hashes.begin(), hashes.end()};
+}
+
 std::string Checkout::default_branch() const {
   const auto name = git({"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"});
   return name.substr(name.find('/') + 1);

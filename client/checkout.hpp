@@ -16,6 +16,8 @@ class Checkout {
   // From the commit itself, since a shallow clone hides them from git's other commands.
   const Words& parents() const { return parents_; }
 
+  // Its first parent, that one's, and so on, as far as the clone has them.
+  Words ancestors(std::size_t most) const;
   std::string message() const;
   std::string branch() const;
   std::string origin() const;

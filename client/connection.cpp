@@ -32,11 +32,16 @@ struct Watchdog {
   std::int64_t moved = 0;
 };
 
-std::string error_in(const Reply& reply) {
+void read_error(Reply& reply) {
+  if (reply.status / 100 == 2) {
+    if (!trim(reply.body).starts_with('{') || !nlohmann::json::accept(reply.body))
+      reply.error = "its answer is not deflake's";
+    return;
+  }
   const auto json = nlohmann::json::parse(reply.body, nullptr, false);
-  if (reply.status / 100 == 2) return json.is_object() ? "" : "its answer is not deflake's";
   const auto detail = json.is_object() && json.contains("detail") ? json["detail"] : nlohmann::json{};
-  return detail.is_string() ? detail.get<std::string>() : fmt::format("it answered with status {}", reply.status);
+  reply.is_deflakes = detail.is_string() && !detail.get_ref<const std::string&>().empty();
+  reply.error = reply.is_deflakes ? detail.get<std::string>() : fmt::format("it answered with status {}", reply.status);
 }
 
 }  // namespace
@@ -46,7 +51,8 @@ Connection::Connection(const Options& options, std::string project)
       project_{std::move(project)},
       token_{trim(options.token)},
       cacert_{options.cacert},
-      allowance_{options.timeout * 0.8} {  // The rest is for starting, reading reports and judging.
+      allowance_{options.timeout * 0.8},  // The rest is for starting, reading reports and judging.
+      retries_{options.retries} {
   while (server_.ends_with('/')) server_.pop_back();
   std::erase_if(token_, is_control);
   for (const auto* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
@@ -81,7 +87,7 @@ Reply Connection::send_once(const Request& request, const std::string& body, Sec
   const bool may_pass = answer->status == 408 || answer->status == 429 || answer->status >= 500;
   retry_after = may_pass ? Seconds{answer->retry_time(now).value_or(now) - now} : Seconds::max();
   Reply reply{answer->status, std::move(answer->body)};
-  reply.error = error_in(reply);
+  read_error(reply);
   return reply;
 }
 
@@ -94,7 +100,7 @@ Reply Connection::send(const Request& request, double share) {
   for (Seconds backoff{0.1};; backoff *= 2) {
     Seconds retry_after{0};
     auto reply = send_once(request, body, std::max(left(), Seconds{0.2}), retry_after);
-    if (reply.ok()) return reply;
+    if (reply.ok() || !retries_) return reply;
     const auto wait = std::max(retry_after, backoff * std::uniform_real_distribution{0.7, 1.0}(jitter));
     if (wait >= left() || stop_signal() != 0) {
       allowance_ -= std::min(allowance_, Seconds{Clock::now() - start});

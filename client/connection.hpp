@@ -12,6 +12,7 @@ struct Options {
   std::string cacert;
   std::string cache_dir;
   double timeout = 10;
+  bool retries = true;
 };
 
 struct Request {
@@ -25,12 +26,17 @@ struct Request {
 struct Reply {
   int status = 0;  // 0 where there was no answer.
   std::string body;
-  std::string error;  // What went wrong, in words, unless it is ok.
+  std::string error;         // What went wrong, in words, unless it is ok.
+  bool is_deflakes = false;  // The error is, and not that of a proxy.
 
   bool ok() const { return error.empty(); }
   // The request itself is at fault, so sending it again would not help.
   bool is_refusal() const { return status == 400 || status == 413 || status == 415 || status == 422; }
   bool is_denial() const { return status == 401 || status == 403; }
+  // As after an outage. A proxy says all sorts of things while it has no server behind it.
+  bool may_succeed_later() const {
+    return status == 408 || status == 429 || status >= 500 || (!is_deflakes && !is_refusal() && !is_denial());
+  }
 };
 
 // One project on one server, through libcurl, which honours the usual proxy variables.
@@ -55,6 +61,7 @@ class Connection {
   std::string token_;
   std::string cacert_;
   Seconds allowance_;
+  bool retries_;
 };
 
 }  // namespace deflake::client

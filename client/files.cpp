@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <iostream>
 #include <iterator>
 #include <random>
 #include <set>
@@ -12,11 +11,13 @@
 
 #include "client/terminal.hpp"
 #include "reports/read.hpp"
+#include "runners/go/condensing.hpp"
 
 namespace deflake::client {
 namespace {
 
 constexpr std::size_t many_files = 200;
+constexpr std::size_t worth_condensing = 1 << 20;
 
 std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
   std::vector<fs::directory_entry> entries;
@@ -76,7 +77,31 @@ Result<std::string> read_stream(std::istream& stream, const std::string& name) {
   return bytes;
 }
 
+// By way of a file, since it may be a log of gigabytes.
+Result<std::string> read_standard_input() {
+  const Scratch scratch;
+  const auto path = scratch.path / "input";
+  std::ofstream file{path, std::ios::binary};
+  std::array<char, 65536> buffer;
+  while (const auto size = std::fread(buffer.data(), 1, buffer.size(), stdin))
+    file.write(buffer.data(), static_cast<std::streamsize>(size));
+  file.close();
+  if (std::ferror(stdin) != 0 || !file)
+    return fail(Errc::not_found, "cannot read standard input: {}", std::strerror(errno));
+  return read_report(path);
+}
+
 }  // namespace
+
+Scratch::Scratch() : path{fs::absolute(fs::temp_directory_path()) / ("deflake-" + random_key())} {
+  fs::create_directory(path);
+  fs::permissions(path, fs::perms::owner_all);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
 
 std::vector<fs::path> find_files(const std::string& pattern) {
   std::set<fs::path> found;
@@ -92,6 +117,14 @@ std::vector<fs::path> find_files(const std::string& pattern) {
 Result<std::string> read_bytes(const fs::path& path) {
   std::ifstream file{path, std::ios::binary};
   return read_stream(file, path);
+}
+
+Result<std::string> read_report(const fs::path& path) {
+  if (std::error_code ignored; fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > worth_condensing) {
+    std::ifstream file{path, std::ios::binary};
+    if (auto events = runners::go::condensed_events(file)) return std::move(*events);
+  }
+  return read_bytes(path);
 }
 
 bool write_bytes(const fs::path& path, std::string_view bytes) {
@@ -120,7 +153,7 @@ Result<std::vector<File>> read_named_files(const Words& patterns) {
   ProgressBar progress{"reading file", std::ssize(paths)};
   for (const auto& path : paths) {
     const std::string name = path == "-" ? "standard input" : path;
-    auto bytes = path == "-" ? read_stream(std::cin, name) : read_bytes(path);
+    auto bytes = path == "-" ? read_standard_input() : read_report(path);
     if (!bytes) return fail(bytes.error());
     files.push_back({name, std::move(*bytes)});
     if (paths.size() >= many_files) progress.show(std::ssize(files));

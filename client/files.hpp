@@ -17,11 +17,24 @@ struct File {
   std::string folder;
 };
 
+// A private folder, removed afterwards.
+struct Scratch {
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const fs::path path;
+};
+
 // The files of a path, a folder, or a glob in which ** crosses folders; sorted. In a folder, only those whose names
 // end like a report's.
 std::vector<fs::path> find_files(const std::string& pattern);
 
 Result<std::string> read_bytes(const fs::path& path);
+
+// The same, less the log of the tests that passed where it is a long one of `go test -json`.
+Result<std::string> read_report(const fs::path& path);
 
 // Readers see the old file or the new one, never a part. Returns whether it worked.
 bool write_bytes(const fs::path& path, std::string_view bytes);

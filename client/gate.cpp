@@ -1,7 +1,9 @@
 #include "client/gate.hpp"
 
+#include "client/rerun_timer.hpp"
 #include "client/supplement.hpp"
 #include "client/terminal.hpp"
+#include "detectors/verdicts/time_limit.hpp"
 
 namespace deflake::client {
 namespace {
@@ -28,7 +30,7 @@ class Rounds {
 
   // Nothing that another invocation shows could make a run with a problem green.
   void settle() {
-    const auto found = first_.read(judge_.run);
+    const auto& found = first_results_ = first_.read(judge_.run);
     if (!found.problems.empty() || found.counts.failed == 0) return;
     const bool is_whole = first_.account.finished == true && found.counts.skipped == 0;
     if (options_.retries == 0 && first_.exit_is_plain && is_whole) return;
@@ -45,17 +47,48 @@ class Rounds {
     return report ? std::move(*report) : Report{};
   }
 
+  bool is_over() const { return stop_signal() != 0 || added_.has_problems() || hung_ == detectors::most_hung_reruns; }
+
+  // Each test that it was to settle has failed once more. Nothing that passed in it counts.
+  void count_as_hung(const Selection& selection, Report partial, double limit) {
+    const auto message = fmt::format("The rerun did not end in time, and was killed after {:.0f} s", limit);
+    say_warning(message + ". That counts as a failure; --retry-timeout sets the limit");
+    ++hung_;
+    auto earlier = results();
+    const auto names =
+        detectors::names_of_tests(selection.is_only() ? selection.tests : detectors::unsettled_tests(earlier));
+    std::erase_if(partial.executions, [&](const Execution& test) {
+      return test.outcome != Outcome::failed || names.contains(detectors::name_of_test(test));
+    });
+    std::set<std::pair<detectors::TestName, std::string_view>> counted;
+    for (auto test : earlier.executions) {
+      const auto name = detectors::name_of_test(test);
+      if (test.outcome != Outcome::failed || !names.contains(name) || !counted.emplace(name, test.variant).second)
+        continue;
+      test.message = partial.text.keep(fmt::format("{}\nAt first: {}", message, test.message));
+      test.trace = "";
+      test.duration_ms = unknown_duration;
+      partial.executions.push_back(test);
+    }
+    if (added_.add(partial, selection.is_only()) == 0) added_.add_problems({message});
+  }
+
   // Returns whether any test ran. Whatever fails counts, whether or not it was asked for.
   bool invoke(Selection selection) {
-    if (stop_signal() != 0 || added_.has_problems()) return false;
+    if (is_over()) return false;
     selection.first = &whole_;
-    const auto invocation = command_.invoke(selection, {});
+    RerunTimer timer{selection, first_, first_results_, judge_, options_.retry_timeout};
+    const bool may_go_on =
+        !selection.is_only() && !first_.exit_is_plain && !options_.bare && options_.retry_timeout == 0;
+    const auto invocation =
+        command_.invoke(selection, {.is_overdue = [&] { return timer.is_up(); }, .only_until_report = may_go_on});
     if (!invocation) {
       say_warning("cannot run the command again: " + invocation.error().detail);
       return false;
     }
     invoked_again_ = true;
-    const auto report = invocation->read(judge_.run);
+    auto report = invocation->read(judge_.run);
+    if (invocation->timed_out) return count_as_hung(selection, std::move(report), timer.limit()), true;
     added_.add_problems(report.problems, "On a rerun: ");
     const bool ran = added_.add(report, selection.is_only()) > 0;
     if (selection.is_only()) return ran;
@@ -73,7 +106,7 @@ class Rounds {
     if (alone_) {
       say_note(fmt::format("rerunning what failed for {}", count));
       if (invoke({Selection::Mode::only, std::move(tests)})) return true;
-      if (stop_signal() != 0 || added_.has_problems()) return false;
+      if (is_over()) return false;
       alone_ = false;
     }
     say_note(fmt::format("rerunning the command for {}", count));
@@ -82,7 +115,7 @@ class Rounds {
 
   // Each test has its retries, also one that first fails in a later invocation.
   bool retry() {
-    if (options_.retries == 0) return false;
+    if (options_.retries == 0 || is_over()) return false;
     const auto report = results();
     auto tests = detectors::unsettled_tests(report);
     std::erase_if(tests, [&](const Test& test) { return ++retries_[{test.suite, test.name}] > options_.retries; });
@@ -93,7 +126,7 @@ class Rounds {
   }
 
   bool answer_doubts() {
-    if (stop_signal() != 0 || added_.has_problems()) return false;
+    if (is_over()) return false;
     const auto verdict = judge_.preview(files());
     if (!verdict) return false;
     const auto report = results();
@@ -126,10 +159,12 @@ class Rounds {
   const GateOptions& options_;
   const Selection& whole_;
   const Invocation& first_;
+  Report first_results_;
   Supplement added_;
   bool alone_ = first_.can_retry_alone || (options_.bare && command_.selects_tests());
   bool invoked_again_ = false;
   bool reran_whole_ = false;
+  int hung_ = 0;
   std::map<detectors::TestName, std::int64_t> retries_;
   std::int64_t attempts_to_settle_ = 0;
   std::int64_t runs_to_succeed_ = 0;

@@ -9,7 +9,8 @@ namespace deflake::client {
 struct GateOptions {
   std::int64_t retries = 0;
   bool skip_disabled = false;
-  bool bare = false;  // The user says that only tests decide the exit code of the command.
+  bool bare = false;         // The user says that only tests decide the exit code of the command.
+  double retry_timeout = 0;  // In seconds; 0 to derive it.
 };
 
 struct GateResult {

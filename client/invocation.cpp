@@ -1,5 +1,6 @@
 #include "client/invocation.hpp"
 
+#include <fstream>
 #include <stdexcept>
 #include <thread>
 
@@ -58,19 +59,18 @@ Words both(Words first, const Words& second) {
 // Passes a runner's output on, and notes what its report will not say.
 class Listener {
  public:
-  Listener(const runners::Plan& plan, Invocation& invocation, bool shown)
-      : plan_{plan}, invocation_{invocation}, shown_{shown} {}
+  Listener(const runners::Plan& plan, Invocation& invocation, bool shown, std::ostream& report)
+      : plan_{plan}, invocation_{invocation}, shown_{shown}, report_{report} {}
 
   void take(std::string_view piece) {
-    if (!plan_.output_report.empty()) report += piece;
+    if (!plan_.output_report.empty()) report_ << piece;
     if (plan_.show_line == nullptr) pass(piece);
     line_ += piece;
     std::string_view rest = line_;
     while (contains(rest, "\n")) take_line_of_output(take_line(rest));
     line_ = std::string{rest.size() > output_kept * 100 ? std::string_view{} : rest};
+    if (shown_) std::fflush(stdout);
   }
-
-  std::string report;
 
  private:
   void take_line_of_output(std::string_view line) {
@@ -81,7 +81,6 @@ class Listener {
   void pass(std::string_view text) {
     if (shown_) {
       std::fwrite(text.data(), 1, text.size(), stdout);
-      std::fflush(stdout);
     } else if (auto& output = invocation_.output; output.append(text).size() > 2 * output_kept) {
       output.erase(0, output.size() - output_kept);
     }
@@ -90,15 +89,17 @@ class Listener {
   const runners::Plan& plan_;
   Invocation& invocation_;
   bool shown_;
+  std::ostream& report_;
   std::string line_;
 };
 
-Invocation launch_all(const runners::Plan& plan, std::optional<Clock::time_point> background) {
+Invocation launch_all(const runners::Plan& plan, const fs::path& output_path, Handling handling) {
   Invocation done{.account = plan.account, .started_others = false};
   auto& problems = done.account.problems;
-  Listener listener{plan, done, !background};
-  Handling handling{.background = background.has_value(), .deadline = background};
-  if (background || !plan.output_report.empty() || plan.read_line)
+  std::ofstream output;  // A runner may print gigabytes.
+  if (!plan.output_report.empty()) output.open(output_path, std::ios::binary);
+  Listener listener{plan, done, !handling.background, output};
+  if (handling.background || !plan.output_report.empty() || plan.read_line)
     handling.output = [&](std::string_view piece) { listener.take(piece); };
   for (const auto& launch : plan.launches) {
     const auto ending = run_process(launch, handling);
@@ -111,13 +112,31 @@ Invocation launch_all(const runners::Plan& plan, std::optional<Clock::time_point
   }
   // A test may print anything, so a sign counts only where it could be why the runner failed.
   if (done.exit_code == 0) problems = plan.account.problems;
-  if (!listener.report.empty()) add_report(plan, {plan.output_report, std::move(listener.report)}, done);
+  if (plan.output_report.empty()) return done;
+  output.close();
+  auto report = output ? read_report(output_path)
+                       : fail(Errc::invalid, "Cannot keep the runner's output in {}", quote(output_path.string()));
+  if (!report) problems.push_back(report.error().detail);
+  if (report && !report->empty()) add_report(plan, {plan.output_report, std::move(*report)}, done);
   return done;
+}
+
+// Whether the command has got as far as a report. One that is still being written is not yet readable.
+bool has_reported(const runners::Plan& plan, const FileTimes& before, const fs::path& output_path) {
+  if (std::error_code none; fs::file_size(output_path, none) > 0 && !none) return true;
+  auto patterns = plan.reports;
+  if (!plan.launch_folder.empty()) patterns.push_back(fs::path{plan.launch_folder} / "*");
+  return std::ranges::any_of(times_of(patterns), [&](const auto& file) {
+    if (file.first.extension() == ".account" || (before.contains(file.first) && before.at(file.first) == file.second))
+      return false;
+    const auto report = read_files({{file.first, read_report(file.first).value_or("")}}, {});
+    return report && report->problems.empty();
+  });
 }
 
 }  // namespace
 
-Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, std::optional<Clock::time_point> background) {
+Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, const Manner& manner) {
   write_files(plan);
   const auto before = times_of(plan.reports);
   const auto start = fs::file_time_type::clock::now();
@@ -125,22 +144,36 @@ Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, std::op
   const auto is_recent = [&](const auto& file) { return start - file.second < std::chrono::milliseconds{20}; };
   if (std::ranges::any_of(before, is_recent)) std::this_thread::sleep_for(std::chrono::milliseconds{20});
 
-  auto done = launch_all(plan, background);
+  const auto output_path = scratch / ".output";
+  bool is_free = false;
+  const auto is_overdue = [&] {
+    if (is_free || !manner.is_overdue()) return false;
+    is_free = manner.only_until_report && has_reported(plan, before, output_path);
+    return !is_free;
+  };
+  Handling handling{.background = manner.background};
+  if (manner.is_overdue) handling.is_overdue = is_overdue;
+  const auto launched = Clock::now();
+  auto done = launch_all(plan, output_path, handling);
+  done.took = Clock::now() - launched;
   for (const auto& [path, time] : times_of(both(plan.reports, done.account.reports))) {
     // A report is this invocation's only if it was written since. File times can be coarse.
     if ((before.contains(path) && before.at(path) == time) || time < start - std::chrono::seconds{2}) continue;
-    auto bytes = read_bytes(path);
+    auto bytes = read_report(path);
     if (!bytes) done.account.problems.push_back(bytes.error().detail);
     const bool ours = path.string().starts_with(scratch.string());
     File file{ours ? path.lexically_relative(scratch) : path, std::move(bytes).value_or("")};
-    if (!ours) done.in_workspace.push_back(file);
+    // Only a failed command is invoked again, and then the file is put back as it was written.
+    if (!ours)
+      done.in_workspace.push_back(
+          {file.name, done.exit_code == 0 ? file.bytes : read_bytes(path).value_or(file.bytes)});
     add_report(plan, std::move(file), done);
   }
   if (!plan.launch_folder.empty()) collect_launches(plan.launch_folder, done);
   for (auto& file : done.files) {
     if (plan.amend_report != nullptr) file.bytes = plan.amend_report(std::move(file.bytes), done.account);
   }
-  if (!background) keep_outputs(both(plan.outputs, done.account.outputs), done);
+  if (!manner.background) keep_outputs(both(plan.outputs, done.account.outputs), done);
   return done;
 }
 

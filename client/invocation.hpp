@@ -8,6 +8,7 @@ namespace deflake::client {
 struct Invocation {
   int exit_code = 0;
   bool timed_out = false;
+  Seconds took{};
   std::vector<File> files;   // The reports that it wrote.
   runners::Account account;  // What its reports cannot tell.
   // The command is its runner and nothing more, and the exit code is that of failed tests, with no other check behind.
@@ -24,7 +25,12 @@ struct Invocation {
   Report read(const Parameters& run) const;
 };
 
-// With `background`, the output is kept and not shown, and the command is killed at that time.
-Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, std::optional<Clock::time_point> background);
+struct Manner {
+  bool background = false;           // Its output is kept, and not shown.
+  std::function<bool()> is_overdue;  // It is then killed.
+  bool only_until_report = false;    // What a script does after its tests may take any time.
+};
+
+Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, const Manner& manner);
 
 }  // namespace deflake::client

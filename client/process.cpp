@@ -5,7 +5,9 @@
 #include <csignal>
 #include <cstring>
 #include <mutex>
+#include <set>
 #include <system_error>
+#include <thread>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -13,23 +15,66 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/process_tree.hpp"
+
 extern char** environ;  // NOLINT(readability-redundant-declaration): only some systems declare it.
 
 namespace deflake::client {
 namespace {
 
-std::atomic<int> received{0};
-std::array<std::atomic<pid_t>, 256> children;  // Negative for a process group.
+constexpr std::chrono::seconds time_to_clean_up{5};  // For what outlives a command that was told to stop.
 
-void forward(int signal, siginfo_t* info, void* /*context*/) {
-  const int saved = errno;
-  received = signal;
-  // The terminal signals its whole foreground group, so such a child has had this one already.
-  const bool from_terminal = info->si_code != SI_USER && info->si_pid == 0;
-  for (const auto& slot : children) {
-    if (const pid_t child = slot; child < 0 || (child > 0 && !from_terminal)) kill(child, signal);
+// A child, with what it has started.
+struct Family {
+  pid_t child = 0;
+  bool has_own_group = false;
+  ProcessTree others;
+
+  void send(int signal) {
+    others.add_descendants_of(child);
+    kill(has_own_group ? -child : child, signal);
+    others.send(signal, has_own_group ? child : 0);
   }
+};
+
+// Never destroyed, as the thread that passes signals on outlives main.
+struct Families {
+  std::mutex mutex;  // Also held while a child starts, which must inherit no other's pipe.
+  std::set<Family*> all;
+}& families = *new Families;
+
+std::atomic<int> received{0};
+std::array<int, 2> signal_pipe{-1, -1};
+
+struct Signal {
+  int number;
+  bool from_terminal;
+};
+
+// A handler may not look for descendants, so it leaves that to a thread.
+void note_signal(int number, siginfo_t* info, void* /*context*/) {
+  const int saved = errno;
+  received = number;
+  const Signal signal{number, info->si_code != SI_USER && info->si_pid == 0};
+  [[maybe_unused]] const auto written = write(signal_pipe[1], &signal, sizeof signal);
   errno = saved;
+}
+
+void pass_signals_on() {
+  for (Signal signal{}; read(signal_pipe[0], &signal, sizeof signal) == sizeof signal;) {
+    const std::scoped_lock lock{families.mutex};
+    // The terminal signals its whole foreground group, so such a child has had this one already.
+    for (auto* family : families.all) {
+      if (family->has_own_group || !signal.from_terminal) family->send(signal.number);
+    }
+  }
+}
+
+std::array<int, 2> make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw std::system_error{errno, std::generic_category(), "pipe"};
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  return ends;
 }
 
 // Of a process that has ended and is not yet reaped. Linux keeps the start of its last program's name. It also counts
@@ -48,26 +93,20 @@ enum class Errors { shared, with_output, dropped };
 class Child {
  public:
   Child(const Launch& launch, const Handling& handling, Errors errors) : program_{launch.words.front()} {
-    // Another thread's child must not inherit this pipe before it is marked.
-    static std::mutex spawning;
-    const std::scoped_lock lock{spawning};
-    std::array<int, 2> ends{-1, -1};
-    if (handling.output && pipe(ends.data()) != 0) throw std::system_error{errno, std::generic_category(), "pipe"};
-    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+    const std::scoped_lock lock{families.mutex};
+    const auto ends = handling.output ? make_pipe() : std::array{-1, -1};
     output_ = ends[0];
     error_ = spawn(launch, handling.background, ends[1], errors);
     if (ends[1] >= 0) close(ends[1]);
     if (error_ != 0) return;
-    target_ = handling.background ? -pid_ : pid_;
-    for (auto& slot : children) {
-      if (pid_t free = 0; slot_ == nullptr && slot.compare_exchange_strong(free, target_)) slot_ = &slot;
-    }
-    if (received != 0) kill(target_, received);
+    family_ = {pid_, handling.background};
+    families.all.insert(&family_);
+    if (received != 0) family_.send(received);
   }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
-    if (slot_ != nullptr) *slot_ = 0;
+    leave_families();
     if (output_ >= 0) close(output_);
   }
 
@@ -77,21 +116,31 @@ class Child {
     int status = 0;
     // A daemon that it leaves behind may hold the pipe open, so its own end is what we wait for.
     for (siginfo_t ended{}; ended.si_pid != pid_;) {
-      const bool watching = output_ >= 0 || handling.deadline;
+      const bool watching = output_ >= 0 || handling.is_overdue;
       if (watching) pass_output(handling, output_ >= 0 ? 50 : 2);
       if (waitid(P_PID, pid_, &ended, WEXITED | WNOWAIT | (watching ? WNOHANG : 0)) != 0 && errno != EINTR)
         throw std::system_error{errno, std::generic_category(), "waitid"};
-      if (ended.si_pid == 0 && handling.deadline && Clock::now() > *handling.deadline)
-        ending.timed_out = kill(target_, SIGKILL) == 0;
+      if (ended.si_pid == 0 && !ending.timed_out && handling.is_overdue && handling.is_overdue()) {
+        const std::scoped_lock lock{families.mutex};
+        family_.send(SIGKILL);
+        ending.timed_out = true;
+      }
     }
     ending.started_others = ran_others(pid_, program_);
+    leave_families();
     waitpid(pid_, &status, 0);
+    family_.others.end_within(time_to_clean_up);
     for (int left = 64; left > 0 && output_ >= 0 && pass_output(handling, 0);) --left;
     ending.code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     return ending;
   }
 
  private:
+  void leave_families() {
+    const std::scoped_lock lock{families.mutex};
+    families.all.erase(&family_);
+  }
+
   static std::vector<char*> pointers_to(Words& words) {
     std::vector<char*> pointers;
     for (auto& word : words) pointers.push_back(word.data());
@@ -100,12 +149,10 @@ class Child {
   }
 
   static Words environment_for(const Launch& launch) {
+    auto variables = environment();
+    for (const auto& [name, value] : launch.environment) variables[name] = value;
     Words entries;
-    for (auto** entry = environ; *entry != nullptr; ++entry) {
-      const std::string name{*entry, std::strcspn(*entry, "=")};
-      if (!launch.environment.contains(name)) entries.emplace_back(*entry);
-    }
-    for (const auto& [name, value] : launch.environment) entries.push_back(std::string{name}.append("=").append(value));
+    for (const auto& [name, value] : variables) entries.push_back(std::string{name}.append("=").append(value));
     return entries;
   }
 
@@ -146,10 +193,9 @@ class Child {
 
   std::string program_;
   pid_t pid_ = 0;
-  pid_t target_ = 0;
+  Family family_;
   int error_ = 0;
   int output_ = -1;
-  std::atomic<pid_t>* slot_ = nullptr;
 };
 
 }  // namespace
@@ -161,7 +207,7 @@ Ending run_process(const Launch& launch, const Handling& handling) {
 std::optional<std::string> output_of(const Words& words, bool both) {
   std::string output;
   const Handling handling{[&](std::string_view piece) { output += piece; }, true,
-                          Clock::now() + std::chrono::minutes{2}};
+                          is_past(Clock::now() + std::chrono::minutes{2})};
   const auto ending = Child{{words}, handling, both ? Errors::with_output : Errors::dropped}.wait(handling);
   return ending.code == 0 ? std::optional{std::string{trim(output)}} : std::nullopt;
 }
@@ -177,19 +223,34 @@ std::string find_program(const std::string& word) {
 }
 
 void forward_signals() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    const std::scoped_lock lock{families.mutex};
+    signal_pipe = make_pipe();
+    std::thread{pass_signals_on}.detach();
+  });
   std::signal(SIGPIPE, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
     struct sigaction action {};
     // What was ignored, as under nohup, stays so.
     if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) continue;
     action = {};
-    action.sa_sigaction = forward;
+    action.sa_sigaction = note_signal;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
 }
 
 int stop_signal() { return received; }
+
+std::map<std::string, std::string> environment() {
+  std::map<std::string, std::string> variables;
+  for (auto** entry = environ; *entry != nullptr; ++entry) {
+    if (const auto* sign = std::strchr(*entry, '='))
+      variables.try_emplace({*entry, static_cast<std::size_t>(sign - *entry)}, sign + 1);
+  }
+  return variables;
+}
 
 std::string variable(const std::string& name) {
   const auto* const value = std::getenv(name.c_str());

@@ -9,6 +9,7 @@
 namespace deflake::client {
 
 using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
 using runners::Launch;
 
 struct Handling {
@@ -16,8 +17,12 @@ struct Handling {
   std::function<void(std::string_view)> output;
   // It has no input and its own process group, and standard error goes to `output` too.
   bool background = false;
-  std::optional<Clock::time_point> deadline;  // When to kill a program in the background.
+  std::function<bool()> is_overdue;  // It is then killed, with all that it has started.
 };
+
+inline std::function<bool()> is_past(Clock::time_point deadline) {
+  return [deadline] { return Clock::now() > deadline; };
+}
 
 struct Ending {
   int code = 0;       // As a shell gives it: 128 plus a signal, or 127 or 126 if it could not start.
@@ -34,11 +39,14 @@ std::optional<std::string> output_of(const Words& words, bool both = false);
 // The file that this word runs, or "".
 std::string find_program(const std::string& word);
 
-// From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT go on to our children, and do not end us.
+// From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT go on to our children and all that they have started, and do not end
+// us.
 void forward_signals();
 
 // The signal that has asked us to stop, or 0.
 int stop_signal();
+
+std::map<std::string, std::string> environment();
 
 // "" where it is unset.
 std::string variable(const std::string& name);

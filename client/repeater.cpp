@@ -25,7 +25,6 @@ runners::Selection select_open(std::span<const detectors::PassGoal> goals, std::
 
 Result<Supplement> repeat_tests(const TestCommand& command, const Parameters& run, std::span<detectors::PassGoal> goals,
                                 bool alone, double minutes) {
-  using Seconds = std::chrono::duration<double>;
   const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds{minutes * 60});
   const auto total = passes_left(goals);
   ProgressBar progress{"execution", total};
@@ -34,7 +33,7 @@ Result<Supplement> repeat_tests(const TestCommand& command, const Parameters& ru
        repeats > 0 && passes_left(goals) > 0 && stop_signal() == 0 && !results.has_problems();) {
     const auto start = Clock::now();
     const auto selection = select_open(goals, repeats);
-    const auto invocation = command.invoke(alone ? selection : runners::Selection{}, deadline);
+    const auto invocation = command.invoke(alone ? selection : runners::Selection{}, {true, is_past(deadline)});
     if (!invocation) return fail(invocation.error());
     if (invocation->timed_out) say_warning("the time budget ran out");
     if (invocation->timed_out || stop_signal() != 0) break;

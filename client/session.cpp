@@ -2,6 +2,7 @@
 
 #include "client/context.hpp"
 #include "client/kept_uploads.hpp"
+#include "client/naming.hpp"
 #include "client/terminal.hpp"
 #include "detectors/quarantine/life_cycle.hpp"
 #include "detectors/verdicts/offline.hpp"
@@ -73,7 +74,9 @@ std::optional<ClientList> fetch_list(Connection& connection, const fs::path& cac
 }  // namespace
 
 Session::Session(const Options& options, Parameters parameters)
-    : cache_{cache_folder(options)}, connection_{options, project_name(options)} {
+    : cache_{cache_folder(options)},
+      connection_{options, project_name(options)},
+      secrets_{secrets_in(environment(), options.token)} {
   run = std::move(parameters);
 }
 
@@ -96,6 +99,37 @@ void Session::keep_usual_tests(const std::vector<File>& files) const {
     write_bytes(usual_tests_path(), json_text(nlohmann::json(detectors::tests_that_ran(*report))));
 }
 
+Seconds Session::usual_duration(std::span<const Test> tests) {
+  const auto ask = [&](const Request& request) {
+    const auto reply = connection_.send(request, share_of_time_for_the_list);
+    return reply.ok() ? nlohmann::json::parse(reply.body) : nlohmann::json::object();
+  };
+  const auto longest = [](double& most, const nlohmann::json& item) {
+    if (item.contains("duration") && item["duration"].is_number())
+      most = std::max(most, item["duration"].get<double>());
+  };
+  const auto none = nlohmann::json::array();
+  double sum = 0;
+  if (tests.empty()) {
+    const auto job = run.contains("job") ? nlohmann::json(run.at("job")) : nlohmann::json{};
+    for (const auto& earlier :
+         ask({.path = "/runs", .query = {{"ok", "true"}, {"limit", "200"}}}).value("items", none)) {
+      if (earlier.value("job", nlohmann::json{}) == job) longest(sum, earlier);
+    }
+  }
+  for (const auto& test : tests.first(std::min<std::size_t>(tests.size(), 20))) {
+    const auto known = find_test(
+        connection_, {test.name, test.suite, run.contains("folder") ? folder_at(run.at("folder"), test.folder) : ""});
+    if (!known) continue;
+    double most = 0;
+    for (const auto& platform : ask({.path = fmt::format("/tests/{}/history", known->id)}).value("platforms", none)) {
+      for (const auto& cell : platform.value("cells", none)) longest(most, cell);
+    }
+    sum += most;
+  }
+  return Seconds{sum};
+}
+
 Result<wire::Answer> Session::judge_here(const std::vector<File>& files) {
   const auto report = read_files(files, run);
   if (!report) return fail(report.error());
@@ -104,13 +138,15 @@ Result<wire::Answer> Session::judge_here(const std::vector<File>& files) {
                                                read_usual_tests(usual_tests_path()))};
 }
 
-Result<wire::Answer> Session::preview(const std::vector<File>& files) {
+Result<wire::Answer> Session::preview(const std::vector<File>& written) {
+  const auto files = without_secrets(written, secrets_, run);
   const auto reply = connection_.send({"POST", "/verdicts", run, pack(files)}, 0.3);
   if (auto answer = reply.ok() ? wire::parse_answer(reply.body) : std::nullopt) return std::move(*answer);
   return judge_here(files);
 }
 
-Result<wire::Answer> Session::submit(const std::vector<File>& files) {
+Result<wire::Answer> Session::submit(const std::vector<File>& written) {
+  const auto files = without_secrets(written, secrets_, run);
   const Request request{"POST", "/runs", run, pack(files), random_key()};
   const auto reply = connection_.send(request);
   if (auto answer = reply.ok() ? wire::parse_answer(reply.body) : std::nullopt) {
@@ -119,11 +155,10 @@ Result<wire::Answer> Session::submit(const std::vector<File>& files) {
   }
   auto answer = judge_here(files);
   if (!answer) return answer;
-  lost_ = reply.is_refusal() || !keep_upload(cache_, connection_, request);
+  lost_ = !reply.may_succeed_later() || !keep_upload(cache_, connection_, request);
   say_warning(fmt::format("{} did not store the run: {}. It is judged here{}", connection_.server(),
                           reply.ok() ? "its answer is not deflake's" : reply.error,
                           lost_ ? ", and not kept" : ", and kept for `deflake flush`"));
-  lost_ |= reply.is_denial();  // Unlike an outage, this does not mend itself.
   return answer;
 }
 

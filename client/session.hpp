@@ -1,7 +1,8 @@
 #pragma once
 
 #include "client/connection.hpp"
-#include "client/files.hpp"
+#include "client/process.hpp"
+#include "client/secrets.hpp"
 #include "model/verdicts/client_list.hpp"
 #include "wire/answer.hpp"
 
@@ -14,6 +15,8 @@ struct Judge {
   // The verdict that these files would get. Nothing is stored.
   virtual Result<wire::Answer> preview(const std::vector<File>& files) = 0;
   virtual Result<wire::Answer> submit(const std::vector<File>& files) = 0;
+  // How long these tests, or without any the whole job, have taken to pass. Zero where that is not known.
+  virtual Seconds usual_duration(std::span<const Test> tests) = 0;
 
   Parameters run;
 };
@@ -25,9 +28,10 @@ class Session final : public Judge {
 
   // Asks once.
   const std::optional<ClientList>& list() override;
-  Result<wire::Answer> preview(const std::vector<File>& files) override;
-  // What cannot be uploaded is kept for `deflake flush`.
-  Result<wire::Answer> submit(const std::vector<File>& files) override;
+  Result<wire::Answer> preview(const std::vector<File>& written) override;
+  // What may be uploaded later is kept for `deflake flush`.
+  Result<wire::Answer> submit(const std::vector<File>& written) override;
+  Seconds usual_duration(std::span<const Test> tests) override;
 
   // Whether the last upload was refused, or is neither stored nor kept.
   bool lost() const { return lost_; }
@@ -41,6 +45,7 @@ class Session final : public Judge {
 
   fs::path cache_;
   Connection connection_;
+  Words secrets_;
   std::optional<std::optional<ClientList>> list_;
   bool lost_ = false;
 };

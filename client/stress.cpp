@@ -42,7 +42,7 @@ Result<StressResult> run_stress(const TestCommand& command, const StressOptions&
   std::atomic<std::int64_t> begun = 0;
   const auto work = [&]() -> Result<void> {
     while (stop_signal() == 0 && begun++ < options.count) {
-      const auto done = command.invoke({}, Clock::time_point::max());
+      const auto done = command.invoke({}, {.background = true});
       if (!done) return fail(done.error());
       if (done->exit_code == 126 || done->exit_code == 127)
         return fail(Errc::not_found, "{}",

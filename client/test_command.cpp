@@ -13,22 +13,6 @@ namespace {
 
 constexpr int first_code_of_trouble = 124;  // From here on are those of timeout(1), the shell and signals.
 
-// A private folder, removed afterwards.
-struct Scratch {
-  Scratch() {
-    fs::create_directory(path);
-    fs::permissions(path, fs::perms::owner_all);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-
-  const fs::path path = fs::absolute(fs::temp_directory_path()) / ("deflake-" + random_key());
-};
-
 class ThisMachine final : public runners::Machine {
  public:
   std::string variable(const std::string& name) const override { return client::variable(name); }
@@ -121,14 +105,13 @@ Result<runners::Plan> TestCommand::plan_for(const runners::Selection& selection,
   return runner_->plan({words_, runner_word_, as_at_first, scratch, reports_.empty(), machine, is_repeat});
 }
 
-Result<Invocation> TestCommand::invoke(const runners::Selection& selection,
-                                       std::optional<Clock::time_point> background) const {
+Result<Invocation> TestCommand::invoke(const runners::Selection& selection, Manner manner) const {
   forward_signals();
   const Scratch scratch;
-  auto plan = plan_for(selection, scratch.path, background.has_value());
+  auto plan = plan_for(selection, scratch.path, manner.background);
   if (!plan) return fail(plan.error());
   plan->reports.insert(plan->reports.end(), reports_.begin(), reports_.end());
-  auto done = carry_out(*plan, scratch.path, background);
+  auto done = carry_out(*plan, scratch.path, manner);
   auto& problems = done.account.problems;
   if (has_reports() && (reports_.empty() ? done.files : done.in_workspace).empty() && problems.empty())
     problems.push_back(

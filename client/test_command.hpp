@@ -10,9 +10,8 @@ struct Invoker {
   // Otherwise it runs them all, whatever the selection.
   virtual bool selects_tests() const = 0;
 
-  // `background` is as for carry_out. An error means that it cannot select these tests.
-  virtual Result<Invocation> invoke(const runners::Selection& selection,
-                                    std::optional<Clock::time_point> background) const = 0;
+  // An error means that it cannot select these tests.
+  virtual Result<Invocation> invoke(const runners::Selection& selection, Manner manner) const = 0;
 };
 
 struct CommandOptions {
@@ -36,8 +35,7 @@ class TestCommand final : public Invoker {
   // Such as "py3.11", or "".
   std::string runtime() const;
 
-  Result<Invocation> invoke(const runners::Selection& selection,
-                            std::optional<Clock::time_point> background) const override;
+  Result<Invocation> invoke(const runners::Selection& selection, Manner manner) const override;
 
  private:
   Result<runners::Plan> plan_for(const runners::Selection& selection, const fs::path& scratch, bool is_repeat) const;

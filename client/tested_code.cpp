@@ -2,6 +2,7 @@
 
 #include "client/claims.hpp"
 #include "model/projects/settings.hpp"
+#include "model/runs/run_parameters.hpp"
 
 namespace deflake::client {
 namespace {
@@ -26,6 +27,8 @@ class CodeFinder {
     auto texts = ci_.texts;
     texts.push_back(message);
     offer("fixes", fixes_in(texts, ci_.repository.empty() ? checkout_.origin() : ci_.repository));
+    if (is_here && run_["pr"].empty() && run_["commit"] == here)
+      offer("parents", join(checkout_.ancestors(most_parents), ","));
     if (run_["pr"].empty()) offer("merged_pr", merged_pr_in(is_here ? message : std::string{trim(join(texts, "\n"))}));
     return std::move(run_);
   }

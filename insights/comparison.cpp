@@ -91,9 +91,8 @@ std::string test_file_of(std::string_view file, std::string_view suite) {
 }
 
 void Comparer::raise(std::size_t side, TestId test, Fate fate) {
-  auto& fates = fates_[side];
-  if (test.value >= std::ssize(fates)) fates.resize(test.value + 1);
-  fates[test.value] = std::max(fates[test.value], fate);
+  auto& known = fates_[side][test];
+  known = std::max(known, fate);
   first_ = std::min(first_, test);
   last_ = std::max(last_, test);
 }
@@ -130,9 +129,7 @@ ComparedFile& Comparer::row_for(const std::string& file, const std::string& suit
 
 void Comparer::count(const Test& test) {
   auto& fates = of_one_test_;
-  std::ranges::transform(fates_, fates.begin(), [&](const auto& side) {
-    return test.id.value < std::ssize(side) ? side[test.id.value] : Fate::absent;
-  });
+  std::ranges::transform(fates_, fates.begin(), [&](const auto& side) { return side.at(test.id); });
   const auto worst = std::ranges::max(fates);
   if (worst == Fate::absent) return;
   auto& row = row_for(test.file, test.suite);

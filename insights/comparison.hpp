@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/insights/comparison.hpp"
+#include "model/runs/by_test.hpp"
 #include "model/runs/counts.hpp"
 #include "model/runs/test_set.hpp"
 
@@ -30,7 +31,7 @@ class Comparer {
   void raise(std::size_t side, TestId test, Fate fate);
   ComparedFile& row_for(const std::string& file, const std::string& suite);
 
-  std::vector<std::vector<Fate>> fates_;  // By side, then by test id.
+  std::vector<ByTest<Fate>> fates_;  // By side.
   std::vector<Fate> of_one_test_;
   TestId first_ = TestId::highest();
   TestId last_;

@@ -49,6 +49,26 @@ RunTotals totals_of(const RunAnswer& answer) {
   return totals;
 }
 
+RunTotals change_between(const RunTotals& before, const RunTotals& after) {
+  const auto less = [](const Harm& harm) { return Harm{-harm.flaky_failures, -harm.builds_failed, -harm.lost_ms}; };
+  const auto& [day, platform, was] = before.platform;
+  const auto& now = after.platform.activity;
+  RunTotals change{{day, platform, {.builds_saved = now.builds_saved - was.builds_saved, .harm = now.harm}}};
+  change.platform.activity.harm += less(was.harm);
+  std::map<TestId, TestDay> tests;
+  for (const auto& test : after.tests) tests[test.test] = test;
+  for (const auto& test : before.tests) {
+    auto& row = tests.try_emplace(test.test, TestDay{day, test.test, platform, {}, test.last_failure}).first->second;
+    row.harm += less(test.harm);
+    row.failures -= test.failures;
+  }
+  for (auto& [id, row] : tests) {
+    if (row.failures != 0 || row.harm.flaky_failures != 0 || row.harm.builds_failed != 0 || row.harm.lost_ms != 0)
+      change.tests.push_back(std::move(row));
+  }
+  return change;
+}
+
 Harm joint_harm(std::span<const PastFailure> failures) {
   Harm harm;
   std::set<RunId> failed;

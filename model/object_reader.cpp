@@ -4,16 +4,23 @@ namespace deflake {
 
 using nlohmann::json;
 
+namespace {
+
+bool is_deeper_than(const json& value, int depth) {
+  return value.is_structured() && std::any_of(value.begin(), value.end(), [&](const json& member) {
+           return depth == 0 || is_deeper_than(member, depth - 1);
+         });
+}
+
+}  // namespace
+
 Result<json> parse_object(std::string_view body) {
   // Copying or printing a deeply nested value would overflow the stack.
   constexpr int max_depth = 10;
-  bool too_deep = false;
   try {
-    auto object = json::parse(body, [&](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-      too_deep |= depth > max_depth;
-      return !too_deep;
-    });
-    if (too_deep) return fail(Errc::malformed, "The body is nested more than {} deep", max_depth);
+    auto object = json::parse(body);
+    if (is_deeper_than(object, max_depth))
+      return fail(Errc::malformed, "The body is nested more than {} deep", max_depth);
     if (!object.is_object()) return fail(Errc::malformed, "The body must be a JSON object");
     return object;
   } catch (const json::exception& error) {

@@ -1,5 +1,6 @@
 #include "reports/builder.hpp"
 
+#include "model/runs/redaction.hpp"
 #include "model/runs/steady_name.hpp"
 #include "reports/console.hpp"
 #include "reports/encoding.hpp"
@@ -9,7 +10,18 @@ namespace deflake::reports {
 
 constexpr std::size_t max_notes = 50;
 
+namespace {
+
+std::string fit_to_show(std::string_view text, std::size_t limit) {
+  auto plain = without_escapes(trim(text));
+  if (plain.size() > limit) redact_known_shapes(plain);  // The cut could leave half of one, which has no known shape.
+  return without_nul(plain.size() > limit ? keep_ends(plain, limit) : std::move(plain));
+}
+
+}  // namespace
+
 void add_note(std::vector<std::string>& notes, std::string note) {
+  redact_known_shapes(note);
   if (notes.size() > max_notes || std::ranges::count(notes, note) > 0) return;
   notes.push_back(notes.size() < max_notes ? std::move(note) : "There are more, which are not shown");
 }
@@ -31,7 +43,7 @@ std::string_view Builder::keep_name(std::string_view text, std::string_view prev
 
 std::string_view Builder::keep_message(std::string_view text) {
   if (text.empty()) return {};
-  return report_.text.keep(without_nul(without_escapes(keep_ends(trim(text), options_.limits.message_bytes))));
+  return report_.text.keep(fit_to_show(text, options_.limits.message_bytes));
 }
 
 void Builder::set_format(const Format& format) {
@@ -83,7 +95,7 @@ void Builder::count(Outcome outcome, std::int64_t times) {
 
 void Builder::problem(std::string_view what, std::string_view detail) {
   auto note = shorten(what, 1500);
-  if (!trim(detail).empty()) note += ": " + without_escapes(keep_ends(trim(detail), 1000));
+  if (!trim(detail).empty()) note += ": " + fit_to_show(detail, 1000);
   add_note(report_.problems, without_nul(std::move(note)));
 }
 

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "bot/bot.hpp"
+#include "service/projects/deleting.hpp"
 #include "service/runs/retention.hpp"
 #include "util/sleep.hpp"
 
@@ -26,8 +27,10 @@ void run_retention(const std::stop_token& stop, const service::Service& service)
   for (Clock::duration pause{}; sleep_for(stop, pause);) {
     try {
       for (const auto& name : service::project_names(service))
-        repeat_gently(
-            stop, [&retention = projects.try_emplace(name, service, name).first->second] { return retention.step(); });
+        repeat_gently(stop, [&retention = projects.try_emplace(name, service, name).first->second] {
+          return retention.step(wall_clock());
+        });
+      repeat_gently(stop, [&] { return service::purge_deleted_projects(service); });
       repeat_gently(stop, [&] { return service::tidy_database(service); });
       pause = std::chrono::milliseconds{1000 + 10 * projects.size()};
     } catch (const std::exception& error) {

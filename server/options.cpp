@@ -23,6 +23,8 @@ void with_options(AnyOptions& o, Use use) {
   use("db", o.database, file, "The SQLite file, which is created if missing, or a postgresql:// URL");
   use("db_connections", o.database_connections, {"N", 2, 1000},
       "The most connections that requests keep to PostgreSQL");
+  use("db_standby", o.database_standby, {"wait|ignore"},
+      "Whether an answer waits for a standby that PostgreSQL does not wait for");
   use("spool_dir", o.spool_dir, {"DIR"}, "Where large bodies wait. Else beside the SQLite file, or in /var/tmp");
   use("listen", o.listen, {"HOST:PORT"}, "The address to listen on; port 0 takes a free one");
   use("config", o.config, file, "A TOML file of these options, and of projects' settings");

@@ -42,7 +42,8 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   if (!admin) return fail(admin.error());
   const auto http = Listener::listen(options);
   if (!http) return fail(http.error());
-  const auto database = service::Database::open(options.database, options.database_connections);
+  const auto database =
+      service::Database::open(options.database, {options.database_connections, options.database_standby == "wait"});
   if (!database) return fail(database.error());
   service::Service service{**database, options.limits, config.settings, *admin, bot::channels_of(config.bot)};
   if ((*database)->engine().is_shared()) {

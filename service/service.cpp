@@ -5,9 +5,13 @@
 #include "model/projects/settings_json.hpp"
 #include "service/quarantine/upkeep.hpp"
 #include "storage/projects/projects.hpp"
+#include "storage/quarantine/patterns.hpp"
+#include "storage/quarantine/quarantines.hpp"
 
 namespace deflake::service {
 namespace {
+
+constexpr std::chrono::seconds patience_for_upkeep{1};
 
 void load_settings(Project& project, const Service& service) {
   project.settings = service.configured_settings(project.name);
@@ -48,6 +52,29 @@ Result<void> open_to_write(Transaction& db, const Service& service, const Call& 
   }
   keep_up_list(db, call.now);
   return {};
+}
+
+bool has_expired_entries(Transaction& db, TimePoint now) { return !storage::expired_quarantines(db, now).empty(); }
+
+void commit_project(Transaction& db, const Service& service, std::int64_t earlier_list_version) {
+  storage::match_patterns(db);
+  db.commit();
+  if (db.project.list_version != earlier_list_version) remember_list(service, db.project.name);
+}
+
+std::optional<std::string> bring_list_up_to_date(const Service& service, const Call& call, Missing missing) {
+  // A writer may hold the project for long, which must not take all the threads that read.
+  const auto soon = std::chrono::steady_clock::now() + std::chrono::milliseconds{5};
+  const std::unique_lock turn{service.upkeep_mutex, std::max(service.upkeep_since.load() + patience_for_upkeep, soon)};
+  if (!turn) return "the database is busy";
+  service.upkeep_since = std::chrono::steady_clock::now();
+  try {
+    Transaction db{service.database, storage::Access::write, call.project};
+    if (open_to_write(db, service, call, missing)) commit_project(db, service, -1);
+    return std::nullopt;
+  } catch (const storage::StorageError& error) {
+    return service.last_known ? "the database cannot be written" : error.what();
+  }
 }
 
 }  // namespace deflake::service

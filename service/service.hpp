@@ -51,11 +51,25 @@ enum class Missing { refuse, create };
 // The same for writing, after bringing the disable list up to date.
 Result<void> open_to_write(Transaction& db, const Service& service, const Call& call, Missing missing);
 
+bool has_expired_entries(Transaction& db, TimePoint now);
+
+// Commits, and tells whoever keeps the list for an outage.
+void commit_project(Transaction& db, const Service& service, std::int64_t earlier_list_version);
+
+// Ends what has expired on the list, and follows the settings. Returns why that was not possible, if it was not.
+std::optional<std::string> bring_list_up_to_date(const Service& service, const Call& call,
+                                                 Missing missing = Missing::refuse);
+
+// With `up_to_date`, an entry whose time has come is ended first, where the database can be written.
 template <class T, class Read>
-Result<T> read_project(const Service& service, const Call& call, Read read) {
-  Transaction db{service.database, storage::Access::read};
-  if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
-  return read(db);
+Result<T> read_project(const Service& service, const Call& call, Read read, bool up_to_date = true) {
+  {
+    Transaction db{service.database, storage::Access::read};
+    if (auto opened = open_existing(db, service, call); !opened) return fail(opened.error());
+    if (!up_to_date || !has_expired_entries(db, call.now)) return read(db);
+  }
+  bring_list_up_to_date(service, call);
+  return read_project<T>(service, call, read, false);
 }
 
 // Commits unless `write` returns an error.
@@ -67,8 +81,7 @@ Result<T> write_project(const Service& service, const Call& call, Missing missin
   const auto list_version = db.project.list_version;
   Result<T> result = write(db);
   if (!result) return result;
-  db.commit();
-  if (db.project.list_version != list_version) remember_list(service, call.project);
+  commit_project(db, service, list_version);
   return result;
 }
 

@@ -20,6 +20,8 @@ struct Columns {
 
   // SQL that inserts a row, or replaces the one with the same project and first `keys` columns.
   std::string upsert(std::string_view table, std::size_t keys) const;
+  // Its ON CONFLICT clause alone.
+  std::string replacing(std::size_t keys) const;
 };
 
 struct SqlHash {
@@ -41,11 +43,17 @@ class Connection {
   virtual ~Connection() = default;
 
   // Parameters are ?1, ?2 and so on. Statements stay prepared, so `sql` must be one of a fixed few.
-  Rows query(std::string_view sql, std::span<const Value> values = {}) { return Rows{open(sql, values)}; }
+  Rows query(std::string_view sql, std::span<const Value> values = {}) {
+    ++work_done.statements;
+    return Rows{open(sql, values)};
+  }
   std::int64_t number(std::string_view sql) { return query(sql).scalar<std::int64_t>().value_or(0); }
 
   // May return before the statement has run, in which case a later call throws for it.
-  void execute(std::string_view sql, std::span<const Value> values = {}) { send(sql, values); }
+  void execute(std::string_view sql, std::span<const Value> values = {}) {
+    ++work_done.statements;
+    send(sql, values);
+  }
   // Waits until all that was executed has succeeded.
   virtual void settle() = 0;
   virtual void run_script(const std::string& sql) = 0;

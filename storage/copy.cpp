@@ -8,7 +8,7 @@
 #include "storage/postgres/schema.hpp"
 #include "storage/sqlite/backup.hpp"
 #include "storage/sqlite/connection.hpp"
-#include "storage/sqlite/engine.hpp"
+#include "storage/sqlite/lock_file.hpp"
 #include "storage/sqlite/migrations.hpp"
 #include "util/text.hpp"
 
@@ -171,7 +171,7 @@ Result<Copied> copy_checked(const std::string& file, const std::string& url,
                             const std::function<void(const CopyProgress&)>& progress) {
   if (!fs::is_regular_file(file)) return fail(Errc::not_found, "there is no such database file");
   // A server would go on acknowledging uploads that the copy lacks.
-  const FileLock lock{fs::canonical(file)};
+  const LockFile lock{fs::canonical(file)};
   const auto to = connect_to_postgres(url);
   const auto schema = PostgresSchema::find(*to);
   if (!schema) return fail(schema.error());

@@ -20,6 +20,11 @@ struct Space {
   std::optional<std::int64_t> free;
 };
 
+struct EngineOptions {
+  std::size_t connections = 20;   // To PostgreSQL.
+  bool waits_for_standby = true;  // Also where PostgreSQL itself does not.
+};
+
 // All that differs between SQLite and PostgreSQL. Any thread may call it.
 class Engine {
  public:
@@ -30,11 +35,17 @@ class Engine {
 
   // A connection in a transaction, which sees one moment and never waits for a writer.
   virtual std::unique_ptr<Connection> begin_reading() = 0;
+  // One in no transaction, which spares a single statement the round trips of one. It ends likewise.
+  virtual std::unique_ptr<Connection> begin_glancing() = 0;
   virtual void end_reading(std::unique_ptr<Connection> connection) noexcept = 0;
   // A connection in a transaction, beside which no other server changes this project; "" stands for the tokens.
   // The caller keeps its own threads apart. Ending it rolls back what is not committed.
   virtual std::unique_ptr<Connection> begin_writing(const std::string& project) = 0;
   virtual void end_writing(std::unique_ptr<Connection> connection) noexcept = 0;
+  // Returns when no crash or failover can lose it. `changed` is the newest of the projects that it has written.
+  virtual void commit(Connection& writer, std::int64_t changed) = 0;
+  // Asks that, once this writer has ended, the files hold nothing that was overwritten or deleted, where it can.
+  virtual void erase_traces() = 0;
 
   virtual ProjectId new_project_id(Connection& writer) = 0;
 

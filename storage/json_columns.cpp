@@ -52,6 +52,12 @@ void with_stored_fields(Like<ManualListing> auto& manual, auto use) {
   use("until", manual.until);
 }
 
+void with_stored_fields(Like<Terms> auto& terms, auto use) {
+  use("reason", terms.reason);
+  use("until", terms.until);
+  use("only_flakes", terms.only_flakes);
+}
+
 void with_stored_fields(Like<Listing> auto& listing, auto use) {
   use("id", listing.id);
   use("match", listing.match);
@@ -64,6 +70,9 @@ void with_stored_fields(Like<Listing> auto& listing, auto use) {
   use("reason", listing.reason);
   use("since", listing.since);
   if (std::is_same_v<decltype(listing), Listing&> || listing.only_flakes) use("only_flakes", listing.only_flakes);
+  if (std::is_same_v<decltype(listing), Listing&> || !listing.own_terms.empty()) use("own_terms", listing.own_terms);
+  if (std::is_same_v<decltype(listing), Listing&> || !listing.own_reasons.empty())
+    use("own_reasons", listing.own_reasons);
 }
 
 void with_stored_fields(Like<Hold> auto& hold, auto use) {
@@ -172,6 +181,17 @@ void load_stored(const json& in, T& value) {
   }
 }
 
+bool change_strings(json& value, const std::function<bool(std::string&)>& change) {
+  if (value.is_string()) return change(value.get_ref<std::string&>());
+  bool changed = false;
+  for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
+    const bool is_a_name = value.is_object() && is_among(member.key(), {"test", "match", "origin", "cause", "proof",
+                                                                        "platforms", "except", "earned"});
+    if (!is_a_name) changed |= change_strings(*member, change);
+  }
+  return changed;
+}
+
 }  // namespace
 
 std::string stored_issue(std::int64_t number) { return fmt::format("\"{}\":{},", issue_name, number); }
@@ -181,14 +201,29 @@ std::string to_json_column(const T& value) {
   return json_text(stored(value));
 }
 
+// Neighbouring rows mostly have the same text, which is then parsed once.
 template <class T>
-void from_json_column(const std::string& text, T& value) {
+void from_json_column(std::string_view text, T& value) {
+  thread_local std::optional<std::pair<std::string, T>> last;
+  if (last && last->first == text) {
+    value = last->second;
+    return;
+  }
   load_stored(json::parse(text), value = {});
+  if constexpr (!std::is_same_v<T, Quarantine> && !std::is_same_v<T, Listing>) last.emplace(text, value);
+}
+
+bool change_strings_in(std::string& text, const std::function<bool(std::string&)>& change) {
+  auto value = json::parse(text, nullptr, false);
+  if (value.is_discarded()) return change(text);
+  if (!change_strings(value, change)) return false;
+  text = json_text(value);
+  return true;
 }
 
 #define DEFLAKE_JSON_COLUMN(...)                           \
   template std::string to_json_column(const __VA_ARGS__&); \
-  template void from_json_column(const std::string&, __VA_ARGS__&)
+  template void from_json_column(std::string_view, __VA_ARGS__&)
 
 DEFLAKE_JSON_COLUMN(std::vector<std::string>);
 DEFLAKE_JSON_COLUMN(std::vector<std::int64_t>);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <string_view>
 
 namespace deflake::storage {
 
@@ -11,7 +13,11 @@ template <class T>
 std::string to_json_column(const T& value);
 
 template <class T>
-void from_json_column(const std::string& text, T& value);
+void from_json_column(std::string_view text, T& value);
+
+// Lets `change` at each string in stored JSON, but for the names of tests, platforms and kinds. Both return whether
+// they changed anything.
+bool change_strings_in(std::string& text, const std::function<bool(std::string&)>& change);
 
 // What the JSON of an entry with this issue holds, so that a search need not parse the others.
 std::string stored_issue(std::int64_t number);

@@ -8,6 +8,7 @@
 #include "model/ids.hpp"
 #include "model/verdicts/proofs.hpp"
 #include "storage/json_columns.hpp"
+#include "storage/work.hpp"
 #include "util/digest.hpp"
 #include "util/names.hpp"
 #include "util/time.hpp"
@@ -99,7 +100,9 @@ class Rows {
 
   bool next() {
     column_ = 0;
-    return cursor_.next();
+    const bool found = cursor_.next();
+    if (found) ++work_done.rows;
+    return found;
   }
 
   // Reads the following columns of the current row.
@@ -161,7 +164,7 @@ class Rows {
     } else if constexpr (std::is_same_v<T, Digest>) {
       target = Digest::from_bytes(cursor_.bytes(column));
     } else {
-      from_json_column(std::string{cursor_.bytes(column)}, target);
+      from_json_column(cursor_.bytes(column), target);
     }
   }
 

@@ -65,19 +65,18 @@ FlakeProfile flake_from(const nlohmann::json& in) {
 
 nlohmann::json entry_json(const ClientList::Entry& entry, const std::string& platform) {
   const auto& listing = entry.listing;
-  nlohmann::json out{
-      {"id", listing.id},
-      {"number", listing.number()},
-      {"match", name_of(listing.match)},
-      {"test", test_json(listing.test)},
-      {"by_hand", listing.manual && listing.manual->covers(platform)},
-      {"until", listing.manual && listing.manual->until ? nlohmann::json(format_time(*listing.manual->until))
-                                                        : nlohmann::json{}},
-      {"excuses", name_of(listing.excuses())},
-      {"reason", listing.reason},
-      {"flake", flake_json(entry.flake)},
-      {"tests", nlohmann::json::array()},
-      {"progress", nullptr}};
+  const auto terms = listing.terms_on(platform);
+  nlohmann::json out{{"id", listing.id},
+                     {"number", listing.number()},
+                     {"match", name_of(listing.match)},
+                     {"test", test_json(listing.test)},
+                     {"by_hand", listing.manual && listing.manual->covers(platform)},
+                     {"until", terms.until ? nlohmann::json(format_time(*terms.until)) : nlohmann::json{}},
+                     {"excuses", name_of(listing.excuses_on(platform))},
+                     {"reason", terms.reason},
+                     {"flake", flake_json(entry.flake)},
+                     {"tests", nlohmann::json::array()},
+                     {"progress", nullptr}};
   // That part outlasts `until`.
   if (out["by_hand"] == true && listing.automatic.contains(platform)) out["also_automatic"] = true;
   for (const auto& test : entry.tests) {
@@ -129,6 +128,7 @@ std::string client_list_json(const ClientList& list, const std::string& platform
                      {"usual_tests", list.usual_tests},   {"settings", settings_to_json(list.settings)},
                      {"warnings", list.warnings},         {"stale", list.stale},
                      {"entries", nlohmann::json::array()}};
+  out["settings"].erase("secret_patterns");  // A fork may read this, and a pattern may spell its secret out.
   for (const auto& entry : list.entries) out["entries"].push_back(entry_json(entry, platform));
   return json_text(out) + "\n";
 }

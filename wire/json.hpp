@@ -27,8 +27,27 @@ Json or_null(Id<Kind> id) {
 // As text, because JavaScript cannot hold 64 bits in a number.
 inline std::string hex(SignatureId id) { return fmt::format("{:016x}", static_cast<std::uint64_t>(id.value)); }
 
+// An object with room for so many fields. One that outgrows its room copies all that it holds.
+class Fields {
+ public:
+  explicit Fields(std::size_t room, Json first = Json::object()) : json_(std::move(first)) { fields().reserve(room); }
+
+  Fields& add(const char* name, Json value) { return fields().emplace_back(name, std::move(value)), *this; }
+  Json take() { return std::move(json_); }
+
+ private:
+  Json::object_t& fields() { return json_.get_ref<Json::object_t&>(); }
+
+  Json json_;
+};
+
 inline Json reference_to(const Test& test) {
-  return {{"test_id", or_null(test.id)}, {"suite", test.suite}, {"name", test.name}, {"folder", or_null(test.folder)}};
+  return Fields{4}
+      .add("test_id", or_null(test.id))
+      .add("suite", test.suite)
+      .add("name", test.name)
+      .add("folder", or_null(test.folder))
+      .take();
 }
 
 inline Json joined(Json first, const Json& second) {

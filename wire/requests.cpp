@@ -51,6 +51,7 @@ Result<DisableRequest> parse_disable_request(std::string_view body, const Limits
             .until = read.time("until"),
             .issue = read.positive_integer("issue"),
             .only_flakes = excuses == "known_flakes"};
+        redact_known_shapes(request.reason);  // People paste a failure there.
         const auto folder = read.text("folder", 500);
         request.test.folder = folder_at("", folder);
         if (!folder.empty() && (request.test.folder.empty() || request.match == Match::pattern))
@@ -83,6 +84,49 @@ Result<EnableRequest> parse_enable_request(std::string_view body) {
     EnableRequest request{read_ids(read), platform.value_or(""), read.text("reason", max_reason)};
     if (!platform) read.reject("platform", "one platform's name");
     if (request.ids.empty()) read.reject("ids", "a list of quarantines' ids");
+    return request;
+  });
+}
+
+Result<VoidRequest> parse_void_request(std::string_view body) {
+  return read_body(body, {"ids", "job", "commit", "token", "since", "reason", "dry_run"}, [&](ObjectReader& read) {
+    VoidRequest request{
+        .since = read.time("since"), .reason = read.text("reason", max_reason), .dry_run = read.flag("dry_run")};
+    if (const auto* ids = read.find("ids")) {
+      if (!ids->is_array() || ids->empty() || !std::ranges::all_of(*ids, &nlohmann::json::is_number_integer))
+        read.reject("ids", "a list of runs' ids");
+      if (!read.error()) ids->get_to(request.ids);
+    }
+    // An unset variable must not widen the choice.
+    for (const auto* name : {"job", "commit"}) {
+      if (read.find(name) != nullptr && trim(read.text(name, 500)).empty()) read.reject(name, "a name, or left out");
+    }
+    if (read.find("job") != nullptr) request.job = trim(read.text("job", 500));
+    const Parameters named{{"commit", read.text("commit", 500)}};
+    ParameterReader read_commit{named};
+    request.commit = read_commit.commit("commit");
+    if (read_commit.error()) read.refuse(read_commit.error()->detail);
+    if (const auto token = read.positive_integer("token")) request.token = TokenId{*token};
+    const bool describes = request.job || !request.commit.empty() || request.token;
+    if (request.ids.empty() ? !describes : describes || request.since)
+      read.refuse("Name the runs either by 'ids', or by any of 'job', 'commit' and 'token', which 'since' may narrow");
+    return request;
+  });
+}
+
+Result<ScrubRequest> parse_scrub_request(std::string_view body) {
+  return read_body(trim(body).empty() ? "{}" : body, {"texts", "reason"}, [&](ObjectReader& read) {
+    ScrubRequest request{.reason = read.text("reason", max_reason)};
+    const auto* texts = read.find("texts");
+    if (texts == nullptr) return request;
+    // A shorter one would damage other text, for good.
+    const auto is_fit = [](const nlohmann::json& text) {
+      return text.is_string() && trim(text.get_ref<const std::string&>()).size() >= 6 &&
+             text.get_ref<const std::string&>().size() <= 10'000;
+    };
+    if (!texts->is_array() || texts->size() > 100 || !std::ranges::all_of(*texts, is_fit))
+      read.reject("texts", "a list of up to 100 secrets, each of 6 to 10,000 bytes");
+    if (!read.error()) texts->get_to(request.texts);
     return request;
   });
 }

@@ -30,7 +30,7 @@ class Writer {
 
   template <class T>
   Json operator()(const Page<T>& page) const {
-    return {{"items", (*this)(page.items)}, {"next", or_null(page.next)}};
+    return Fields{2}.add("items", (*this)(page.items)).add("next", or_null(page.next)).take();
   }
 
   Json operator()(const Test& test) const {
@@ -117,24 +117,45 @@ class Writer {
     return json;
   }
 
+  Json operator()(const LeftOut& left_out) const {
+    return array_of(left_out, [](const auto& kind) {
+      return Json{{"cause", name_of(kind.first.first)}, {"excused", kind.first.second}, {"failures", kind.second}};
+    });
+  }
+
   Json operator()(const JobVerdict& job) const {
-    return {{"platform", job.platform},
-            {"variant", or_null(job.variant)},
-            {"job", or_null(job.job)},
-            {"status", name_of(job.status)},
-            {"shards", job.shards == 0 ? Json{} : Json(job.shards)},
-            {"missing_shards", job.missing_shards},
-            {"unstable_issue", or_null(job.unstable_issue)},
-            {"runs", job.runs},
-            {"problems", job.problems},
-            {"failures", (*this)(job.failures)}};
+    Json json{{"platform", job.platform},
+              {"variant", or_null(job.variant)},
+              {"job", or_null(job.job)},
+              {"status", name_of(job.status)},
+              {"shards", job.shards == 0 ? Json{} : Json(job.shards)},
+              {"missing_shards", job.missing_shards},
+              {"unstable_issue", or_null(job.unstable_issue)},
+              {"runs", job.runs},
+              {"problems", job.problems},
+              {"left_out", (*this)(job.left_out)}};
+    json["failures"] = (*this)(job.failures);
+    return json;
   }
 
   Json operator()(const CommitVerdict& verdict) const {
-    return {{"commit", verdict.commit},          {"pr", or_null(verdict.pr)},
-            {"status", name_of(verdict.status)}, {"ok", verdict.status == Status::passed},
-            {"trusted", verdict.trusted},        {"missing_jobs", verdict.missing_jobs},
-            {"jobs", (*this)(verdict.jobs)}};
+    Json json{{"commit", verdict.commit},          {"pr", or_null(verdict.pr)},
+              {"status", name_of(verdict.status)}, {"ok", verdict.status == Status::passed},
+              {"trusted", verdict.trusted},        {"missing_jobs", verdict.missing_jobs}};
+    json["jobs"] = (*this)(verdict.jobs);
+    return json;
+  }
+
+  Json operator()(const Voided& voided) const {
+    return {{"runs", voided.runs}, {"dry_run", voided.dry_run}, {"decisions", (*this)(voided.decisions)}};
+  }
+
+  Json operator()(const Event& event) const {
+    return {{"event", name_of(event.kind)},
+            {"time", format_time(event.time)},
+            {"project", or_null(event.project)},
+            {"by", event.by},
+            {"reason", event.reason}};
   }
 
   Json operator()(const PastFailure& past) const {
@@ -178,31 +199,62 @@ class Writer {
             {"folder", or_null(item.folder)}};
   }
 
-  Json operator()(const Listing& listing) const {
-    auto json = joined({{"id", listing.id}, {"match", name_of(listing.match)}}, reference_to(listing.test));
-    json.update({{"file", or_null(listing.test.file)},
-                 {"open", listing.is_open()},
-                 {"platforms", listing.platforms()},
-                 {"except_platforms", listing.except_platforms()},
-                 {"origin", name_of(listing.origin)},
-                 {"excuses", name_of(listing.excuses())},
-                 {"issue", or_null(listing.issue)},
-                 {"issue_url", or_null(listing.issue_url)},
-                 {"reason", listing.reason},
-                 {"since", format_time(listing.since)},
-                 {"until", or_null(listing.manual ? listing.manual->until : std::nullopt)},
-                 {"url", links_.quarantine(listing.id)}});
-    if (listing.owners) json["owners"] = *listing.owners;
-    if (listing.progress) json["progress"] = (*this)(*listing.progress);
-    return json;
+  // Null stands for the platforms that the others do not name.
+  static Json terms_json(const Listing& listing) {
+    auto all = Json::array();
+    if (listing.own_terms.empty() && listing.own_reasons.empty()) return all;
+    const auto add = [&](const std::string& platform, const Terms& terms, Excuses excuses) {
+      all.push_back({{"platform", or_null(platform)},
+                     {"reason", terms.reason},
+                     {"until", or_null(terms.until)},
+                     {"excuses", name_of(excuses)}});
+    };
+    auto named = listing.platforms();
+    for (const auto& own : listing.own_terms) named.insert(own.first);
+    for (const auto& platform : named) add(platform, listing.terms_on(platform), listing.excuses_on(platform));
+    if (listing.manual && listing.manual->platforms.empty()) {
+      auto usual = listing;
+      usual.own_terms.clear();
+      add("", usual.usual_terms(), usual.excuses_on(""));
+    }
+    return all;
+  }
+
+  Json operator()(const Listing& listing, const std::string& platform = "") const {
+    const auto terms = listing.terms_on(platform);
+    Fields json{22};
+    json.add("id", listing.id)
+        .add("match", name_of(listing.match))
+        .add("test_id", or_null(listing.test.id))
+        .add("suite", listing.test.suite)
+        .add("name", listing.test.name)
+        .add("folder", or_null(listing.test.folder))
+        .add("file", or_null(listing.test.file))
+        .add("open", listing.is_open())
+        .add("platforms", listing.platforms())
+        .add("except_platforms", listing.except_platforms())
+        .add("origin", name_of(listing.origin))
+        .add("excuses", name_of(listing.excuses_on(platform)))
+        .add("issue", or_null(listing.issue))
+        .add("issue_url", or_null(listing.issue_url))
+        .add("reason", terms.reason)
+        .add("since", format_time(listing.since))
+        .add("until", or_null(terms.until))
+        .add("terms", terms_json(listing))
+        .add("url", links_.quarantine(listing.id));
+    if (listing.owners) json.add("owners", *listing.owners);
+    if (listing.progress) json.add("progress", (*this)(*listing.progress));
+    return json.take();
   }
 
   Json operator()(const DisableList& list) const {
-    return {{"items", (*this)(list.items)},
-            {"next", nullptr},
-            {"version", list.version},
-            {"stale", list.stale},
-            {"warnings", list.warnings}};
+    return Fields{5}
+        .add("items", array_of(list.items, [&](const Listing& listing) { return (*this)(listing, list.platform); }))
+        .add("next", nullptr)
+        .add("version", list.version)
+        .add("stale", list.stale)
+        .add("warnings", list.warnings)
+        .take();
   }
 
   Json operator()(const ListChange& change) const {
@@ -240,23 +292,23 @@ class Writer {
 
   Json operator()(const JudgedFailure& judged) const {
     const auto& [test, failure, judgement] = judged;
-    auto json = reference_to(test);
-    json.update({{"cause", name_of(judgement.cause)},
-                 {"excused", judgement.excused},
-                 {"reason", judgement.reason},
-                 {"attempts_to_settle", or_null(judgement.attempts_to_settle)},
-                 {"missing_proof", judgement.missing ? Json(name_of(*judgement.missing)) : Json{}},
-                 {"passed_only_alone", detectors::passed_only_alone(failure)},
-                 {"url", or_null(links_.test(test.id))},
-                 {"run", failure.run},
-                 {"variant", or_null(failure.variant)},
-                 {"attempts", attempts_json(failure.attempts)},
-                 {"signature", hex(failure.signature)},
-                 {"message", failure.message},
-                 {"mismatch", (*this)(failure.mismatch)},
-                 {"infrastructure", or_null(failure.infrastructure)},
-                 {"incident", or_null(failure.incident)}});
-    return json;
+    return Fields{19, reference_to(test)}
+        .add("cause", name_of(judgement.cause))
+        .add("excused", judgement.excused)
+        .add("reason", judgement.reason)
+        .add("attempts_to_settle", or_null(judgement.attempts_to_settle))
+        .add("missing_proof", judgement.missing ? Json(name_of(*judgement.missing)) : Json{})
+        .add("passed_only_alone", detectors::passed_only_alone(failure))
+        .add("url", or_null(links_.test(test.id)))
+        .add("run", failure.run)
+        .add("variant", or_null(failure.variant))
+        .add("attempts", attempts_json(failure.attempts))
+        .add("signature", hex(failure.signature))
+        .add("message", failure.message)
+        .add("mismatch", (*this)(failure.mismatch))
+        .add("infrastructure", or_null(failure.infrastructure))
+        .add("incident", or_null(failure.incident))
+        .take();
   }
 
   Json operator()(const ProofNote& note) const {
@@ -298,22 +350,34 @@ class Writer {
             {"time", format_time(run.time)},
             {"by", run.by.name},
             {"trusted", run.by.trusted},
+            {"voided", run.voided.has_value()},
             {"unstable_issue", or_null(run.unstable_issue)},
             {"counts", counts_json(run.counts)},
             {"duration", static_cast<double>(run.duration_ms) / 1000},
             {"verdict", {{"ok", static_cast<bool>(run.ok)}}}};
   }
 
+  Json verdict_of(const RunAnswer& answer) const {
+    return Fields{5}
+        .add("ok", static_cast<bool>(answer.run.ok))
+        .add("problems", answer.problems)
+        .add("failures", (*this)(answer.failures))
+        .add("left_out", (*this)(answer.left_out))
+        .add("proofs", (*this)(answer.proofs))
+        .take();
+  }
+
   Json operator()(const RunAnswer& answer) const {
     auto json = (*this)(answer.run);
+    json.update({{"voided_by", (*this)(answer.voided)},
+                 {"totals", nullptr},
+                 {"flaky", nullptr},
+                 {"decisions", nullptr},
+                 {"warnings", answer.warnings}});
+    json["verdict"] = verdict_of(answer);
     json["totals"] = (*this)(answer.totals);
-    json["verdict"]["problems"] = answer.problems;
-    json["verdict"]["failures"] = (*this)(answer.failures);
-    json["verdict"]["proofs"] = (*this)(answer.proofs);
-    auto& flaky = json["flaky"] = Json::array();
-    for (const auto& test : answer.flaky) flaky.push_back(reference_to(test));
+    json["flaky"] = array_of(answer.flaky, reference_to);
     json["decisions"] = (*this)(answer.decisions);
-    json["warnings"] = answer.warnings;
     return json;
   }
 
@@ -332,6 +396,9 @@ template std::string to_json(const Decision&, const Links&);
 template std::string to_json(const OwnersFile&, const Links&);
 template std::string to_json(const ImportResult&, const Links&);
 template std::string to_json(const Page<ChannelStatus>&, const Links&);
+template std::string to_json(const Voided&, const Links&);
+template std::string to_json(const Event&, const Links&);
+template std::string to_json(const Page<Event>&, const Links&);
 template std::string to_json(const Token&, const Links&);
 template std::string to_json(const NewToken&, const Links&);
 template std::string to_json(const Page<Token>&, const Links&);
@@ -351,10 +418,13 @@ template std::string to_json(const RunAnswer&, const Links&);
 template std::string to_json(const TestDetails&, const Links&);
 
 std::string preview_json(const RunAnswer& answer) {
-  auto whole = Writer{{}}(answer);
-  for (auto& failure : whole["verdict"]["failures"])
-    failure["test_id"] = failure["incident"] = failure["run"] = nullptr;
-  return dump({{"counts", whole["counts"]}, {"verdict", whole["verdict"]}, {"warnings", whole["warnings"]}});
+  auto verdict = Writer{{}}.verdict_of(answer);
+  for (auto& failure : verdict["failures"]) failure["test_id"] = failure["incident"] = failure["run"] = nullptr;
+  return dump(Fields{3}
+                  .add("counts", counts_json(answer.run.counts))
+                  .add("verdict", std::move(verdict))
+                  .add("warnings", answer.warnings)
+                  .take());
 }
 
 std::string problem_json(int status, const std::string& title, const std::string& detail) {

@@ -79,7 +79,7 @@ Response post_disabled(const Context& context) {
 Response delete_disabled(const Context& context) {
   ParameterReader read{context.query};
   const auto platform = read.platform("platform");
-  const auto reason = read.text("reason", 2000);
+  const auto reason = read_reason(read);
   if (read.error()) return problem(*read.error());
   return context.respond(service::enable(context.service, context.call, QuarantineId{context.id()}, platform, reason));
 }

@@ -42,7 +42,10 @@ Response get_runs(const Context& context) {
 }
 
 Response get_run(const Context& context) {
-  return context.respond(service::get_run(context.service, context.call, RunId{context.id()}));
+  ParameterReader read{context.query};
+  const auto limit = read.integer("limit", 0);
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::get_run(context.service, context.call, RunId{context.id()}, limit));
 }
 
 Response get_incidents(const Context& context) {

@@ -4,10 +4,10 @@
 namespace deflake::api {
 namespace {
 
-std::vector<std::string> read_jobs(ParameterReader& read) {
+service::VerdictQuery read_verdict_query(ParameterReader& read) {
   const auto text = read.text("jobs", 20'000);
   const auto names = split(text, ",");
-  return {names.begin(), names.end()};
+  return {{names.begin(), names.end()}, read.integer("limit", 0)};
 }
 
 }  // namespace
@@ -15,18 +15,18 @@ std::vector<std::string> read_jobs(ParameterReader& read) {
 Response get_commit(const Context& context) {
   ParameterReader read{context.query};
   ParameterReader read_path{context.path};
-  const auto jobs = read_jobs(read);
+  const auto query = read_verdict_query(read);
   const auto sha = read_path.commit("commit");
   if (const auto& error = read.error() ? read.error() : read_path.error()) return problem(*error);
-  return context.respond(service::judge_commit(context.service, context.call, sha, jobs));
+  return context.respond(service::judge_commit(context.service, context.call, sha, query));
 }
 
 Response get_pull_request(const Context& context) {
   ParameterReader read{context.query};
-  const auto jobs = read_jobs(read);
+  const auto query = read_verdict_query(read);
   const auto head = read.commit("head");
   if (read.error()) return problem(*read.error());
-  return context.respond(service::judge_pull_request(context.service, context.call, context.id(), head, jobs));
+  return context.respond(service::judge_pull_request(context.service, context.call, context.id(), head, query));
 }
 
 }  // namespace deflake::api

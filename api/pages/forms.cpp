@@ -51,6 +51,16 @@ Response submit_chosen(const Context& context, Handler handler, Json body, std::
   return submit(context, handler, body, done, field(context, "back"));
 }
 
+// The fields of a request to void runs that are filled in.
+Json void_request(const std::function<std::string(const char*)>& value_of) {
+  auto body = Json::object();
+  for (const auto* name : {"job", "commit", "token", "since"}) {
+    if (const std::string value{trim(value_of(name))}; !value.empty())
+      body[name] = std::string_view{name} == "token" ? number_in(value) : Json(value);
+  }
+  return body;
+}
+
 Response with_cookie(Response response, const Context& context, const std::string& value, std::chrono::seconds life) {
   response.headers.emplace_back(
       "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}", sign_in_cookie, value,
@@ -111,6 +121,47 @@ Response submit_merge(const Context& context) {
   const auto successor = field(context, "into");
   return submit(context, post_merge, {{"into", number_in(successor)}}, "merged",
                 fmt::format("/projects/{}/tests/{}", context.call.project, successor));
+}
+
+// It first shows which runs a request would void.
+Response show_undo(const Context& context) {
+  View view{context, "undo"};
+  view.data.update(
+      {{"chosen", nullptr}, {"may_administer", context.request.identity.may(Right::admin, context.call.project)}});
+  if (auto body = void_request([&](const char* name) { return context.given(name); }); !body.empty()) {
+    body["dry_run"] = true;
+    context.request.body = wire::dump(body);
+    if (view.fetch("chosen", post_void, {})) {
+      auto& runs = view.data["chosen"]["runs"];
+      const auto count = runs.size();
+      if (count > 50) runs.erase(runs.begin(), runs.end() - 50);
+      view.data["chosen"]["count"] = count;
+    }
+  }
+  return view.show("undo", "Undo");
+}
+
+Response submit_void(const Context& context) {
+  auto body = void_request([&](const char* name) { return field(context, name); });
+  if (const auto ids = fields_named(context, "id"); !ids.empty()) body["ids"] = wire::array_of(ids, number_in);
+  body["reason"] = field(context, "reason");
+  return submit(context, post_void, body, "voided", field(context, "back"));
+}
+
+Response submit_unmerge(const Context& context) {
+  const Parameters query{{"reason", field(context, "reason")}};
+  return submit(context.with(query), delete_merge, {}, "unmerged", field(context, "back"));
+}
+
+Response submit_scrub(const Context& context) {
+  const auto texts = field(context, "texts");
+  return submit(context, post_scrub, {{"texts", split(texts, "\r\n")}, {"reason", field(context, "reason")}},
+                "scrubbed", field(context, "back"));
+}
+
+Response submit_delete(const Context& context) {
+  const Parameters query{{"confirm", field(context, "confirm")}, {"reason", field(context, "reason")}};
+  return submit(context.with(query), delete_project, {}, "deleted", "/");
 }
 
 }  // namespace deflake::api::pages

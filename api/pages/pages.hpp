@@ -37,6 +37,11 @@ Response submit_disable(const Context& context);
 Response submit_enable(const Context& context);
 Response submit_held(const Context& context);
 Response submit_merge(const Context& context);
+Response show_undo(const Context& context);
+Response submit_void(const Context& context);
+Response submit_unmerge(const Context& context);
+Response submit_scrub(const Context& context);
+Response submit_delete(const Context& context);
 
 Response see_other(const std::string& address);
 

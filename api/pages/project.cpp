@@ -25,6 +25,7 @@ void add_marks(Json& history) {
 Response show_projects(const Context& context) {
   View view{context, ""};
   view.fetch("projects", get_projects, {});
+  view.fetch("events", get_events, {});
   return view.show("projects", "Projects");
 }
 

@@ -4,39 +4,59 @@
 namespace deflake::api::pages {
 namespace {
 
-constexpr std::size_t failures_shown = 100;
+constexpr auto failures_shown = "100";  // Of each cause.
 constexpr std::size_t files_shown = 300;
 
 // By cause: new failures first, then what else blocks, then what is excused.
-Json groups_of(const Json& failures) {
-  std::map<std::tuple<bool, bool, std::string>, std::vector<const Json*>> by_cause;
-  for (const auto& failure : failures)
-    by_cause[{failure["excused"], failure["cause"] != "new", failure["cause"]}].push_back(&failure);
-  return wire::array_of(by_cause, [](const auto& group) {
-    const auto& members = group.second;
-    const auto shown = std::span{members}.first(std::min(members.size(), failures_shown));
-    return Json{{"cause", std::get<2>(group.first)},
-                {"excused", std::get<0>(group.first)},
-                {"count", members.size()},
-                {"left_out", members.size() - shown.size()},
-                {"failures", wire::array_of(shown, [](const Json* failure) { return *failure; })}};
-  });
-}
+class Groups {
+ public:
+  // Takes the failures out of a run's or a job's verdict, and returns how many it had in all.
+  std::int64_t take_from(Json& verdict, const Json& where) {
+    std::int64_t count = 0;
+    for (auto& failure : verdict["failures"]) {
+      failure.update(where);
+      group_of(failure).shown.push_back(std::move(failure));
+      ++count;
+    }
+    for (const auto& kind : verdict["left_out"]) {
+      group_of(kind).left_out += kind["failures"].get<std::int64_t>();
+      count += kind["failures"].get<std::int64_t>();
+    }
+    verdict["failures"] = nullptr;
+    return count;
+  }
+
+  Json json() const {
+    return wire::array_of(groups_, [](const auto& entry) {
+      const auto& [key, group] = entry;
+      return Json{{"cause", std::get<2>(key)},
+                  {"excused", std::get<0>(key)},
+                  {"count", std::ssize(group.shown) + group.left_out},
+                  {"left_out", group.left_out},
+                  {"failures", group.shown}};
+    });
+  }
+
+ private:
+  struct Group {
+    std::vector<Json> shown;
+    std::int64_t left_out = 0;
+  };
+
+  Group& group_of(const Json& kind) { return groups_[{kind["excused"], kind["cause"] != "new", kind["cause"]}]; }
+
+  std::map<std::tuple<bool, bool, std::string>, Group> groups_;
+};
 
 Response show_verdict(const Context& context, Handler handler, const std::string& path, const std::string& title) {
   View view{context, "runs"};
-  if (!view.fetch("verdict", handler, view.query({"jobs"}))) return view.show("commit", title);
-  auto failures = Json::array();
+  if (!view.fetch("verdict", handler, view.query({"jobs"}, {{"limit", failures_shown}})))
+    return view.show("commit", title);
+  Groups groups;
   auto& jobs = view.data["verdict"]["jobs"];
   std::stable_partition(jobs.begin(), jobs.end(), [](const Json& job) { return job["status"] == "failed"; });
-  for (auto& job : jobs) {
-    for (auto& failure : job["failures"]) {
-      failure.update({{"platform", job["platform"]}, {"job", job["job"]}});
-      failures.push_back(std::move(failure));
-    }
-    job["failures"] = job["failures"].size();
-  }
-  view.data["groups"] = groups_of(failures);
+  for (auto& job : jobs) job["failures"] = groups.take_from(job, {{"platform", job["platform"]}, {"job", job["job"]}});
+  view.data["groups"] = groups.json();
   view.data["heading"] = title;
   view.data["downloads"] = view.downloads(path, view.query({"jobs"}));
   return view.show("commit", title);
@@ -74,10 +94,10 @@ Response show_runs(const Context& context) {
 Response show_run(const Context& context) {
   View view{context, "runs"};
   const auto title = fmt::format("Run {}", context.id());
-  if (!view.fetch("report", get_run, {})) return view.show("run", title);
-  auto failures = std::exchange(view.data["report"]["verdict"]["failures"], nullptr);
-  for (auto& failure : failures) failure.update({{"platform", nullptr}, {"job", nullptr}});
-  view.data["groups"] = groups_of(failures);
+  if (!view.fetch("report", get_run, {{"limit", failures_shown}})) return view.show("run", title);
+  Groups groups;
+  groups.take_from(view.data["report"]["verdict"], {{"platform", nullptr}, {"job", nullptr}});
+  view.data["groups"] = groups.json();
   const Json decided{{"items", view.data["report"]["decisions"]}};
   view.data["decided"] = decided;
   view.data["downloads"] = view.downloads(fmt::format("/runs/{}", context.id()), {});

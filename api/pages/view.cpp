@@ -2,6 +2,7 @@
 
 #include "api/admission.hpp"
 #include "api/pages/templates.hpp"
+#include "service/insights/overview.hpp"
 
 namespace deflake::api::pages {
 namespace {
@@ -65,7 +66,7 @@ View::View(const Context& context, std::string_view section) : data(frame_for(co
                {"may_maintain", context.request.identity.may(Right::maintain, project)},
                {"more", nullptr}});
   for (const auto* name : {"q", "days", "owner", "platform", "branch", "commit", "runs", "platforms", "trunk", "before",
-                           "cursor", "successor", "quarantine"})
+                           "cursor", "successor", "quarantine", "job", "token", "since"})
     data["given"][name] = nullptr;
   for (const auto& [name, value] : context.query) data["given"][name] = is_valid_utf8(value) ? value : "";
   data["done"] = data["given"].value("done", "");
@@ -106,9 +107,9 @@ Json View::choices(const std::string& name, const Json& values) const {
 }
 
 void View::offer_platforms() {
-  if (!data.contains("overview") && !fetch("overview", get_overview, {{"days", "1"}})) return;
-  const auto names =
-      wire::array_of(data["overview"]["platforms"], [](const Json& status) { return status.at("platform"); });
+  const auto platforms =
+      service::list_platforms(context_.service, context_.call).value_or(std::vector<PlatformStatus>{});
+  const auto names = wire::array_of(platforms, [](const PlatformStatus& status) { return status.platform; });
   data["platform_choices"] = choices("platform", names);
 }
 

@@ -38,6 +38,7 @@ spec:
             - name: DEFLAKE_ADMIN_TOKEN
               valueFrom:
                 secretKeyRef: {name: deflake, key: admin-token}
+            - {name: PGSSLROOTCERT, value: /etc/deflake-db/root.crt} # For sslmode=verify-full.
           ports:
             - {name: http, containerPort: 8080}
           # None asks /readyz. While the database is unreachable that fails everywhere, and no one would get the last list.
@@ -68,9 +69,15 @@ spec:
               drop: [ALL]
           volumeMounts:
             - {name: config, mountPath: /etc/deflake, readOnly: true}
+            - {name: db-root, mountPath: /etc/deflake-db, readOnly: true}
             - {name: spool, mountPath: /var/tmp}
       volumes:
         - name: config
           configMap: {name: deflake}
+        - name: db-root
+          secret:
+            secretName: deflake
+            optional: true # A database that is not verified needs none.
+            items: [{key: db-root.crt, path: root.crt}]
         - name: spool
           emptyDir: {sizeLimit: 9Gi}

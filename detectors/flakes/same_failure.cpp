@@ -1,6 +1,7 @@
 #include "detectors/flakes/same_failure.hpp"
 
 #include "detectors/runs/particulars.hpp"
+#include "model/runs/redaction.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -19,7 +20,7 @@ const Particulars* other_statement(const Particulars& now, Known known) {
   const Particulars* other = nullptr;
   for (const auto& one : known) {
     if (one.wording != now.wording || one.statement.empty()) continue;
-    if (one.statement == now.statement || now.statement.empty()) return nullptr;
+    if (same_but_for_secrets(one.statement, now.statement) || now.statement.empty()) return nullptr;
     if (other == nullptr) other = &one;
   }
   return other;
@@ -42,7 +43,8 @@ std::string contrast_statements(std::string_view now, std::string_view known) {
 Particulars known_at_statement(const Particulars& now, Known known) {
   Particulars all{.failures = 0};
   for (const auto& one : known) {
-    const bool elsewhere = one.statement != now.statement && !one.statement.empty() && !now.statement.empty();
+    const bool elsewhere =
+        !same_but_for_secrets(one.statement, now.statement) && !one.statement.empty() && !now.statement.empty();
     if (one.wording != now.wording || elsewhere) continue;
     if (all.failures == 0) all.values = one.values;
     keep_shared_values(all, one);

@@ -4,9 +4,11 @@
 
 namespace deflake::detectors {
 
-// Moves project time on to a trusted run. Returns whether a new day began.
-inline bool advance_time(Project& project, TimePoint time) {
+// Moves project time on to a trusted run. Returns whether a new day began. A time that lies ahead of `now` came from a
+// wrong clock, and is given up.
+inline bool advance_time(Project& project, TimePoint time, TimePoint now = TimePoint::max()) {
   using std::chrono::days;
+  if (project.time - std::chrono::minutes{5} > now) project.time = now;
   const bool new_day = std::chrono::floor<days>(time) > std::chrono::floor<days>(project.time);
   project.time = std::max(project.time, time);
   if (new_day) ++project.days;

@@ -1,30 +1,18 @@
 #include "detectors/pytorch/imported.hpp"
 
-#include <unordered_map>
-
-#include "model/pytorch/naming.hpp"
-
 namespace deflake::detectors {
 
-std::map<std::size_t, std::set<TestId>> tests_of_imported(std::span<const Listing> listings,
-                                                          const std::string& platform,
+std::map<std::size_t, std::set<TestId>> tests_of_imported(const Patterns& patterns, const std::string& platform,
                                                           std::span<const Execution> executions,
                                                           std::span<const TestId> ids) {
-  std::unordered_map<std::string_view, std::vector<std::size_t>> by_name;
-  for (std::size_t index = 0; index < listings.size(); ++index) {
-    const auto& listing = listings[index];
-    if (listing.origin == Origin::imported && listing.covers(platform)) by_name[listing.test.name].push_back(index);
-  }
-  if (by_name.empty()) return {};
-
+  const auto counts = [&](const Listing& listing) {
+    return listing.origin == Origin::imported && listing.covers(platform);
+  };
   std::map<std::size_t, std::set<TestId>> matched;
+  if (std::ranges::none_of(patterns.all(), counts)) return matched;
   for (std::size_t at = 0; at < ids.size(); ++at) {
-    const auto& test = executions[at];
-    for (const auto name : {test.name, generic_name(test.name)}) {
-      const auto found = by_name.find(name);
-      for (const auto index : found == by_name.end() ? std::span<const std::size_t>{} : found->second) {
-        if (matches_as_pytorch(listings[index].test, test.suite, test.name)) matched[index].insert(ids[at]);
-      }
+    for (const auto index : patterns.matching(executions[at].suite, executions[at].name, executions[at].file)) {
+      if (counts(patterns.all()[index])) matched[index].insert(ids[at]);
     }
   }
   return matched;

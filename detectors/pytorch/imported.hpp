@@ -1,14 +1,13 @@
 #pragma once
 
-#include "model/quarantine/listing.hpp"
+#include "model/quarantine/patterns.hpp"
 #include "model/runs/report.hpp"
 
 namespace deflake::detectors {
 
-// For each imported entry among `listings` that covers the platform, by its index, the tests of a run that it matches.
+// For each imported entry among `patterns` that covers the platform, by its index, the tests of a run that it matches.
 // `ids` has each execution's test.
-std::map<std::size_t, std::set<TestId>> tests_of_imported(std::span<const Listing> listings,
-                                                          const std::string& platform,
+std::map<std::size_t, std::set<TestId>> tests_of_imported(const Patterns& patterns, const std::string& platform,
                                                           std::span<const Execution> executions,
                                                           std::span<const TestId> ids);
 

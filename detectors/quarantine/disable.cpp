@@ -10,11 +10,6 @@ using Flakes = std::vector<PastFailure>;
 constexpr std::size_t examples_kept = 20;
 constexpr std::chrono::minutes clock_skew{1};
 
-// A commit from before the release still has the fault, however late its results arrive.
-bool follows(const PastFailure& flake, const ReleaseMark& release) {
-  return flake.commit_id > release.last_commit && flake.time >= release.time - clock_skew;
-}
-
 Flakes flakes_that_count(const Candidate& candidate, const Settings& settings) {
   const auto release = release_of(candidate.quarantine, candidate.platform);
   const auto& rejections = candidate.quarantine.rejections;
@@ -53,13 +48,6 @@ bool calls_for_disable(const Flakes& flakes, const Settings& settings) {
          count_changes(flakes) >= settings.disable_branches;
 }
 
-bool recurs_on_trunk(const Flakes& flakes, const Quarantine& quarantine) {
-  return std::ranges::any_of(flakes, [&](const auto& flake) {
-    return flake.change.trunk &&
-           std::ranges::any_of(flake.failure.signatures, [&](auto id) { return quarantine.signatures.contains(id); });
-  });
-}
-
 Decision describe(const Flakes& flakes, const Candidate& candidate) {
   std::set<RunId> runs;
   std::set<std::pair<CommitId, std::string>> scopes;
@@ -93,8 +81,29 @@ Decision describe(const Flakes& flakes, const Candidate& candidate) {
 
 }  // namespace
 
+bool follows(const PastFailure& flake, const ReleaseMark& release) {
+  return flake.commit_id > release.last_commit && flake.time >= release.time - clock_skew;
+}
+
+bool recurs_on_trunk(std::span<const PastFailure> flakes, const Quarantine& quarantine) {
+  return std::ranges::any_of(flakes, [&](const auto& flake) {
+    return flake.change.trunk &&
+           std::ranges::any_of(flake.failure.signatures, [&](auto id) { return quarantine.signatures.contains(id); });
+  });
+}
+
 TimePoint window_start(TimePoint project_time, const Settings& settings) {
   return project_time - std::chrono::days{settings.window_days};
+}
+
+bool ever_called_for_disable(std::span<const PastFailure> flakes, const Settings& settings) {
+  return std::ranges::any_of(flakes, [&](const PastFailure& last) {
+    Flakes window;
+    std::ranges::copy_if(flakes, std::back_inserter(window), [&](const PastFailure& flake) {
+      return flake.time <= last.time && flake.time >= window_start(last.time, settings);
+    });
+    return calls_for_disable(window, settings);
+  });
 }
 
 std::optional<Decision> consider_disabling(const Candidate& candidate, const Settings& settings) {

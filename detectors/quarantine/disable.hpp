@@ -17,6 +17,13 @@ struct Candidate {
 // The decision to disable, widen or reopen, if its flakes call for one.
 std::optional<Decision> consider_disabling(const Candidate& candidate, const Settings& settings);
 
+// A commit from before a release still has the fault, however late its results arrive.
+bool follows(const PastFailure& flake, const ReleaseMark& release);
+// Whether one of the flakes is trunk's, with a signature that the test was listed for.
+bool recurs_on_trunk(std::span<const PastFailure> flakes, const Quarantine& quarantine);
+// Whether any window has had enough of these flakes of one platform.
+bool ever_called_for_disable(std::span<const PastFailure> flakes, const Settings& settings);
+
 // The start of the window in which flakes count.
 TimePoint window_start(TimePoint project_time, const Settings& settings);
 

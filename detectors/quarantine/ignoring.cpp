@@ -1,5 +1,6 @@
 #include "detectors/quarantine/ignoring.hpp"
 
+#include "model/quarantine/patterns.hpp"
 #include "model/runs/test_set.hpp"
 
 namespace deflake::detectors {
@@ -7,20 +8,24 @@ namespace deflake::detectors {
 std::vector<QuarantineId> entries_ignored(std::span<const Listing> listings, const Run& run,
                                           std::span<const Execution> executions, std::span<const TestId> ids) {
   if (run.list_mode != ListMode::skip || run.isolated) return {};
-  std::vector<const Execution*> ran;
-  TestSet ran_ids;
-  for (std::size_t index = 0; index < ids.size(); ++index) {
-    const auto& execution = executions[index];
-    if (execution.outcome == Outcome::skipped || execution.isolated || execution.replayed) continue;
-    ran.push_back(&execution);
-    ran_ids.push_back(ids[index]);
+  std::vector<Listing> inexact;
+  std::ranges::copy_if(listings, std::back_inserter(inexact),
+                       [](const Listing& listing) { return listing.match != Match::exact; });
+  const Patterns patterns{std::move(inexact)};
+  std::set<QuarantineId> matched;
+  TestSet ran;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    const auto& test = executions[at];
+    if (test.outcome == Outcome::skipped || test.isolated || test.replayed) continue;
+    for (const auto index : patterns.matching(test.suite, test.name, test.file))
+      matched.insert(patterns.all()[index].id);
+    ran.push_back(ids[at]);
   }
-  std::ranges::sort(ran_ids);
+  std::ranges::sort(ran);
   std::vector<QuarantineId> ignored;
   for (const auto& listing : listings) {
     if (!listing.covers(run.platform) || listing.is_fixed_by(run.fixes)) continue;
-    const auto matches = [&](const Execution* test) { return listing.matches(test->suite, test->name, test->file); };
-    if (listing.match == Match::exact ? has_test(ran_ids, listing.test.id) : std::ranges::any_of(ran, matches))
+    if (listing.match == Match::exact ? has_test(ran, listing.test.id) : matched.contains(listing.id))
       ignored.push_back(listing.id);
   }
   return ignored;

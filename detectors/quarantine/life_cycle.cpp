@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "detectors/quarantine/terms.hpp"
 #include "model/pytorch/naming.hpp"
 
 namespace deflake::detectors {
@@ -13,20 +14,6 @@ Platforms or_all(const Platforms& platforms) { return platforms.empty() ? Platfo
 
 bool covers(const ManualListing& manual, const std::string& platform) {
   return platform.empty() ? manual.platforms.empty() && manual.except.empty() : manual.covers(platform);
-}
-
-void add_platform(std::optional<ManualListing>& manual, const std::string& platform) {
-  if (!manual) {
-    manual = ManualListing{.platforms = platform.empty() ? Platforms{} : Platforms{platform}};
-  } else if (platform.empty()) {
-    manual->platforms.clear();
-    manual->except.clear();
-  } else if (manual->platforms.empty()) {
-    manual->except.erase(platform);
-    manual->except.erase(std::string{synonym_of(platform)});
-  } else {
-    manual->platforms.insert(platform);
-  }
 }
 
 void remove_platform(std::optional<ManualListing>& manual, const std::string& platform) {
@@ -42,6 +29,7 @@ void remove_platform(std::optional<ManualListing>& manual, const std::string& pl
 }
 
 void mark_released(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark) {
+  tidy_terms(quarantine.listing);
   if (!quarantine.listing.manual && quarantine.listing.is_open()) quarantine.listing.origin = Origin::automatic;
   // Closing marks every platform: what flaked elsewhere before the fix says nothing about the code after it.
   if (platform.empty() || !quarantine.listing.is_open()) quarantine.releases[all_platforms] = mark;
@@ -74,6 +62,7 @@ void list_automatically(Quarantine& quarantine, const Decision& decision, TimePo
   quarantine.rejections.erase(decision.platform);
   if (!listing.manual) listing.origin = Origin::automatic;
   listing.automatic.insert(decision.platform);
+  if (decision.reason != listing.reason) listing.own_reasons[decision.platform] = decision.reason;
 }
 
 bool learn_signatures(Quarantine& quarantine, std::span<const PastFailure> flakes) {
@@ -93,26 +82,24 @@ bool learn_signatures(Quarantine& quarantine, std::span<const PastFailure> flake
 std::vector<Decision> list_by_hand(Quarantine& quarantine, const DisableRequest& request, TimePoint now) {
   const auto before = quarantine;
   const auto& was = before.listing;
-  const auto reason = request.reason.empty() ? "Disabled by hand" : request.reason;
-  const bool new_terms = was.manual && (was.manual->until != request.until || was.only_flakes != request.only_flakes ||
-                                        (request.issue && request.issue != was.issue) ||
-                                        (!request.reason.empty() && request.reason != was.reason));
   auto& listing = quarantine.listing;
   std::vector<Decision> decisions;
   for (const auto& platform : or_all(request.platforms)) {
-    if (was.manual && covers(*was.manual, platform) && !new_terms) continue;
-    const bool listed = platform.empty() ? was.manual && covers(*was.manual, platform) : was.covers(platform);
-    auto& decision = decisions.emplace_back(Decision{
-        .action = listed ? Action::disable : listing_action(before, platform), .platform = platform, .reason = reason});
+    const bool by_hand = was.manual && covers(*was.manual, platform);
+    const auto old_reason = by_hand ? terms_given(was, platform).reason : "Disabled by hand";
+    const Terms terms{request.reason.empty() ? old_reason : request.reason, request.until, request.only_flakes};
+    if (by_hand && terms == terms_given(was, platform) && (!request.issue || request.issue == was.issue)) continue;
+    const bool listed = platform.empty() ? by_hand : was.covers(platform);
+    auto& decision =
+        decisions.emplace_back(Decision{.action = listed ? Action::disable : listing_action(before, platform),
+                                        .platform = platform,
+                                        .reason = request.reason.empty() ? "Disabled by hand" : request.reason});
     if (request.until) decision.evidence["until"] = format_time(*request.until);
-    add_platform(listing.manual, platform);
+    list_on_terms(listing, platform, terms);
     std::erase_if(quarantine.held, [&](const auto& hold) { return listing.covers(hold.first); });
   }
   if (decisions.empty()) return decisions;
   listing.origin = Origin::manual;
-  listing.manual->until = request.until;
-  listing.only_flakes = request.only_flakes;
-  if (!was.manual || !request.reason.empty()) listing.reason = reason;
   if (request.issue && std::exchange(listing.issue, request.issue) != request.issue) listing.issue_url.clear();
   if (!was.is_open()) listing.since = now;
   return decisions;
@@ -134,27 +121,23 @@ bool release_automatically(Quarantine& quarantine, const std::string& platform, 
   return true;
 }
 
-std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark) {
+std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark, TimePoint now) {
   auto& listing = quarantine.listing;
-  const auto manual = listing.manual.value();
-  const auto until = format_time(manual.until.value());
-  listing.manual.reset();
   std::vector<Decision> decisions;
-  for (const auto& platform : or_all(manual.platforms)) {
+  for (const auto& [platform, time] : end_expired_terms(listing, now)) {
     if (listing.automatic.contains(platform)) continue;
     mark_released(quarantine, platform, mark);
+    const auto until = format_time(time);
     auto reason = "It was disabled until " + until;
-    if (platform.empty() && listing.is_open()) reason += "; it stays disabled where it was found flaky";
+    if (platform.empty() && listing.is_open()) reason += "; it stays disabled on " + join(listing.platforms(), ", ");
     decisions.push_back({Action::enable, platform, reason, {{"until", until}}});
   }
+  if (!listing.manual && listing.is_open()) listing.origin = Origin::automatic;
   return decisions;
 }
 
 void drop_expired(ClientList& list, TimePoint now) {
-  for (auto& entry : list.entries) {
-    auto& manual = entry.listing.manual;
-    if (manual && manual->until && manual->until <= now) manual.reset();
-  }
+  for (auto& entry : list.entries) end_expired_terms(entry.listing, now);
   std::erase_if(list.entries, [](const ClientList::Entry& entry) { return !entry.listing.is_open(); });
 }
 
@@ -179,6 +162,7 @@ std::vector<Decision> list_exactly(Quarantine& quarantine, const std::optional<M
 
   if (was_all && !wanted->platforms.empty()) {
     listing.manual = {wanted->platforms, {}, request.until};
+    tidy_terms(listing);
     for (const auto& platform : wanted->platforms) decisions.push_back({Action::disable, platform});
   }
   for (const auto& platform : wanted->platforms.empty() ? wanted->except : listing.platforms()) {

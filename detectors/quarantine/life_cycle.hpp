@@ -34,8 +34,8 @@ Decision release(Quarantine& quarantine, const std::string& platform, const Rele
 // Takes `platform` off the list if only the rules put it there, and returns whether it did.
 bool release_automatically(Quarantine& quarantine, const std::string& platform, const ReleaseMark& mark);
 
-// Ends the part that a person listed, whose `until` has come. Automatic platforms stay.
-std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark);
+// Ends the parts that a person listed whose `until` has come. Automatic platforms stay.
+std::vector<Decision> expire(Quarantine& quarantine, const ReleaseMark& mark, TimePoint now);
 
 // The same for a list that is kept for an outage, where nothing can be logged. Entries that this closes are left out.
 void drop_expired(ClientList& list, TimePoint now);

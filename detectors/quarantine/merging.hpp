@@ -16,6 +16,10 @@ Result<void> check_entries_merge(const Test& old, const Listing& from, const Tes
 // open.
 std::vector<Decision> fold_entry(Quarantine& from, Quarantine& into, const ReleaseMark& mark);
 
+// The successor's entry less what a merge brought it. `from` and `into` are the two as they were before that. Where
+// `into` is blank the entry was the other test's, so what remains has no id.
+Quarantine without_merged_entry(Quarantine merged, const Quarantine& from, const Quarantine& into);
+
 // The successor's own totals are the newer, where it has any.
 TrackRecord inherit_record(TrackRecord earlier, const std::optional<TrackRecord>& own, TestId successor);
 

@@ -80,11 +80,8 @@ TrackedRun tracked_run(const TrackRecord& record, const Run& run, const Results&
       if (speaks_of_the_test(*failure)) tracked.variants.push_back({failure->attempts, is_its_flake, failure->broken});
       continue;
     }
-    Attempts passes;
-    for (const auto& part : results.parts) {
-      if (part.variant == variant) passes += passes_of(part, test);
-    }
-    if (!passes.empty()) tracked.variants.push_back({std::move(passes)});
+    if (auto passes = results.passes_in(test, variant); !passes.empty())
+      tracked.variants.push_back({std::move(passes)});
   }
   if (!tracked.variants.empty() || run.isolated) return tracked;
   const auto skips = [&](const RunPart& part) { return has_test(part.skipped, test); };
@@ -96,10 +93,11 @@ TrackedRun tracked_run(const TrackRecord& record, const Run& run, const Results&
 
 TrackedRun tracked_run(const std::set<TestId>& tests, const Run& run, const Results& results) {
   bool failed = false;
-  for (const auto& failure : results.failures) {
-    if (!tests.contains(failure.test)) continue;
-    if (speaks_of_the_test(failure)) return {{{failure.attempts, true}}};
-    failed = true;
+  for (const auto test : tests) {
+    for (const auto& failure : results.failures_of(test)) {
+      if (speaks_of_the_test(failure)) return {{{failure.attempts, true}}};
+      failed = true;
+    }
   }
   if (failed) return {};
   Attempts fewest;

@@ -23,6 +23,15 @@ bool is_far_more(std::int64_t tests, std::span<const EarlierRun> earlier, const 
 
 }  // namespace
 
+bool may_need_other_shards(std::span<const Failure> failures, const Settings& settings) {
+  std::map<SignatureId, std::pair<TestId, std::int64_t>> tests;  // The last one, and how many.
+  for (const auto& failure : failures) {
+    auto& [last, count] = tests[failure.signature];
+    if (std::exchange(last, failure.test) != failure.test) ++count;
+  }
+  return std::ranges::any_of(tests, [&](const auto& entry) { return entry.second.second < settings.incident_tests; });
+}
+
 std::vector<MassFailure> find_mass_failures(std::span<const Failure> failures, std::span<const EarlierRun> earlier,
                                             const Settings& settings, std::span<const Failure> of_other_shards) {
   std::map<SignatureId, MassFailure> by_signature;

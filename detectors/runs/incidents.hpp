@@ -16,4 +16,7 @@ struct MassFailure {
 std::vector<MassFailure> find_mass_failures(std::span<const Failure> failures, std::span<const EarlierRun> earlier,
                                             const Settings& settings, std::span<const Failure> of_other_shards = {});
 
+// Whether some of the failures are too few by themselves, so that those of the other shards can matter.
+bool may_need_other_shards(std::span<const Failure> failures, const Settings& settings);
+
 }  // namespace deflake::detectors

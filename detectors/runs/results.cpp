@@ -2,16 +2,13 @@
 
 #include <tuple>
 
-#include "detectors/runs/headline.hpp"
 #include "detectors/runs/infrastructure.hpp"
 #include "detectors/runs/mismatch.hpp"
 #include "detectors/runs/particulars.hpp"
-#include "detectors/runs/signature.hpp"
 
 namespace deflake::detectors {
 namespace {
 
-constexpr std::size_t message_size = 500;
 constexpr std::size_t variant_size = 1000;  // It is part of keys, which PostgreSQL holds to 2,700 bytes.
 
 struct Entry {
@@ -20,6 +17,12 @@ struct Entry {
 };
 
 using PartKey = std::tuple<std::string_view, bool, bool>;
+
+std::string variant_in(const Run& run, const Execution& execution) {
+  auto variant = join_present({run.variant, execution.variant}, "/");
+  if (variant.size() <= variant_size) return variant;
+  return fmt::format("{}{:016x}", shorten(variant, variant_size - 16), digest_of(variant).low);
+}
 
 class Arranger {
  public:
@@ -43,15 +46,12 @@ class Arranger {
     if (failed) add_failure(entries);
   }
 
-  Results finish() { return std::move(results_); }
-
- private:
-  std::string variant_of(const Execution& execution) const {
-    auto variant = join_present({run_.variant, execution.variant}, "/");
-    if (variant.size() <= variant_size) return variant;
-    return fmt::format("{}{:016x}", shorten(variant, variant_size - 16), digest_of(variant).low);
+  Results finish() {
+    std::ranges::stable_sort(results_.parts, {}, &RunPart::variant);
+    return std::move(results_);
   }
 
+ private:
   bool is_isolated(const Execution& execution) const { return run_.isolated || execution.isolated; }
 
   RunPart& part_for(const Execution& execution) {
@@ -60,7 +60,8 @@ class Arranger {
     const auto [found, added] = part_indexes_.try_emplace(key, results_.parts.size());
     last_part_ = found;
     if (added) {
-      results_.parts.push_back({variant_of(execution), is_isolated(execution), trust_.passes && !execution.replayed});
+      results_.parts.push_back(
+          {variant_in(run_, execution), is_isolated(execution), trust_.passes && !execution.replayed});
     }
     return results_.parts[found->second];
   }
@@ -76,7 +77,8 @@ class Arranger {
   }
 
   void add_failure(std::span<const Entry> entries) {
-    Failure failure{.run = run_.id, .test = entries.front().test, .variant = variant_of(*entries.front().execution)};
+    Failure failure{
+        .run = run_.id, .test = entries.front().test, .variant = variant_in(run_, *entries.front().execution)};
     // A replayed attempt says nothing about this commit, so it counts only where there is no fresh failure.
     const bool fresh = std::ranges::any_of(entries, [](const Entry& entry) {
       return entry.execution->outcome == Outcome::failed && !entry.execution->replayed;
@@ -106,7 +108,9 @@ class Arranger {
   void describe(Failure& failure, const std::vector<const Execution*>& failed) {
     bool all_match = true;
     for (const auto* execution : failed) {
-      const auto& [headline, signature, mismatch, particulars] = texts_.at(execution);
+      const auto& text = texts_.at(execution);
+      const auto& [headline, signature, mismatch, particulars] =
+          std::tie(text.headline, text.signature, text.mismatch, text.particulars);
       results_.signatures.try_emplace(signature.id, signature);
       failure.signature = signature.id;
       failure.signatures.insert(signature.id);
@@ -131,26 +135,23 @@ class Arranger {
 
 }  // namespace
 
-const Failure* Results::failure_of(TestId test, const std::string& variant) const {
-  auto found = std::ranges::lower_bound(failures, test, {}, &Failure::test);
-  while (found != failures.end() && found->test == test && found->variant != variant) ++found;
-  return found != failures.end() && found->test == test ? &*found : nullptr;
+std::span<const Failure> Results::failures_of(TestId test) const {
+  return {std::ranges::lower_bound(failures, test, {}, &Failure::test),
+          std::ranges::upper_bound(failures, test, {}, &Failure::test)};
 }
 
-FailureTexts read_failure_texts(const Report& report) {
-  FailureTexts texts;
-  for (const auto& execution : report.executions) {
-    if (execution.outcome != Outcome::failed) continue;
-    const auto headline = headline_of(execution.message, execution.trace);
-    auto mismatch = mismatch_in(execution.message);
-    if (!mismatch) mismatch = mismatch_in(execution.trace);
-    const auto signature = signature_of(headline);
-    texts.emplace_hint(texts.end(), &execution,
-                       FailureText{shorten(headline, message_size), signature, mismatch,
-                                   particulars_of(headline, signature.id,
-                                                  execution.trace.empty() ? execution.message : execution.trace)});
-  }
-  return texts;
+const Failure* Results::failure_of(TestId test, const std::string& variant) const {
+  const auto own = failures_of(test);
+  const auto found = std::ranges::lower_bound(own, variant, {}, &Failure::variant);
+  return found != own.end() && found->variant == variant ? &*found : nullptr;
+}
+
+Attempts Results::passes_in(TestId test, const std::string& variant) const {
+  Attempts passes;
+  for (auto part = std::ranges::lower_bound(parts, variant, {}, &RunPart::variant);
+       part != parts.end() && part->variant == variant; ++part)
+    passes += passes_of(*part, test);
+  return passes;
 }
 
 Results arrange(const Run& run, std::span<const Execution> executions, std::span<const TestId> ids,
@@ -158,8 +159,11 @@ Results arrange(const Run& run, std::span<const Execution> executions, std::span
   std::vector<Entry> entries;
   entries.reserve(executions.size());
   for (std::size_t index = 0; index < executions.size(); ++index) entries.push_back({ids[index], &executions[index]});
-  const auto before = [](const Entry& a, const Entry& b) {
-    return a.test != b.test ? a.test < b.test : a.execution->variant < b.execution->variant;
+  const auto before = [&](const Entry& a, const Entry& b) {
+    if (a.test != b.test) return a.test < b.test;
+    const auto& [first, second] = std::tie(a.execution->variant, b.execution->variant);
+    const bool is_cut = run.variant.size() + std::max(first.size(), second.size()) >= variant_size;
+    return is_cut ? variant_in(run, *a.execution) < variant_in(run, *b.execution) : first < second;
   };
   if (!std::is_sorted(entries.begin(), entries.end(), before)) std::stable_sort(entries.begin(), entries.end(), before);
 

@@ -25,7 +25,7 @@ struct SourceLine {
 
 // pytest's long form marks the statement and names its file below. Its short form, and Python's own, name it above.
 std::vector<SourceLine> python_source(std::string_view trace) {
-  static const RE2 above{R"re(^(?:\s*File "(.*)", line \d+, in |(\S+\.py):\d+: in ))re"};
+  static const RE2 above{R"re(^(?:\s*File ".*", line \d+, in |\S+\.py:\d+: in ))re"};
   static const RE2 below{R"(^(\S+\.py):\d+: ?\w*$)"};
   static const RE2 chained{"^(?:During handling of the above|The above exception was)"};
   std::vector<SourceLine> found;
@@ -33,8 +33,8 @@ std::vector<SourceLine> python_source(std::string_view trace) {
     const auto line = take_line(trace);
     if (line.starts_with(">   ")) {
       found.push_back({{}, line.substr(1)});
-    } else if (const auto file = groups<2>(above, line)) {
-      if (trace.starts_with("    ")) found.push_back({file->at(file->at(0).empty() ? 1 : 0), take_line(trace)});
+    } else if (finds(above, line)) {  // Without groups, which take ten times as long.
+      if (trace.starts_with("    ")) found.push_back({line.substr(0, line.rfind(" in ")), take_line(trace)});
     } else if (const auto named = groups<1>(below, line)) {
       if (!found.empty() && found.back().file.empty()) found.back().file = named->front();
     } else if (finds(chained, line)) {

@@ -6,13 +6,6 @@ namespace deflake::detectors {
 
 // What is worth telling, and when.
 
-template <class T>
-std::optional<T> evidence_in(const Decision& decision, const std::string& name) {
-  const auto found = decision.evidence.find(name);
-  const auto* const value = found == decision.evidence.end() ? nullptr : std::get_if<T>(&found->second);
-  return value == nullptr ? std::nullopt : std::optional{*value};
-}
-
 constexpr bool lists_test(Action action) {
   return action == Action::disable || action == Action::widen || action == Action::reopen;
 }

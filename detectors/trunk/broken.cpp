@@ -8,9 +8,7 @@ namespace deflake::detectors {
 namespace {
 
 // A rerun of an older commit, or a result that arrived late.
-bool is_past(const TrunkStreak& streak, const Run& run) {
-  return run.commit_id < streak.last_commit || (run.commit_id > streak.last_commit && run.time < streak.last_time);
-}
+bool is_past(const TrunkStreak& streak, const Run& run) { return run.on_trunk() < streak.last(); }
 
 }  // namespace
 
@@ -22,15 +20,20 @@ TrunkStreak extend_streak(std::optional<TrunkStreak> streak, const Run& run, con
               .platform = run.platform,
               .variant = failure.variant,
               .first_commit = run.commit_id,
-              .first_time = run.time};
+              .first_time = run.time,
+              .first_place = run.place};
   }
   if (run.commit_id != streak->last_commit) {
     ++streak->commits;
-    if (streak->steady_commits++ == 0) streak->first_steady_commit = run.commit_id;
+    if (streak->steady_commits++ == 0) {
+      streak->first_steady_commit = run.commit_id;
+      streak->first_steady_place = run.place;
+    }
   }
   if (failure.flakiness == Flakiness::flaky) streak->steady_commits = 0;
   streak->signature = failure.signature;
   streak->last_commit = run.commit_id;
+  streak->last_place = run.place;
   streak->last_run = run.id;
   streak->last_time = std::max(streak->last_time, run.time);
   return *streak;

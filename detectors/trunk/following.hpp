@@ -7,7 +7,8 @@ namespace deflake::detectors {
 
 // What a trusted trunk run does to the streaks of its platform.
 
-using TrunkStreaks = std::map<std::pair<TestId, std::string>, TrunkStreak>;  // By test and variant.
+using TestInVariant = std::pair<TestId, std::string>;
+using TrunkStreaks = std::map<TestInVariant, TrunkStreak>;
 
 // Whether trunk is known to be broken for this failure.
 bool is_broken(const TrunkStreaks& streaks, const Failure& failure);
@@ -17,9 +18,11 @@ struct StreakChanges {
   std::vector<TrunkStreak> interrupted;
   std::vector<TrunkStreak> ended;
 };
-StreakChanges follow_streaks(TrunkStreaks streaks, const Run& run, const Results& results);
+// The failures that a later commit has `mended` are no news.
+StreakChanges follow_streaks(TrunkStreaks streaks, const Run& run, const Results& results,
+                             const std::set<TestInVariant>& mended = {});
 
-// What a streak that no flake rate explains comes to, given the last commit on which the test passed.
-StreakState state_after(Breakage breakage, const TrunkStreak& streak, const std::optional<GoodCommit>& good);
+// What a streak that no flake rate explains comes to.
+StreakState state_after(Breakage breakage, bool has_passed_before);
 
 }  // namespace deflake::detectors

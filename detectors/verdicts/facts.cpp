@@ -42,9 +42,10 @@ std::vector<Listing> listings_for(const Test& test, const Listing& own, std::spa
   return listings;
 }
 
-bool goes_by_flakes(std::span<const Listing> listings) {
-  return std::ranges::any_of(
-      listings, [](const Listing& listing) { return listing.manual && listing.excuses() != Excuses::every_failure; });
+bool goes_by_flakes(std::span<const Listing> listings, const std::string& platform) {
+  return std::ranges::any_of(listings, [&](const Listing& listing) {
+    return listing.manual && listing.manual->covers(platform) && listing.excuses_on(platform) != Excuses::every_failure;
+  });
 }
 
 void add_other_failures(FailureFacts& facts, std::span<const PastFailure> others, std::span<const TrackRecord> records,
@@ -68,7 +69,7 @@ void add_other_failures(FailureFacts& facts, std::span<const PastFailure> others
     ++facts.other_scopes;
     facts.chance_of_all_scopes *= flake_rate(record_on(past.platform, here), settings);
   }
-  const bool in_streak = run.change.trunk && streak && run.commit_id >= streak->first_steady_commit;
+  const bool in_streak = run.change.trunk && streak && !(run.on_trunk() < streak->first_steady());
   const auto just_before = in_streak ? streak->steady_commits - 1 : failed_pushes;
   facts.other_scopes += just_before;
   facts.chance_of_all_scopes *= std::pow(rate_here, just_before);
@@ -84,7 +85,7 @@ std::optional<TrunkFailure> failure_at_base(std::span<const PastFailure> failure
 
 std::optional<CommitId> commit_to_blame(const TrunkStreak& streak, const Run& run) {
   if (!run.change.trunk) return streak.last_commit;
-  return run.commit_id > streak.first_steady_commit ? std::optional{streak.first_steady_commit} : std::nullopt;
+  return streak.first_steady() < run.on_trunk() ? std::optional{streak.first_steady_commit} : std::nullopt;
 }
 
 // A change that breaks many tests does so on each of its own pushes, which shows nothing about the machines.

@@ -23,7 +23,7 @@ std::vector<Listing> listings_for(const Test& test, const Listing& own, std::spa
                                   const std::string& platform);
 
 // Whether one of these is a person's or an import's, and goes by how the test flakes.
-bool goes_by_flakes(std::span<const Listing> listings);
+bool goes_by_flakes(std::span<const Listing> listings, const std::string& platform);
 
 // Fills in where else the test fails this way, and how likely a flake is to do that. `others` are its failures on the
 // commit that are no flakes, `records` its track records, and `streak` its unbroken failures on trunk.

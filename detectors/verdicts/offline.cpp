@@ -90,8 +90,11 @@ RunAnswer judge_offline(const Run& run, const Report& report, const ClientList& 
   judged.counts = report.counts;
   judged.unnamed_failures = report.unnamed_failures;
   judged.usual_tests = run.chose_its_tests() ? 0 : list.usual_tests;
-  auto results =
-      arrange(judged, report.executions, number_tests(report), read_failure_texts(report), {}, list.settings);
+  auto texts = read_failure_texts(report);
+  keep_known_signatures(texts, [&](SignatureId id) {
+    return std::ranges::any_of(list.entries, [&](const auto& entry) { return entry.flake.signatures.contains(id); });
+  });
+  auto results = arrange(judged, report.executions, number_tests(report), texts, {}, list.settings);
   judged.tests = results.tests_run;
   for (std::size_t index = 0; index < results.failures.size(); ++index) {
     auto& failure = results.failures[index];

@@ -91,9 +91,20 @@ TestsByVariant with(const TestsByVariant& tests, const TestsByVariant& others) {
 }
 
 TestSet in_any_variant(const TestsByVariant& tests) {
-  TestsByVariant all;
-  for (const auto& [variant, some] : tests) all = with(all, {{"", some}});
-  return all[""];
+  if (tests.size() == 1) return tests.begin()->second;
+  TestSet all;
+  for (const auto& [variant, some] : tests) all.insert(all.end(), some.begin(), some.end());
+  return as_set(std::move(all));
+}
+
+void put_in_trunks_order(std::span<EarlierRun> earlier) {
+  std::vector<EarlierRun> of_trunk;
+  std::ranges::copy_if(earlier, std::back_inserter(of_trunk), [](const EarlierRun& run) { return run.change.trunk; });
+  std::ranges::stable_sort(of_trunk, std::greater{}, &EarlierRun::place);
+  auto next = of_trunk.begin();
+  for (auto& run : earlier) {
+    if (run.change.trunk) run = std::move(*next++);
+  }
 }
 
 Baselines baselines_of(const Run& run, const TestsByVariant& ran, std::span<const EarlierRun> earlier,

@@ -25,6 +25,9 @@ struct Baselines {
   bool own_has_same_base = false;
 };
 
+// Among runs that have the newest arrival first, gives trunk's the order of their commits.
+void put_in_trunks_order(std::span<EarlierRun> earlier);
+
 // `earlier` are the runs of its job and shard, newest first. One job may upload several suites, so only those that
 // share a test with `ran` are taken.
 Baselines baselines_of(const Run& run, const TestsByVariant& ran, std::span<const EarlierRun> earlier,

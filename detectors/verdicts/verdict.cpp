@@ -101,11 +101,11 @@ std::string unlike_trunk(const FailureFacts& facts) {
 
 std::optional<Judgement> as_disabled(const Listing& listing, const FailureFacts& facts) {
   if (!listing.manual || !listing.manual->covers(facts.run.platform) || facts.never_disable) return std::nullopt;
-  const bool until_it_flakes = listing.excuses() == Excuses::every_failure_until_it_flakes;
-  if (listing.excuses() == Excuses::known_flakes || (until_it_flakes && facts.flake.has_flaked_here))
-    return std::nullopt;
+  const auto excuses = listing.excuses_on(facts.run.platform);
+  const bool until_it_flakes = excuses == Excuses::every_failure_until_it_flakes;
+  if (excuses == Excuses::known_flakes || (until_it_flakes && facts.flake.has_flaked_here)) return std::nullopt;
   return Judgement{Cause::disabled, true,
-                   fmt::format("{} (its entry excuses every failure{})", listing.reason,
+                   fmt::format("{} (its entry excuses every failure{})", listing.terms_on(facts.run.platform).reason,
                                until_it_flakes ? " until the test is seen to flake" : "")};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/flakes/test_result.hpp"
-#include "model/runs/change.hpp"
+#include "model/runs/run.hpp"
 
 namespace deflake {
 
@@ -30,5 +30,24 @@ struct PastFailure {
     return {failure.run, time, attempt, job, ci_run, failure.attempts, failure.is_machines_fault()};
   }
 };
+
+// A failure of this run, as it will be read back, but without its text.
+inline PastFailure as_past(const Run& run, const Failure& failure) {
+  return {.failure = {.run = run.id,
+                      .test = failure.test,
+                      .variant = failure.variant,
+                      .attempts = failure.attempts,
+                      .signature = failure.signature,
+                      .signatures = failure.signatures,
+                      .incident = failure.incident,
+                      .infrastructure = failure.infrastructure,
+                      .flakiness = failure.flakiness},
+          .commit_id = run.commit_id,
+          .platform = run.platform,
+          .time = run.time,
+          .attempt = run.attempt,
+          .job = run.job,
+          .ci_run = run.ci_run};
+}
 
 }  // namespace deflake

@@ -39,6 +39,7 @@ constexpr bool has_right(Role role, Right right) {
 struct Actor {
   std::string name;
   bool trusted = false;
+  TokenId token;  // 0 where it is no stored token.
 };
 
 // Whoever made a request.

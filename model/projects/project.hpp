@@ -12,10 +12,15 @@ struct Project {
   std::string overrides;           // The JSON object of the settings that were set through the API.
   std::int64_t list_settings = 0;  // A hash of the settings that the list was last made to follow.
   TimePoint list_settings_since;   // When the server that had those settings started.
+  std::int64_t changed = 0;        // A stamp that each write transaction renews.
   // That of the newest trusted run. Windows run on it, so that replayed history gives the same decisions.
   TimePoint time;
   std::int64_t days = 0;  // How many have had runs.
+  std::int64_t runs = 0;
   std::int64_t list_version = 0;
+  std::int64_t patterns_version = 0;  // The list's, when an entry that is not exact last changed.
+  std::int64_t patterns_matched = 0;  // The last of those for which the tests of each pattern were stored.
+  std::int64_t last_place = 0;        // Of trunk's newest commit.
   RunId first_with_branch;  // The first trusted run that named a branch. From then on, a run without one is not trunk.
 
   RunId expired_run;     // The runs up to this one have lost their detail.
@@ -39,6 +44,20 @@ struct ProjectSummary {
   std::optional<TimePoint> last_run;  // Project time.
   std::int64_t disabled = 0;
   std::int64_t held = 0;
+};
+
+enum class EventKind { restored, project_deleted };
+constexpr auto names_of(EventKind /*unused*/) {
+  return std::to_array<std::string_view>({"restored", "project_deleted"});
+}
+
+// An item of the server's own log, for what no project's can hold.
+struct Event {
+  EventKind kind = EventKind::restored;
+  std::string project;  // Empty for all.
+  std::string by;
+  std::string reason;
+  TimePoint time;
 };
 
 // A project's CODEOWNERS.

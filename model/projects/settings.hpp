@@ -38,6 +38,7 @@ struct Settings {
   std::vector<AlwaysDisabled> always_disable;
   std::vector<InfrastructurePattern> infrastructure_patterns;
   bool default_infrastructure_patterns = true;
+  std::vector<std::string> secret_patterns;  // RE2.
   std::string description;
   bool is_public = false;
   bool advisory = false;

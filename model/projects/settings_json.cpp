@@ -28,6 +28,7 @@ void with_settings(AnySettings& s, Use use) {
   use("always_disable", s.always_disable, {});
   use("infrastructure_patterns", s.infrastructure_patterns, {});
   use("default_infrastructure_patterns", s.default_infrastructure_patterns, {});
+  use("secret_patterns", s.secret_patterns, {});
   use("description", s.description, {0, 500});
   use("public", s.is_public, {});
   use("advisory", s.advisory, {});
@@ -101,6 +102,19 @@ void read_item(ObjectReader& read, InfrastructurePattern& entry) {
   if (RE2::PartialMatch("", compiled)) read.reject("pattern", "a regular expression that does not match everything");
 }
 
+void check_secret_patterns(ObjectReader& read, const std::vector<std::string>& patterns) {
+  constexpr std::size_t most_patterns = 100;
+  if (patterns.size() > most_patterns)
+    return read.reject("secret_patterns", fmt::format("a list of at most {} patterns", most_patterns));
+  for (const auto& pattern : patterns) {
+    const RE2 compiled{pattern, RE2::Quiet};
+    check_syntax(read, "secret_patterns", compiled);
+    re2::StringPiece found;
+    if (RE2::PartialMatch("", compiled) || (compiled.Match("a b", 0, 3, RE2::UNANCHORED, &found, 1) && found.empty()))
+      read.reject("secret_patterns", "patterns that do not match everything");
+  }
+}
+
 class Applier {
  public:
   explicit Applier(ObjectReader& read) : read_{read} {}
@@ -142,7 +156,9 @@ class Applier {
     target.clear();
     for (const auto& item : value.is_array() ? value : json::array({value})) {
       target.push_back(item.is_string() ? item.get<std::string>() : "");
-      if (target.back().empty()) read_.reject(name, R"(a list of names such as ["main", "release/*"])");
+      if (target.back().empty())
+        read_.reject(name, name == "secret_patterns" ? "a list of regular expressions"
+                                                     : R"(a list of names such as ["main", "release/*"])");
     }
   }
 
@@ -217,6 +233,7 @@ Result<Settings> apply_settings(Settings settings, const json& changes) {
   ObjectReader read{changes};
   read.allow_only(names);
   with_settings(settings, Applier{read});
+  if (read.find("secret_patterns") != nullptr) check_secret_patterns(read, settings.secret_patterns);
   if (read.error()) return fail(*read.error());
   return settings;
 }

@@ -8,10 +8,10 @@
 
 namespace deflake {
 
-enum class Action { disable, widen, enable, reopen, broken, ignored, held, reject, merge };
+enum class Action { disable, widen, enable, reopen, broken, ignored, held, reject, merge, unmerge, void_runs, scrub };
 constexpr auto names_of(Action /*unused*/) {
-  return std::to_array<std::string_view>(
-      {"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject", "merge"});
+  return std::to_array<std::string_view>({"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject",
+                                          "merge", "unmerge", "void", "scrub"});
 }
 
 // Named facts behind a decision. The names are part of the API.
@@ -32,6 +32,13 @@ struct Decision {
   Actor by;
   std::optional<RunId> run;  // The upload that caused it.
 };
+
+template <class T>
+std::optional<T> evidence_in(const Decision& decision, const std::string& name) {
+  const auto found = decision.evidence.find(name);
+  const auto* const value = found == decision.evidence.end() ? nullptr : std::get_if<T>(&found->second);
+  return value == nullptr ? std::nullopt : std::optional{*value};
+}
 
 // Empty text and absent values filter nothing.
 struct DecisionQuery {

@@ -9,9 +9,36 @@ bool ManualListing::covers(const std::string& platform) const {
   return (named.contains(platform) || named.contains(std::string{synonym_of(platform)})) != platforms.empty();
 }
 
-Excuses Listing::excuses() const {
-  if (!manual || only_flakes) return Excuses::known_flakes;
+Terms Listing::terms_on(const std::string& platform) const {
+  if (!manual || !(platform.empty() || manual->covers(platform)))
+    return {own_reasons.contains(platform) ? own_reasons.at(platform) : reason, std::nullopt, true};
+  const auto outlast = [](Terms& terms, const Terms& other) {
+    terms.until = terms.until && other.until ? std::max(terms.until, other.until) : std::nullopt;
+  };
+  auto terms = usual_terms();
+  for (const auto& [its_platform, own] : own_terms) {
+    if (platform.empty()) {
+      outlast(terms, own);
+      terms.only_flakes &= own.only_flakes;
+    } else if (its_platform == platform || its_platform == synonym_of(platform)) {
+      terms = own;
+      if (manual->platforms.empty()) outlast(terms, usual_terms());
+    }
+  }
+  return terms;
+}
+
+Excuses Listing::excuses_on(const std::string& platform) const {
+  if (terms_on(platform).only_flakes) return Excuses::known_flakes;
   return origin == Origin::imported ? Excuses::every_failure_until_it_flakes : Excuses::every_failure;
+}
+
+std::optional<TimePoint> Listing::next_expiry() const {
+  auto first = usual_terms().until;
+  for (const auto& [platform, own] : own_terms) {
+    if (own.until && (!first || own.until < first)) first = own.until;
+  }
+  return first;
 }
 
 bool Listing::covers(const std::string& platform) const {

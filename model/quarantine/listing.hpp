@@ -20,6 +20,15 @@ constexpr auto names_of(Excuses /*unused*/) {
   return std::to_array<std::string_view>({"every_failure", "every_failure_until_it_flakes", "known_flakes"});
 }
 
+// Why and for how long a platform is listed.
+struct Terms {
+  std::string reason;
+  std::optional<TimePoint> until;
+  bool only_flakes = false;  // It excuses no more than an automatic entry would.
+
+  friend bool operator==(const Terms&, const Terms&) = default;
+};
+
 // The part of a quarantine that a person asked for.
 struct ManualListing {
   Platforms platforms;  // Empty means all.
@@ -44,6 +53,9 @@ struct Listing {
   std::string reason;
   TimePoint since;
   bool only_flakes = false;  // The person wants no more excused than an automatic entry would.
+  // `reason`, `only_flakes` and the manual part's `until` are the usual terms. These platforms have others.
+  std::map<std::string, Terms> own_terms;          // Among a person's.
+  std::map<std::string, std::string> own_reasons;  // Among the automatic ones.
   // Filled in where a reader asks. They change by themselves, so they are no part of the list's versions.
   std::optional<std::vector<Progress>> progress;
   std::optional<Owners> owners;
@@ -53,7 +65,11 @@ struct Listing {
   bool is_fixed_by(const std::vector<std::int64_t>& fixes) const { return std::ranges::count(fixes, number()) > 0; }
   TestPattern pattern() const { return {test.suite, test.name, test.file}; }
   bool is_open() const { return manual || !automatic.empty(); }
-  Excuses excuses() const;  // On the platforms of `manual`. Elsewhere it is always the known flakes.
+  Terms usual_terms() const { return {reason, manual ? manual->until : std::nullopt, only_flakes}; }
+  // On "", what holds for the entry as a whole: it lasts as long, and excuses as much, as any of a person's platforms.
+  Terms terms_on(const std::string& platform) const;
+  Excuses excuses_on(const std::string& platform) const;
+  std::optional<TimePoint> next_expiry() const;
   bool covers(const std::string& platform) const;
   bool matches(const Test& other) const;
   bool matches(std::string_view suite, std::string_view name, std::string_view file) const;  // Unless it is exact.
@@ -66,7 +82,8 @@ struct DisableList {
   std::int64_t version = 0;
   std::vector<Listing> items;
   std::vector<std::string> warnings;
-  bool stale = false;  // The database is unreachable, and this is the last list that the server knew.
+  bool stale = false;    // The database is unreachable or cannot be written, and this is the best that is known.
+  std::string platform;  // Whose it is, if of one alone.
 };
 
 }  // namespace deflake

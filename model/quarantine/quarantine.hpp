@@ -34,6 +34,14 @@ struct Quarantine {
   std::string imported_as;     // What the last import said of it.
 };
 
+// A renamed test's merge into its successor, with the entries that the two had before.
+struct Merge {
+  TestId test;
+  TestId into;
+  std::optional<Quarantine> its_entry;  // Also absent where an early release made the merge.
+  std::optional<Quarantine> other_entry;
+};
+
 struct HeldQuarantine {
   QuarantineId id;
   Test test;

@@ -1,4 +1,6 @@
 #pragma once
+
+#include <map>
 #include <set>
 #include <variant>
 #include <vector>
@@ -43,6 +45,8 @@ struct TrackRecord {
   FixProof proof;
   std::vector<std::int64_t> passed_in;  // A number for the change of each of the streak's newest passes off trunk.
 };
+
+using TrackRecords = std::map<std::pair<Tracked, std::string>, TrackRecord>;  // By subject and platform.
 
 // How far a listed test has come toward its release on one platform.
 struct Progress {

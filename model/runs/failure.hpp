@@ -63,7 +63,7 @@ struct Failure {
   bool broken = false;         // Trunk was broken for it, so it counts toward no disable.
   bool is_error = false;
   std::int64_t duration_ms = 0;  // Of its failed attempts.
-  // One for each signature and statement among them. A stored failure is read without, unless they are asked for.
+  // One for each signature and statement among them. One that an early release stored has none.
   std::vector<Particulars> particulars;
 
   Flakiness flakiness = Flakiness::unsettled;

@@ -12,6 +12,17 @@ namespace deflake {
 enum class ListMode { mute, skip };
 constexpr auto names_of(ListMode /*unused*/) { return std::to_array<std::string_view>({"mute", "skip"}); }
 
+// Where a commit stands on trunk. A later one is greater.
+struct TrunkPlace {
+  std::int64_t place = 0;  // 0 where it is not known to be on trunk.
+  CommitId commit;
+
+  friend bool operator==(const TrunkPlace&, const TrunkPlace&) = default;
+  friend bool operator<(const TrunkPlace& a, const TrunkPlace& b) {
+    return a.place != b.place ? a.place < b.place : a.commit < b.commit;
+  }
+};
+
 // One upload. Empty text means "not given".
 struct Run {
   // What the uploader said.
@@ -36,13 +47,15 @@ struct Run {
   bool isolated = false;
   std::optional<std::int64_t> list_version;
   ListMode list_mode = ListMode::mute;
-  std::string folder;             // Of the repository, in which the tests ran. "." is its root.
-  std::optional<bool> finished;   // The runner reached every test that it collected.
-  std::optional<bool> explained;  // The command succeeds when the tests that failed here pass or are skipped.
+  std::string folder;                // Of the repository, in which the tests ran. "." is its root.
+  std::optional<bool> finished;      // The runner reached every test that it collected.
+  std::optional<bool> explained;     // The command succeeds when the tests that failed here pass or are skipped.
+  std::vector<std::string> parents;  // The commit's first parent, then that one's, and so on. They are not stored here.
 
   // What we made of it.
   RunId id;
   CommitId commit_id;
+  std::int64_t place = 0;  // Its commit's.
   Actor by;
   TimePoint received;
   Counts counts;
@@ -55,7 +68,9 @@ struct Run {
   std::optional<std::int64_t> unstable_issue;  // It calls the job unstable, so that nothing in the run blocks.
   bool whole = false;                          // It shows which tests its job has.
   Ok ok;
+  std::optional<DecisionId> voided;  // It is then neither trusted nor on trunk.
 
+  TrunkPlace on_trunk() const { return {place, commit_id}; }
   bool chose_its_tests() const { return partial || isolated; }
   // The change's own commit, which is `commit` unless a merge of it was tested.
   const std::string& push() const { return head.empty() ? commit : head; }
@@ -77,6 +92,18 @@ struct EarlierRun {
   CommitId commit;
   Change change;
   std::string base;
+  std::int64_t place = 0;  // Its commit's.
+};
+
+// A person's request to void runs: those with these ids, or else all that have each of the things named.
+struct VoidRequest {
+  std::vector<RunId> ids;
+  std::optional<std::string> job;  // With all its legs.
+  std::string commit;
+  std::optional<TokenId> token;
+  std::optional<TimePoint> since;  // By when they arrived.
+  std::string reason;
+  bool dry_run = false;
 };
 
 }  // namespace deflake

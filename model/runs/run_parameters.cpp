@@ -48,6 +48,23 @@ std::string read_folder(ParameterReader& read) {
   return folder;
 }
 
+std::vector<std::string> read_parents(ParameterReader& read, const std::string& commit) {
+  const auto text = read.text("parents", most_parents * 200);
+  std::vector<std::string> parents;
+  for (const auto word : split(text, ", ")) {
+    const Parameters one{{"parents", std::string{word}}};
+    ParameterReader read_one{one};
+    auto parent = read_one.commit("parents");
+    if (read_one.error() || parent == commit || std::ranges::count(parents, parent) > 0 ||
+        parents.size() == most_parents)
+      read.reject("parents",
+                  fmt::format("the commit's first parent, that one's, and so on, up to {} in all", most_parents));
+    if (read.error()) return {};
+    parents.push_back(std::move(parent));
+  }
+  return parents;
+}
+
 ListMode read_list_mode(ParameterReader& read) {
   const auto text = to_lower(read.text("list_mode"));
   const auto mode = from_name<ListMode>(text);
@@ -83,6 +100,7 @@ Result<Run> parse_run(const Parameters& parameters, TimePoint now) {
           .explained = read.yes_or_no("explained"),
           .received = now};
   read_shard(read, run);
+  run.parents = read_parents(read, run.commit);
   if (run.time > now + std::chrono::days{1}) read.reject("time", "no more than a day ahead of the server's clock");
   if (read.error()) return fail(*read.error());
   if (run.commit.empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <vector>
 
 #include "model/runs/failure.hpp"
@@ -12,8 +13,25 @@ using TestSet = std::vector<TestId>;
 
 inline bool has_test(const TestSet& tests, TestId test) { return std::binary_search(tests.begin(), tests.end(), test); }
 
-// Costs in proportion to `few`.
+// Any tests, as a set.
+inline TestSet as_set(std::vector<TestId> tests) {
+  std::ranges::sort(tests);
+  tests.erase(std::unique(tests.begin(), tests.end()), tests.end());
+  return tests;
+}
+
+// `failures` are in the order of their tests.
+inline TestSet tests_that_failed(std::span<const Failure> failures) {
+  TestSet tests;
+  for (const auto& failure : failures) {
+    if (tests.empty() || tests.back() != failure.test) tests.push_back(failure.test);
+  }
+  return tests;
+}
+
+// Costs in proportion to the smaller.
 inline TestSet intersect(const TestSet& few, const TestSet& many) {
+  if (few.size() > many.size()) return intersect(many, few);
   TestSet both;
   for (const auto test : few) {
     if (has_test(many, test)) both.push_back(test);

@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "model/ids.hpp"
-#include "util/time.hpp"
+#include "model/runs/run.hpp"
 
 namespace deflake {
 
@@ -29,13 +28,27 @@ struct TrunkStreak {
   // always_flaky: it fails first and passes on retry, but was never seen to pass at once, so nothing broke it.
   StreakState state = StreakState::unexplained;
 
+  // The places of those three commits.
+  std::int64_t first_place = 0;
+  std::int64_t first_steady_place = 0;
+  std::int64_t last_place = 0;
+
+  TrunkPlace first() const { return {first_place, first_commit}; }
+  TrunkPlace first_steady() const { return {first_steady_place, first_steady_commit}; }
+  TrunkPlace last() const { return {last_place, last_commit}; }
   CommitId first_bad() const { return steady_commits > 0 ? first_steady_commit : first_commit; }
 };
 
-// A trunk commit on which a test passed and never failed.
-struct GoodCommit {
+// A commit that a run has had, or has named as its parent.
+struct Commit {
   CommitId id;
-  TimePoint time;
+  std::string sha;
+  std::int64_t place = 0;
+  std::string parent;    // The first, where a run has said.
+  bool vouched = false;  // A trusted run has had it.
+  RunId parent_run;      // The one that named its parent.
+
+  friend bool operator==(const Commit&, const Commit&) = default;
 };
 
 }  // namespace deflake

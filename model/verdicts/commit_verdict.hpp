@@ -19,6 +19,7 @@ struct JobVerdict {
   std::vector<JudgedFailure> failures;
   std::optional<std::int64_t> unstable_issue;
   Status status = Status::pending;
+  LeftOut left_out;
 };
 
 // A commit or a pull request, judged with all that is known now.

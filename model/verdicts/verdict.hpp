@@ -27,6 +27,9 @@ struct JudgedFailure {
   Judgement judgement;
 };
 
+// How many failures are not shown, by their cause and whether they are excused.
+using LeftOut = std::map<std::pair<Cause, bool>, std::int64_t>;
+
 // A run as it was answered. Its verdict is `run.ok`, `problems`, `failures` and `proofs`.
 struct RunAnswer {
   Run run;
@@ -38,6 +41,15 @@ struct RunAnswer {
   std::vector<Decision> decisions;
   std::vector<std::string> warnings;
   bool repeated = false;  // This delivery was not the first.
+  LeftOut left_out;
+  std::optional<Decision> voided;
+};
+
+// What a request to void runs came to.
+struct Voided {
+  std::vector<RunId> runs;
+  std::vector<Decision> decisions;
+  bool dry_run = false;
 };
 
 }  // namespace deflake

@@ -12,10 +12,13 @@ namespace deflake::server {
 namespace {
 
 constexpr std::size_t small_body_limit = std::size_t{1} << 20;
-constexpr std::size_t large_upload = std::size_t{8} << 20;
+constexpr std::size_t large_upload = std::size_t{256} << 10;
 constexpr std::size_t worth_giving_back = std::size_t{128} << 20;
 
-std::size_t threads_per_pool() { return std::clamp(std::thread::hardware_concurrency(), 4U, 16U); }
+std::size_t cores() { return std::clamp(std::thread::hardware_concurrency(), 2U, 16U); }
+
+// With threads to spare while several projects each take all that they may.
+Workers lane(std::size_t per_project) { return {4 * per_project, per_project}; }
 
 // The usual temporary folder may be memory.
 std::filesystem::path spool_folder(const Options& options, bool shared) {
@@ -27,18 +30,16 @@ std::filesystem::path spool_folder(const Options& options, bool shared) {
 
 Dispatcher::Dispatcher(api::ServerState& server, const Options& options)
     : server_{server},
-      shared_{server.service.database.engine().is_shared()},
-      spool_space_{spool_folder(options, shared_), options.in_flight_bytes, server.metrics.bytes_in_flight},
+      spool_space_{spool_folder(options, server.service.database.engine().is_shared()), options.in_flight_bytes,
+                   server.metrics.bytes_in_flight},
       budget_{options.memory_bytes},
-      readers_{threads_per_pool()},
-      // They mostly wait for a commit, which they can share.
-      writers_{(shared_ ? 8 : 4) * threads_per_pool(), (shared_ ? 1 : 4) * threads_per_pool()},
-      large_writers_{shared_ ? 2 * threads_per_pool() : threads_per_pool() / 2, threads_per_pool() / 2} {}
+      prompt_readers_{lane(cores() + 1)},
+      readers_{lane(cores())},
+      writers_{lane(16 + 2 * cores())},  // They mostly wait for a commit, which they can share.
+      large_writers_{lane(cores() + 1)} {}
 
 Dispatcher::~Dispatcher() {
-  readers_.join();
-  writers_.join();
-  large_writers_.join();
+  for (auto* workers : {&prompt_readers_, &readers_, &writers_, &large_writers_}) workers->join();
 }
 
 std::size_t Dispatcher::body_limit(const Job& job) const {
@@ -73,6 +74,7 @@ api::Response Dispatcher::run(Job& job) {
 
 void Dispatcher::decode_and_run(Job& job, Done done) {
   const LogScope scope{job.request.id};
+  const bool is_large = job.body.size() >= large_upload;  // Even before it is unpacked.
   auto refusal = job.admitted ? std::nullopt : api::admit(*job.route, job.request, server_);
   if (refusal) return done(std::move(refusal));
   try {
@@ -83,12 +85,12 @@ void Dispatcher::decode_and_run(Job& job, Done done) {
     refusal = out_of_room(error);
   }
   if (refusal) return done(std::move(refusal));
-  if (job.body.size() < large_upload) return done(run(job));
+  if (is_large || job.body.size() < large_upload) return done(run(job));
   large_writers_.post(job.request.project, [this, &job, done = std::move(done)] { done(run(job)); });
 }
 
 void Dispatcher::admit(Job& job, Done done) {
-  boost::asio::post(readers_, [this, &job, done = std::move(done)] {
+  prompt_readers_.post(job.request.project, [this, &job, done = std::move(done)] {
     const LogScope scope{job.request.id};
     auto refusal = api::admit(*job.route, job.request, server_);
     job.admitted = !refusal;
@@ -98,8 +100,10 @@ void Dispatcher::admit(Job& job, Done done) {
 
 void Dispatcher::submit(Job& job, Done done) {
   auto work = [this, &job, done = std::move(done)]() mutable { decode_and_run(job, std::move(done)); };
-  if (job.route->writes()) return writers_.post(job.request.project, std::move(work));
-  boost::asio::post(readers_, std::move(work));
+  const auto& route = *job.route;
+  const bool is_prompt = route.right == Right::read_list || (route.right == Right::none && !route.knows_visitor);
+  auto& writers = job.body.size() >= large_upload ? large_writers_ : writers_;
+  (route.writes() ? writers : is_prompt ? prompt_readers_ : readers_).post(job.request.project, std::move(work));
 }
 
 }  // namespace deflake::server

@@ -16,8 +16,8 @@ struct Job {
   bool admitted = false;
 };
 
-// Runs handlers off the network thread. Reads have threads of their own, so they never queue behind an upload,
-// and so have large uploads, so that small ones never do.
+// Runs handlers off the network thread. Each kind of work has threads of its own, so that a quick one never queues
+// behind a slow one, and a project takes only some of each, so that it never holds up another.
 class Dispatcher {
  public:
   // Is called on a worker thread, which then leaves the job alone.
@@ -41,10 +41,10 @@ class Dispatcher {
   api::Response run(Job& job);
 
   api::ServerState& server_;
-  bool shared_;  // The database is.
   SpoolSpace spool_space_;
   MemoryBudget budget_;
-  boost::asio::thread_pool readers_;
+  Workers prompt_readers_;  // For what CI jobs and probes wait on: lists, health and admission.
+  Workers readers_;
   Workers writers_;
   Workers large_writers_;
 };

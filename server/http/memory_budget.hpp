@@ -8,7 +8,7 @@ namespace deflake::server {
 
 // The memory that uploads may take while they are read. What one needs is known only as it is unpacked, so shares
 // grow. The oldest share never waits and is not counted, which rules out deadlock and starvation, and bounds the
-// whole by the budget plus one upload.
+// whole by the budget plus one upload. Nor does a small share wait, so that large uploads hold up no small one.
 class MemoryBudget {
  public:
   explicit MemoryBudget(std::size_t total) : total_{total} {}
@@ -32,8 +32,10 @@ class MemoryBudget {
     void grow(std::size_t bytes) {
       std::unique_lock lock{budget_.mutex_};
       auto& shares = budget_.shares_;
-      budget_.freed_.wait(
-          lock, [&] { return bytes_ == shares.begin() || budget_.used_ - shares.front() + bytes <= budget_.total_; });
+      budget_.freed_.wait(lock, [&] {
+        return *bytes_ + bytes <= budget_.total_ / 256 || bytes_ == shares.begin() ||
+               budget_.used_ - shares.front() + bytes <= budget_.total_;
+      });
       budget_.used_ += bytes;
       *bytes_ += bytes;
     }

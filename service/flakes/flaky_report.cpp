@@ -17,13 +17,18 @@ std::string flaky_cursor(const FlakyTest& item) {
 }
 
 void mark_disabled(Transaction& db, std::vector<FlakyTest>& items) {
-  const auto patterns = storage::pattern_listings(db);
-  for (auto& item : items) {
-    const auto quarantine = storage::quarantine_of_test(db, storage::successor_of(db, item.test).value_or(item.test));
-    item.disabled = quarantine && quarantine->listing.covers(item.platform);
-    for (const auto& pattern : patterns) {
-      item.disabled |= pattern.covers(item.platform) && pattern.matches(storage::find_test(db, item.test).value());
-    }
+  TestSet ids(items.size());
+  std::ranges::transform(items, ids.begin(), &FlakyTest::test);
+  const auto successors = storage::successors_of(db, as_set(ids));
+  const auto patterns = storage::current_patterns(db);
+  const auto tests = storage::find_tests(db, patterns->all().empty() ? TestSet{} : as_set(ids));
+  for (auto& id : ids) id = successors.contains(id) ? successors.at(id) : id;
+  const auto entries = storage::quarantines_of_tests(db, as_set(ids));
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    auto& item = items[index];
+    item.disabled = entries.contains(ids[index]) && entries.at(ids[index]).listing.covers(item.platform);
+    if (!tests.contains(item.test)) continue;
+    for (const auto& pattern : patterns->of(tests.at(item.test))) item.disabled |= pattern.covers(item.platform);
   }
 }
 

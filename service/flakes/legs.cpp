@@ -1,10 +1,7 @@
 #include "service/flakes/legs.hpp"
 
-#include "detectors/flakes/comparing.hpp"
 #include "detectors/flakes/legs.hpp"
 #include "storage/flakes/job_history.hpp"
-#include "storage/runs/failures.hpp"
-#include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"
 
 namespace deflake::service {
@@ -13,7 +10,8 @@ const JobHistory& Legs::history_of(RunId run) {
   const auto [found, is_new] = histories_.try_emplace(run);
   auto& history = found->second;
   if (!is_new) return history;
-  const auto runs = storage::newest_job_runs(db_, storage::find_run(db_, run).value(), detectors::job_runs_to_recall);
+  const auto runs = storage::newest_job_runs(db_, run == run_.id ? run_ : storage::find_run(db_, run).value(),
+                                             detectors::job_runs_to_recall);
   for (const auto& earlier : runs) {
     if (earlier.trunk) history.trunk_commits.insert(earlier.commit);
   }
@@ -31,15 +29,14 @@ void Legs::mark(std::span<TestResult> results, TestId test, const std::string& v
   }
 }
 
-std::vector<PastFailure> Legs::failures_shared_with(const Run& run, const Scope& scope, TestId test) {
-  auto failures = storage::failures_in_scope(db_, scope, test);
+std::vector<PastFailure> Legs::failures_shared_with(Scopes& scopes, CommitId commit, const Failure& failure) {
+  auto failures = scopes.failures(commit, failure);
   // In a project that names branches, a run without one is not known to be trunk's, whatever it was stored as.
   if (db_.project.first_with_branch)
     std::erase_if(failures, [](const PastFailure& past) { return !past.change.is_named(); });
-  if (failures.empty() || (!run.change.is_known() && scope.commit == run.commit_id)) return {};
-  auto results =
-      detectors::with_failures(storage::find_executions(db_, scope, {test}, detectors::compared_runs)[test], failures);
-  return detectors::failures_of_same_leg({std::move(failures), std::move(results)}, run, history_of(run.id));
+  if (failures.empty() || (!run_.change.is_known() && commit == run_.commit_id)) return {};
+  return detectors::failures_of_same_leg({std::move(failures), scopes.results(commit, failure)}, run_,
+                                         history_of(run_.id));
 }
 
 }  // namespace deflake::service

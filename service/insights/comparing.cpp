@@ -6,6 +6,7 @@
 #include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
+#include "storage/trunk/commits.hpp"
 
 namespace deflake::service {
 namespace {
@@ -30,22 +31,26 @@ Result<Sides> sides_of_runs(Transaction& db, const std::vector<std::vector<RunId
 
 // The newest trunk commit that all the platforms have run, or else each one's own newest.
 std::map<std::string, std::string> newest_commits(Transaction& db, const std::vector<PlatformStatus>& platforms) {
-  std::map<std::string, std::vector<CommitId>> recent;
-  std::map<CommitId, std::size_t, std::greater<>> reports;
+  constexpr std::int64_t commits_to_compare = 30;
+  std::map<std::string, std::vector<TrunkPlace>> recent;
+  std::map<TrunkPlace, std::size_t> reports;
   std::size_t reporting = 0;
   for (const auto& status : platforms) {
-    const auto& commits = recent[status.platform] = storage::newest_trunk_commits(db, status.platform);
+    const auto& commits = recent[status.platform] =
+        storage::trunk_commits(db, {.platform = status.platform, .whole_runs_only = true}, commits_to_compare);
     if (commits.empty()) continue;
     ++reporting;
     for (const auto commit : commits) ++reports[commit];
   }
-  const auto shared = std::ranges::find_if(reports, [&](const auto& report) { return report.second == reporting; });
+  const auto shared =
+      std::find_if(reports.rbegin(), reports.rend(), [&](const auto& report) { return report.second == reporting; });
   std::map<std::string, std::string> chosen;
   for (const auto& status : platforms) {
     const auto& commits = recent[status.platform];
-    const bool has_shared = shared != reports.end() && std::ranges::count(commits, shared->first) > 0;
-    chosen[status.platform] = commits.empty() ? storage::find_run(db, status.last_run).value().commit
-                                              : storage::sha_of(db, has_shared ? shared->first : commits.front());
+    const bool has_shared = shared != reports.rend() && std::ranges::count(commits, shared->first) > 0;
+    chosen[status.platform] = commits.empty()
+                                  ? storage::find_run(db, status.last_run).value().commit
+                                  : storage::sha_of(db, (has_shared ? shared->first : commits.front()).commit);
   }
   return chosen;
 }
@@ -92,7 +97,7 @@ std::int64_t add_runs(Transaction& db, insights::Comparer& comparer, std::size_t
   std::int64_t problems = 0;
   std::map<std::int64_t, std::set<std::int64_t>> shards;  // By their number.
   for (const auto id : runs) {
-    auto answer = storage::load_answer(db, id).value();
+    auto answer = storage::load_answer(db, id, true).value();
     const auto is_newest = [&](const std::string& file) {
       return counted.try_emplace({answer.run.job, answer.run.shard, file}, id).first->second == id;
     };

@@ -5,6 +5,7 @@
 #include "runners/reproduction.hpp"
 #include "service/insights/owners.hpp"
 #include "service/quarantine/track_records.hpp"
+#include "service/trunk/trunk.hpp"
 #include "storage/insights/history.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/failures.hpp"
@@ -12,6 +13,7 @@
 #include "storage/runs/runs.hpp"
 #include "storage/runs/samples.hpp"
 #include "storage/runs/tests.hpp"
+#include "storage/trunk/commits.hpp"
 #include "storage/trunk/trunk.hpp"
 
 namespace deflake::service {
@@ -27,11 +29,10 @@ std::vector<PastResult> past_results_of(Transaction& db, std::span<const TestId>
 }
 
 std::optional<Onset> onset_of(Transaction& db, std::span<const TestId> lineage, const std::string& platform) {
-  for (const auto& streak : storage::broken_streaks(db, platform, TimePoint{})) {
-    if (streak.test != lineage.front()) continue;
-    const auto good = storage::last_good_commit(db, streak);
-    return Onset{true, storage::sha_of(db, streak.first_bad()), streak.platform, streak.first_time,
-                 good ? storage::sha_of(db, good->id) : ""};
+  for (const auto& streak : storage::broken_streaks_of(db, lineage.front())) {
+    if (platform.empty() || streak.platform == platform)
+      return Onset{true, storage::sha_of(db, streak.first_bad()), streak.platform, streak.first_time,
+                   last_good_commit(db, streak)};
   }
   std::optional<Onset> earliest;
   for (const auto test : lineage) {
@@ -100,11 +101,10 @@ Result<TestDetails> get_test(const Service& service, const Call& call, TestId id
     details.owners = code_owners(db).of(details.test);
     if (auto quarantine = storage::quarantine_of_test(db, id)) {
       details.listing = std::move(quarantine->listing);
-      details.listing->progress = progress_of(db, *details.listing);
+      add_progress(db, {&*details.listing, 1});
       if (!quarantine->held.empty()) details.held = {details.listing->id, details.test, std::move(quarantine->held)};
     }
-    details.patterns = storage::pattern_listings(db);
-    std::erase_if(details.patterns, [&](const Listing& listing) { return !listing.matches(details.test); });
+    details.patterns = storage::current_patterns(db)->of(details.test);
     if (const auto numeric = insights::advise_on_tolerance(storage::recent_failures(db, id, {}), {}))
       details.tolerance = numeric->tolerance;
     if (!details.flakes.empty()) {

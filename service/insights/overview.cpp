@@ -11,6 +11,7 @@
 #include "storage/runs/merges.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
+#include "storage/trunk/commits.hpp"
 #include "storage/trunk/trunk.hpp"
 
 namespace deflake::service {
@@ -48,6 +49,7 @@ std::vector<BrokenTest> broken_tests(Transaction& db, const std::string& platfor
 void add_activity(Transaction& db, const std::string& platform, Overview& overview) {
   const auto length = std::ssize(overview.days);
   for (const auto& [day, its_platform, activity] : storage::platform_days(db, overview.first_day - length)) {
+    if (day >= overview.first_day + length) continue;  // From a clock that ran ahead.
     const bool recent = day >= overview.first_day;
     const auto status = std::ranges::find(overview.platforms, its_platform, &PlatformStatus::platform);
     if (recent && status != overview.platforms.end()) status->activity += activity;
@@ -86,17 +88,26 @@ class Candidates {
       ranked.platforms.insert(streak.platform);
       ranked.last_failure = std::max<std::optional<TimePoint>>(ranked.last_failure, streak.last_time);
     }
-    for (const auto& quarantine : storage::active_quarantines(db)) add(quarantine);
+    for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
+      if (listing.match == Match::exact && is_listed(listing)) entry(listing.test.id, TestState::disabled);
+    }
+    for (const auto& quarantine : storage::held_quarantines(db, {.limit = INT32_MAX})) {
+      if (platform_.empty() || quarantine.held.contains(platform_)) entry(quarantine.listing.test.id, TestState::held);
+    }
   }
 
   std::vector<Ranked> take() {
     auto owners = code_owners(db_);
+    const auto patterns = storage::current_patterns(db_);
+    TestSet ids;
+    for (const auto& [id, ranked] : tests_) ids.push_back(id);
+    auto tests = storage::find_tests(db_, ids);
     std::vector<Ranked> all;
     for (auto& [id, ranked] : tests_) {
-      ranked.test = storage::find_test(db_, id).value();
+      ranked.test = std::move(tests.at(id));
       ranked.owners = owners.of(ranked.test);
-      for (const auto& pattern : patterns_) {
-        if (pattern.matches(ranked.test)) ranked.state = std::max(ranked.state, TestState::disabled);
+      for (const auto& pattern : patterns->of(ranked.test)) {
+        if (is_listed(pattern)) ranked.state = std::max(ranked.state, TestState::disabled);
       }
       all.push_back(std::move(ranked));
     }
@@ -111,21 +122,12 @@ class Candidates {
     return ranked;
   }
 
-  void add(const Quarantine& quarantine) {
-    const auto& listing = quarantine.listing;
-    const bool listed = platform_.empty() ? listing.is_open() : listing.covers(platform_);
-    if (listing.match != Match::exact) {
-      if (listed) patterns_.push_back(listing);
-    } else if (listed || platform_.empty() || quarantine.held.contains(platform_)) {
-      entry(listing.test.id, listed ? TestState::disabled : TestState::held);
-    }
-  }
+  bool is_listed(const Listing& listing) const { return platform_.empty() || listing.covers(platform_); }
 
   Transaction& db_;
   std::string platform_;
   std::map<TestId, TestId> successors_;
   std::map<TestId, Ranked> tests_;
-  std::vector<Listing> patterns_;
 };
 
 }  // namespace
@@ -141,12 +143,17 @@ Result<Overview> get_overview(const Service& service, const Call& call, const st
     for (auto& status : overview.platforms) status.behind = status.is_silent_at(project.time, project.settings);
     add_activity(db, named, overview);
     overview.broken = broken_tests(db, named);
-    for (const auto& quarantine : storage::active_quarantines(db)) {
-      overview.disabled += (named.empty() ? quarantine.listing.is_open() : quarantine.listing.covers(named)) ? 1 : 0;
-      overview.held += (named.empty() ? !quarantine.held.empty() : quarantine.held.contains(named)) ? 1 : 0;
-    }
+    overview.disabled = std::ranges::count_if(
+        *storage::current_listings(db), [&](const Listing& listing) { return named.empty() || listing.covers(named); });
+    overview.held =
+        std::ranges::count_if(storage::held_quarantines(db, {.limit = INT32_MAX}),
+                              [&](const Quarantine& entry) { return named.empty() || entry.held.contains(named); });
     return overview;
   });
+}
+
+Result<std::vector<PlatformStatus>> list_platforms(const Service& service, const Call& call) {
+  return read_project<std::vector<PlatformStatus>>(service, call, storage::list_platforms);
 }
 
 Result<Ranking> get_ranking(const Service& service, const Call& call, const RankingQuery& query) {

@@ -11,4 +11,6 @@ Result<Overview> get_overview(const Service& service, const Call& call, const st
                               std::optional<std::int64_t> days);
 Result<Ranking> get_ranking(const Service& service, const Call& call, const RankingQuery& query);
 
+Result<std::vector<PlatformStatus>> list_platforms(const Service& service, const Call& call);
+
 }  // namespace deflake::service

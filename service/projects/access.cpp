@@ -49,7 +49,7 @@ std::vector<Token> tokens_of(Transaction& db, const Identity& admin) {
 
 bool has_tokens(const Service& service) {
   try {
-    Transaction db{service.database, storage::Access::read};
+    Transaction db{service.database, storage::Access::glance};
     return storage::has_tokens(db);
   } catch (const storage::StorageError&) {
     const auto known = known_tokens(service);
@@ -60,7 +60,7 @@ bool has_tokens(const Service& service) {
 
 bool is_public(const Service& service, const std::string& project) {
   try {
-    Transaction db{service.database, storage::Access::read};
+    Transaction db{service.database, storage::Access::glance};
     return open_existing(db, service, {project}) ? db.project.settings.is_public
                                                  : service.configured_settings(project).is_public;
   } catch (const storage::StorageError&) {
@@ -74,7 +74,7 @@ Result<Identity> identify_token(const Service& service, std::string_view secret,
   const auto digest = sha256(secret);
   if (auto admin = first_admin(service, digest)) return std::move(*admin);
   try {
-    Transaction db{service.database, storage::Access::read};
+    Transaction db{service.database, storage::Access::glance};
     return identity_of(storage::find_token(db, digest));
   } catch (const storage::StorageError&) {
     const auto known = only_to_read ? known_tokens(service) : nullptr;

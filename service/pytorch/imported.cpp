@@ -13,8 +13,7 @@
 namespace deflake::service {
 namespace {
 
-bool import_entry(Transaction& db, const Call& call, const PytorchEntry& entry) {
-  auto quarantine = storage::quarantine_of_pytorch_test(db, entry.test);
+bool import_entry(Transaction& db, const Call& call, const PytorchEntry& entry, Quarantine& quarantine) {
   const auto as_given = fmt::format("{} {} {}", entry.issue.value_or(0), entry.url, join(entry.platforms, ","));
   if (std::exchange(quarantine.imported_as, as_given) == as_given) return false;
   auto& listing = quarantine.listing;
@@ -28,9 +27,8 @@ bool import_entry(Transaction& db, const Call& call, const PytorchEntry& entry) 
   return true;
 }
 
-void update_entry(Transaction& db, const Run& run, const Listing& listing, const detectors::TrackedRun& tracked) {
-  auto record =
-      storage::find_track_record(db, run.platform, listing.id).value_or(TrackRecord{listing.id, run.platform});
+void update_entry(Transaction& db, const Run& run, const Listing& listing, const detectors::TrackedRun& tracked,
+                  TrackRecord& record) {
   detectors::begin_imported_record(record, listing, run);
   const auto decision =
       tracked.empty()
@@ -42,7 +40,6 @@ void update_entry(Transaction& db, const Run& run, const Listing& listing, const
                                 release_mark(db.project));
     save_and_log(db, quarantine, {*decision}, by_rules(db, run));
   }
-  storage::save_track_record(db, record);
 }
 
 }  // namespace
@@ -51,8 +48,17 @@ Result<ImportResult> import_list(const Service& service, const Call& call, const
   return write_project<ImportResult>(service, call, Missing::create, [&](Transaction& db) {
     ImportResult result;
     std::set<std::string> unknown;
+    std::map<std::pair<std::string, std::string>, Quarantine> known;
+    for (auto& quarantine : storage::inexact_quarantines(db)) {
+      const auto test = quarantine.listing.test;
+      if (quarantine.listing.match == Match::pytorch) known.try_emplace({test.suite, test.name}, std::move(quarantine));
+    }
     for (const auto& entry : entries) {
-      ++(import_entry(db, call, entry) ? result.changed : result.unchanged);
+      const auto found = known.find({entry.test.suite, entry.test.name});
+      Quarantine blank{
+          .listing = {.match = Match::pytorch, .test = {.suite = entry.test.suite, .name = entry.test.name}}};
+      ++(import_entry(db, call, entry, found == known.end() ? blank : found->second) ? result.changed
+                                                                                     : result.unchanged);
       std::ranges::copy_if(entry.platforms, std::inserter(unknown, unknown.end()), std::not_fn(is_pytorch_platform));
     }
     for (const auto& platform : unknown)
@@ -65,9 +71,20 @@ Result<ImportResult> import_list(const Service& service, const Call& call, const
 
 void update_imported_records(Transaction& db, const Run& run, const Report& report, std::span<const TestId> ids,
                              const detectors::Results& results) {
-  const auto listings = storage::pattern_listings(db);
-  for (const auto& [index, tests] : detectors::tests_of_imported(listings, run.platform, report.executions, ids))
-    update_entry(db, run, listings[index], detectors::tracked_run(tests, run, results));
+  const auto patterns = storage::current_patterns(db);
+  const auto matched = detectors::tests_of_imported(*patterns, run.platform, report.executions, ids);
+  std::vector<Tracked> subjects;
+  subjects.reserve(matched.size());
+  for (const auto& [index, tests] : matched) subjects.emplace_back(patterns->all()[index].id);
+  auto stored = storage::find_track_records(db, run.platform, subjects);
+  std::vector<TrackRecord> records;
+  for (const auto& [index, tests] : matched) {
+    const auto& listing = patterns->all()[index];
+    auto& record = stored.try_emplace({listing.id, run.platform}, TrackRecord{listing.id, run.platform}).first->second;
+    update_entry(db, run, listing, detectors::tracked_run(tests, run, results), record);
+    records.push_back(std::move(record));
+  }
+  storage::save_track_records(db, records);
 }
 
 }  // namespace deflake::service

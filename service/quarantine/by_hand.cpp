@@ -34,7 +34,9 @@ Test find_or_add_test(Transaction& db, const Test& wanted, std::vector<std::stri
   const Execution execution{.suite = wanted.suite, .name = wanted.name};
   const auto last = db.project.last_test;
   const Run source{.folder = wanted.folder, .by = {.trusted = true}};
-  const auto id = storage::identify_tests(db, {&execution, 1}, source).front();
+  const auto identified = storage::identify_tests(db, {&execution, 1}, source);
+  storage::save_tests(db, identified);
+  const auto id = identified.ids.front();
   if (known && id > last) warnings.push_back(fmt::format("No run has had it in folder {} yet", quote(wanted.folder)));
   return storage::find_test(db, storage::successor_of(db, id).value_or(id)).value();
 }
@@ -69,7 +71,7 @@ Result<Quarantine> quarantine_for(Transaction& db, const DisableRequest& request
 Result<Listing> get_listing(const Service& service, const Call& call, QuarantineId id) {
   return read_project<Listing>(service, call, [&](Transaction& db) {
     return existing_quarantine(db, id).map([&](Quarantine quarantine) {
-      quarantine.listing.progress = progress_of(db, quarantine.listing);
+      add_progress(db, {&quarantine.listing, 1});
       return std::move(quarantine.listing);
     });
   });

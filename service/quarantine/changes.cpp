@@ -45,22 +45,25 @@ std::vector<Decision> save_and_log(Transaction& db, Quarantine& quarantine, std:
   return decisions;
 }
 
-void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& tests) {
+void list_flaky_tests(Transaction& db, const std::string& platform, const std::set<TestId>& tests,
+                      const Author& author) {
+  if (tests.empty()) return;
   const auto& project = db.project;
   const auto& settings = project.settings;
+  const auto patterns = storage::current_patterns(db);
   for (const auto flaky : tests) {
     const auto id = storage::successor_of(db, flaky).value_or(flaky);
     auto quarantine = storage::quarantine_of_test(db, id).value_or(Quarantine{});
-    const auto flakes = storage::recent_flakes(db, id, run.platform, detectors::window_start(project.time, settings));
-    auto decision = detectors::consider_disabling({quarantine, run.platform, flakes, project.time}, settings);
+    const auto flakes = storage::recent_flakes(db, id, platform, detectors::window_start(project.time, settings));
+    auto decision = detectors::consider_disabling({quarantine, platform, flakes, project.time}, settings);
     if (!decision) {
-      const bool learned = quarantine.listing.covers(run.platform) && detectors::learn_signatures(quarantine, flakes);
+      const bool learned = quarantine.listing.covers(platform) && detectors::learn_signatures(quarantine, flakes);
       if (learned) storage::save_quarantine(db, quarantine);
       continue;
     }
     quarantine.listing.test = storage::find_test(db, id).value();
     if (settings.protects(quarantine.listing.test) ||
-        !detectors::needs_own_entry(quarantine.listing, storage::pattern_listings(db), run.platform))
+        !detectors::needs_own_entry(quarantine.listing, patterns->of(quarantine.listing.test), platform))
       continue;
     const auto recent =
         storage::count_automatic_quarantines(db, project.time - std::chrono::minutes{settings.hold_minutes});
@@ -70,7 +73,7 @@ void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& t
       detectors::list_automatically(quarantine, *decision, project.time);
       detectors::learn_signatures(quarantine, flakes);
     }
-    save_and_log(db, quarantine, {*decision}, by_rules(db, run));
+    save_and_log(db, quarantine, {*decision}, author);
   }
 }
 

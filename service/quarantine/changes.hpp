@@ -22,8 +22,9 @@ void log_decision(Transaction& db, Decision& decision, const Author& author);
 std::vector<Decision> save_and_log(Transaction& db, Quarantine& quarantine, std::vector<Decision> decisions,
                                    const Author& author);
 
-// Disables, widens, reopens or holds those of `tests` whose flakes now call for it on the run's platform.
-void list_flaky_tests(Transaction& db, const Run& run, const std::set<TestId>& tests);
+// Disables, widens, reopens or holds those of `tests` whose flakes now call for it on the platform.
+void list_flaky_tests(Transaction& db, const std::string& platform, const std::set<TestId>& tests,
+                      const Author& author);
 
 // Says once for each entry that a job which skips listed tests ran one of its tests. `ids` has each execution's test.
 void report_ignored_listings(Transaction& db, const Run& run, const Report& report, std::span<const TestId> ids);

@@ -1,46 +1,65 @@
 #include "service/quarantine/disable_list.hpp"
 
 #include "detectors/quarantine/life_cycle.hpp"
+#include "detectors/quarantine/terms.hpp"
 #include "insights/ranking.hpp"
 #include "service/insights/owners.hpp"
 #include "service/quarantine/track_records.hpp"
 #include "service/quarantine/upkeep.hpp"
+#include "storage/quarantine/patterns.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/tests.hpp"
 
 namespace deflake::service {
 namespace {
 
-constexpr std::chrono::seconds patience{1};
+// "" for all.
+std::string platform_of(const ListQuery& query, const Settings& settings) {
+  Run asker{.platform = query.platform.empty() ? "default" : query.platform, .job = query.job};
+  settings.apply_job_rules(asker);
+  return query.platform.empty() && (query.job.empty() || asker.platform == "default") ? "" : asker.platform;
+}
 
 // Whether a listing is on the list that a query asks for.
 auto wanted_by(const ListQuery& query, const Settings& settings) {
-  Run asker{.platform = query.platform.empty() ? "default" : query.platform, .job = query.job};
-  settings.apply_job_rules(asker);
-  const auto platform =
-      query.platform.empty() && (query.job.empty() || asker.platform == "default") ? "" : asker.platform;
-  return [platform, &query](const Listing& item) {
+  return [platform = platform_of(query, settings), &query](const Listing& item) {
     return (platform.empty() || item.covers(platform)) && !item.is_fixed_by(query.fixes);
   };
 }
 
-Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
-  const auto newest = db.project.list_version;
-  if (query.at > newest) {
-    return fail(Errc::not_found, "'at' is {}, but the list's newest version is {}", *query.at, newest);
-  }
-  DisableList list{query.at.value_or(newest),
-                   query.at ? storage::listings_at(db, *query.at) : *storage::current_listings(db)};
-  std::erase_if(list.items, std::not_fn(wanted_by(query, db.project.settings)));
-  if (!query.with_progress) return list;
+void add_owners(Transaction& db, std::vector<Listing>& items) {
   auto owners = code_owners(db);
-  for (auto& item : list.items) {
-    item.progress = progress_of(db, item);
-    const auto tests = item.match == Match::exact     ? std::vector{storage::find_test(db, item.test.id).value()}
-                       : item.match == Match::pytorch ? storage::tests_matching_as_pytorch(db, item.test)
-                                                      : std::vector{item.test};
-    item.owners = tests.empty() || tests.front().file == "*" ? Owners{} : owners.of(tests.front());
+  const auto tests = tests_of_entries(db, items);
+  for (auto& item : items) {
+    const auto found = tests.find(item.id);
+    const auto* const test = item.match == Match::pattern ? &item.test
+                             : found == tests.end()       ? nullptr
+                                                          : &found->second.front();
+    item.owners = test == nullptr || test->file == "*" ? Owners{} : owners.of(*test);
   }
+}
+
+Result<DisableList> read_list(Transaction& db, const ListQuery& query, std::optional<TimePoint> unexpired_at = {}) {
+  const auto newest = db.project.list_version;
+  if (query.at && !storage::has_list_version(db, *query.at)) {
+    return fail(
+        Errc::not_found,
+        "'at' is {}, which is no version of this list; its newest is {}. A restore from a backup loses the later ones",
+        *query.at, newest);
+  }
+  DisableList list{.version = query.at.value_or(newest), .platform = platform_of(query, db.project.settings)};
+  const auto all = query.at && query.at != newest
+                       ? std::make_shared<const std::vector<Listing>>(storage::listings_at(db, *query.at))
+                       : storage::current_listings(db);
+  const auto is_wanted = wanted_by(query, db.project.settings);
+  std::ranges::copy_if(*all, std::back_inserter(list.items), is_wanted);
+  if (unexpired_at) {
+    for (auto& item : list.items) detectors::end_expired_terms(item, *unexpired_at);
+    std::erase_if(list.items, [&](const Listing& item) { return !item.is_open() || !is_wanted(item); });
+  }
+  if (!query.with_progress) return list;
+  add_progress(db, list.items);
+  add_owners(db, list.items);
   std::erase_if(list.items, [&](const Listing& item) {
     return !insights::is_owned_by(*item.owners, query.owner) || !insights::mentions(item.test, query.text);
   });
@@ -49,6 +68,19 @@ Result<DisableList> read_list(Transaction& db, const ListQuery& query) {
 
 }  // namespace
 
+std::map<QuarantineId, std::vector<Test>> tests_of_entries(Transaction& db, std::span<const Listing> listings) {
+  auto tests = storage::tests_of_patterns(db, listings);
+  TestSet ids;
+  for (const auto& listing : listings) {
+    if (listing.match == Match::exact) ids.push_back(listing.test.id);
+  }
+  const auto exact = storage::find_tests(db, ids);
+  for (const auto& listing : listings) {
+    if (listing.match == Match::exact) tests[listing.id] = {exact.at(listing.test.id)};
+  }
+  return tests;
+}
+
 Result<DisableList> fresh_list(const Service& service, const Call& call, const ListQuery& query) {
   {
     Transaction db{service.database, storage::Access::read};
@@ -56,28 +88,20 @@ Result<DisableList> fresh_list(const Service& service, const Call& call, const L
     if (opened && service.last_known) service.last_known->note_list(db);
     if (opened && (query.at || !list_needs_upkeep(db, call.now))) return read_list(db, query);
     if (!opened && opened.error().code != Errc::not_found) return fail(opened.error());
+    if (!opened && query.at > 0) return fail(opened.error());
     // A project that the config file names, with tests to disable, has a list before its first upload.
     const bool configured =
         service.settings.contains(call.project) && !service.settings.at(call.project).always_disable.empty();
     if (!opened && !configured) return DisableList{.warnings = {opened.error().detail}};
   }
-  const auto read = [&](Transaction& db) { return read_list(db, query); };
-  const auto as_it_is = [&](std::string_view why) {
-    auto list = read_project<DisableList>(service, call, read);
-    if (!list) throw storage::StorageError{std::string{why}};
-    list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", why));
-    return list;
-  };
-  // A writer may hold the project for long, which must not take all the threads that read.
-  const auto soon = std::chrono::steady_clock::now() + std::chrono::milliseconds{5};
-  const std::unique_lock turn{service.upkeep_mutex, std::max(service.upkeep_since.load() + patience, soon)};
-  if (!turn) return as_it_is("the database is busy");
-  service.upkeep_since = std::chrono::steady_clock::now();
-  try {
-    return write_project<DisableList>(service, call, Missing::create, read);
-  } catch (const storage::StorageError& error) {
-    return as_it_is(service.last_known ? "the database cannot be written" : error.what());
-  }
+  const auto hindrance = bring_list_up_to_date(service, call, Missing::create);
+  auto list = read_project<DisableList>(
+      service, call, [&](Transaction& db) { return read_list(db, query, call.now); }, false);
+  if (!hindrance) return list;
+  if (!list) throw storage::StorageError{*hindrance};
+  list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", *hindrance));
+  list->stale = true;
+  return list;
 }
 
 std::optional<ClientList> stale_list(const Service& service, const Call& call, const ListQuery& query) {
@@ -103,7 +127,10 @@ Result<DisableList> disable_list(const Service& service, const Call& call, const
   } catch (const storage::StorageError&) {
     auto known = stale_list(service, call, query);
     if (!known) throw;
-    DisableList list{.version = known->version, .warnings = known->warnings, .stale = true};
+    DisableList list{.version = known->version,
+                     .warnings = known->warnings,
+                     .stale = true,
+                     .platform = platform_of(query, known->settings)};
     for (auto& entry : known->entries) list.items.push_back(std::move(entry.listing));
     return list;
   }

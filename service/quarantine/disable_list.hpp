@@ -21,6 +21,9 @@ Result<DisableList> disable_list(const Service& service, const Call& call, const
 Result<DisableList> fresh_list(const Service& service, const Call& call, const ListQuery& query);
 std::optional<ClientList> stale_list(const Service& service, const Call& call, const ListQuery& query);
 
+// The known tests of each entry that has any.
+std::map<QuarantineId, std::vector<Test>> tests_of_entries(Transaction& db, std::span<const Listing> listings);
+
 // The list's version, with the platform that a name stands for. Nullopt where only disable_list can tell.
 struct ListVersion {
   std::int64_t version = 0;

@@ -2,6 +2,7 @@
 
 #include "service/verdicts/client_list.hpp"
 #include "service/verdicts/shortfall.hpp"
+#include "storage/projects/deleting.hpp"
 #include "storage/projects/projects.hpp"
 #include "storage/projects/tokens.hpp"
 #include "storage/quarantine/quarantines.hpp"
@@ -18,14 +19,15 @@ Digest key_of(const std::string& project, const Run& job) {
 }
 
 bool is_of(const LastKnown::Snapshot& known, const Project& project, std::int64_t generation) {
-  return known.generation == generation && known.list.version >= project.list_version &&
-         known.project.overrides == project.overrides;
+  return known.generation == generation && known.project.id == project.id &&
+         known.list.version >= project.list_version && known.project.overrides == project.overrides;
 }
 
 const ClientList::Entry* entry_in(const ClientList& list, const Listing& listing) {
   const auto found = std::ranges::lower_bound(list.entries, listing.id, {}, [](const auto& e) { return e.listing.id; });
   const bool same = found != list.entries.end() && found->listing.id == listing.id &&
-                    found->listing.automatic == listing.automatic && found->listing.manual == listing.manual;
+                    found->listing.test.id == listing.test.id && found->listing.automatic == listing.automatic &&
+                    found->listing.manual == listing.manual;
   return same ? &*found : nullptr;
 }
 
@@ -47,20 +49,27 @@ void LastKnown::note_list(Transaction& db, bool afresh) {
   const auto generation = db.caches().generation;
   const auto before = afresh ? nullptr : snapshot(project.name);
   if (before && is_of(*before, project, generation)) return;
-  const bool builds_on_it =
-      before && before->generation == generation && before->project.overrides == project.overrides;
+  const bool builds_on_it = before && before->generation == generation && before->project.id == project.id &&
+                            before->project.overrides == project.overrides;
   auto now = std::make_shared<Snapshot>(Snapshot{project, {.version = project.list_version}, generation});
+  auto& entries = now->list.entries;
+  std::vector<Listing> changed;
   for (const auto listings = storage::current_listings(db); const auto& listing : *listings) {
     const auto* const known = builds_on_it ? entry_in(before->list, listing) : nullptr;
-    const auto platforms = listing.platforms();
-    now->list.entries.push_back(known != nullptr ? *known
-                                                 : entry_for(db, listing, platforms.empty() ? "" : *platforms.begin()));
-    now->list.entries.back().listing = listing;
+    known != nullptr ? void(entries.emplace_back(*known).listing = listing) : changed.push_back(listing);
   }
+  std::ranges::move(entries_for(db, std::move(changed), ""), std::back_inserter(entries));
+  std::ranges::sort(entries, {}, [](const ClientList::Entry& entry) { return entry.listing.id; });
   const std::scoped_lock lock{mutex_};
   auto& kept = snapshots_[project.name];
-  if (!kept || std::pair{kept->generation, kept->list.version} <= std::pair{generation, project.list_version})
+  if (!kept || std::tuple{kept->generation, kept->project.id, kept->list.version} <=
+                   std::tuple{generation, project.id, project.list_version})
     kept = std::move(now);
+}
+
+void LastKnown::forget(const std::function<bool(const Project&)>& is_gone) {
+  const std::scoped_lock lock{mutex_};
+  std::erase_if(snapshots_, [&](const auto& entry) { return is_gone(entry.second->project); });
 }
 
 void LastKnown::note_tokens(Transaction& db, std::int64_t reading) {
@@ -118,6 +127,8 @@ void remember_everything(const Service& service, bool afresh) {
     Transaction db{service.database, storage::Access::read};
     service.last_known->note_tokens(db, reading);
     changed = storage::list_versions(db);
+    const auto deleted = storage::deleted_projects(db);
+    service.last_known->forget([&](const Project& project) { return deleted.contains(project.id); });
     std::erase_if(changed, [&](const Project& project) {
       const auto known = service.last_known->snapshot(project.name);
       return !afresh && known && is_of(*known, project, db.caches().generation);

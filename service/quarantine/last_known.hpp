@@ -22,6 +22,7 @@ class LastKnown {
   // Notes the list of the project that a read transaction has open, unless a newer one is known. Entries that have
   // not changed are taken over, so what they match and are known for is brought up to date only `afresh`.
   void note_list(storage::Transaction& db, bool afresh = false);
+  void forget(const std::function<bool(const Project&)>& is_gone);
   // `reading` must have been taken before the transaction began, so that a late one replaces none that is newer.
   std::int64_t begin_reading() { return ++readings_begun_; }
   void note_tokens(storage::Transaction& db, std::int64_t reading);

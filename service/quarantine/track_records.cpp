@@ -27,7 +27,7 @@ std::vector<Particulars> statements_to_compare(Transaction& db, const TrackRecor
 void learn_from_flakes(Transaction& db, const Run& run, TestId test) {
   auto flakes =
       storage::recent_flakes(db, test, run.platform, detectors::window_start(db.project.time, db.project.settings));
-  add_particulars(db, flakes);
+  restore_particulars(db, flakes);
   const auto known = detectors::particulars_among(flakes);
   std::erase_if(flakes,
                 [&](const PastFailure& flake) { return detectors::fails_at_another_statement(flake.failure, known); });
@@ -38,16 +38,16 @@ void learn_from_flakes(Transaction& db, const Run& run, TestId test) {
   storage::save_track_record(db, record);
 }
 
-void update_record(Transaction& db, const Run& run, const detectors::Results& results, TrackRecord& record) {
+// Returns whether the run bore on it.
+bool update_record(Transaction& db, const Run& run, const detectors::Results& results, TrackRecord& record) {
   const auto tracked = detectors::tracked_run(record, run, results, statements_to_compare(db, record, results));
-  if (tracked.empty()) return;
+  if (tracked.empty()) return false;
   const auto entry = [&] {
     return storage::quarantine_of_test(db, std::get<TestId>(record.subject)).value_or(Quarantine{});
   };
   const bool claims_fix = !run.fixes.empty() && entry().listing.is_fixed_by(run.fixes);
   const auto decision = detectors::count_toward_release(record, run, tracked, claims_fix, db.project.settings);
-  storage::save_track_record(db, record);
-  if (!decision) return;
+  if (!decision) return true;
   auto quarantine = entry();
   const bool was_held = quarantine.held.erase(record.platform) > 0;
   if (detectors::release_automatically(quarantine, record.platform, release_mark(db.project))) {
@@ -55,6 +55,7 @@ void update_record(Transaction& db, const Run& run, const detectors::Results& re
   } else if (was_held) {
     storage::save_quarantine(db, quarantine);
   }
+  return true;
 }
 
 }  // namespace
@@ -65,27 +66,37 @@ void update_track_records(Transaction& db, const Run& run, const detectors::Resu
   // A job that skips may leave listed tests out of its report altogether.
   const bool all = run.list_mode == ListMode::skip;
   if (results.tests.empty()) return;
-
-  for (auto& record : storage::load_track_records(db, run.platform, all ? TestId{} : results.tests.front(),
-                                                  all ? TestId::highest() : results.tests.back())) {
-    update_record(db, run, results, record);
+  auto records = storage::load_track_records(db, run.platform, all ? TestId{} : results.tests.front(),
+                                             all ? TestId::highest() : results.tests.back());
+  std::vector<TrackRecord> changed;
+  for (auto& record : records) {
+    if (update_record(db, run, results, record)) changed.push_back(std::move(record));
   }
+  storage::save_track_records(db, changed);
 }
 
-std::vector<Progress> progress_of(Transaction& db, const Listing& listing) {
-  std::vector<Progress> progress;
-  if (listing.origin == Origin::imported) {
-    for (const auto& record : storage::track_records_of(db, listing.id)) {
-      if (listing.covers(record.platform))
-        progress.push_back(detectors::progress_of(record, db.project.time, db.project.settings));
-    }
+void add_progress(Transaction& db, std::span<Listing> listings, const std::string& platform) {
+  std::vector<Tracked> subjects;
+  for (const auto& listing : listings) {
+    if (listing.origin == Origin::imported) subjects.emplace_back(listing.id);
+    if (!listing.automatic.empty()) subjects.emplace_back(listing.test.id);
   }
-  for (const auto& platform : listing.automatic) {
-    const auto record = storage::find_track_record(db, platform, listing.test.id);
-    if (!record || (listing.manual && listing.manual->covers(platform))) continue;
-    progress.push_back(detectors::progress_of(*record, db.project.time, db.project.settings));
+  const auto records = storage::find_track_records(db, platform, subjects);
+  for (auto& listing : listings) {
+    auto& progress = listing.progress.emplace();
+    const auto add = [&](const Tracked& subject, const auto& counts) {
+      for (auto found = records.lower_bound({subject, ""}); found != records.end() && found->first.first == subject;
+           ++found) {
+        if (counts(found->second.platform))
+          progress.push_back(detectors::progress_of(found->second, db.project.time, db.project.settings));
+      }
+    };
+    if (listing.origin == Origin::imported)
+      add(listing.id, [&](const std::string& where) { return listing.covers(where); });
+    add(listing.test.id, [&](const std::string& where) {
+      return listing.automatic.contains(where) && !(listing.manual && listing.manual->covers(where));
+    });
   }
-  return progress;
 }
 
 }  // namespace deflake::service

@@ -10,7 +10,8 @@ namespace deflake::service {
 void update_track_records(Transaction& db, const Run& run, const detectors::Results& results,
                           const std::set<TestId>& gained);
 
-// For each platform that is listed automatically, or where an imported one has been seen.
-std::vector<Progress> progress_of(Transaction& db, const Listing& listing);
+// Fills it in for each platform that is listed automatically, or where an imported entry has been seen; or for only
+// one.
+void add_progress(Transaction& db, std::span<Listing> listings, const std::string& platform = "");
 
 }  // namespace deflake::service

@@ -8,7 +8,7 @@
 namespace deflake::service {
 
 bool list_needs_upkeep(Transaction& db, TimePoint now) {
-  return detectors::has_newer_settings(db.project, now) || !storage::expired_quarantines(db, now).empty();
+  return detectors::has_newer_settings(db.project, now) || has_expired_entries(db, now);
 }
 
 void keep_up_list(Transaction& db, TimePoint now) {
@@ -16,7 +16,7 @@ void keep_up_list(Transaction& db, TimePoint now) {
   const auto mark = release_mark(db.project);
   for (const auto id : storage::expired_quarantines(db, now)) {
     auto quarantine = storage::find_quarantine(db, id).value();
-    save_and_log(db, quarantine, detectors::expire(quarantine, mark), {rules, now});
+    save_and_log(db, quarantine, detectors::expire(quarantine, mark, now), {rules, now});
   }
   if (!detectors::has_newer_settings(db.project, now)) return;
   detectors::note_settings_followed(db.project);

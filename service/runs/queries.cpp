@@ -1,5 +1,6 @@
 #include "service/runs/queries.hpp"
 
+#include "service/verdicts/showing.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/incidents.hpp"
 #include "storage/runs/runs.hpp"
@@ -27,11 +28,15 @@ Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery q
   });
 }
 
-Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id) {
+Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id,
+                          std::optional<std::int64_t> most_of_a_cause) {
   return read_project<RunAnswer>(service, call, [&](Transaction& db) -> Result<RunAnswer> {
-    auto answer = storage::load_answer(db, id);
+    auto answer = storage::load_answer(db, id, most_of_a_cause.has_value());
     if (!answer && id.value > 0 && id <= db.project.expired_run) return fail(Errc::not_found, "Run {} has expired", id);
     if (!answer) return fail(Errc::not_found, "There is no run {} in project {}", id, quote(call.project));
+    FailureShower shower{most_of_a_cause};
+    answer->left_out = shower.choose(answer->failures);
+    shower.finish(db);
     return std::move(*answer);
   });
 }

@@ -43,25 +43,30 @@ bool Retention::sweep_tests() {
   {
     Transaction db{service_.database, Access::read};
     if (!open_existing(db, service_, call_)) return false;
+    if (census_ && census_->project != db.project.id) census_.reset();
     if (!census_) {
       if (std::exchange(swept_for_, db.project.kept_since) == db.project.kept_since) return false;
-      census_ = {std::vector<bool>(db.project.last_test.value + 1)};
+      census_ = {db.project.id, db.project.last_test.next()};
     }
     if (storage::count_used_tests(db, *census_)) return true;
     if (!storage::finds_unused_test(db, *census_)) {
-      if (census_->last_swept.value >= std::ssize(census_->used)) census_.reset();
+      if (census_->last_swept >= census_->end) census_.reset();
       return true;
     }
   }
   Transaction db{service_.database, Access::write, call_.project};
-  if (!open_existing(db, service_, call_)) return false;
+  if (!open_existing(db, service_, call_) || census_->project != db.project.id) return false;
   if (storage::count_used_tests(db, *census_)) return true;
   storage::drop_unused_tests(db, *census_);
   db.commit();
   return true;
 }
 
-bool Retention::step() { return expire() || sweep_tests(); }
+bool Retention::step(TimePoint now) {
+  // So that an entry ends on time, and its issue with it, though no one asks for the list.
+  read_project<bool>(service_, {call_.project, rules, now}, [](Transaction& /*db*/) { return true; });
+  return expire() || sweep_tests();
+}
 
 std::vector<std::string> project_names(const Service& service) {
   Transaction db{service.database, Access::read};

@@ -12,7 +12,7 @@ class Retention {
   Retention(const Service& service, std::string project) : service_{service}, call_{std::move(project), rules} {}
 
   // Returns whether there may be more to do. It writes only when it has found something.
-  bool step();
+  bool step(TimePoint now);
 
  private:
   bool expire();

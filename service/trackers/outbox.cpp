@@ -21,12 +21,20 @@ auto Outbox::within(Access access, Work work) const {
 
 Outbox::Outbox(const Service& service, std::string project, std::string name, std::string note_prefix,
                bool from_the_start, TimePoint now)
-    : service_{service}, project_{std::move(project)}, name_{std::move(name)}, note_prefix_{std::move(note_prefix)} {
+    : service_{service},
+      project_{std::move(project)},
+      name_{std::move(name)},
+      note_prefix_{std::move(note_prefix)},
+      from_the_start_{from_the_start} {
+  create_if_missing(now);
+}
+
+void Outbox::create_if_missing(TimePoint now) const {
   const auto exists = [&](Transaction& db) { return storage::find_channel(db, name_).has_value(); };
-  if (read_project<bool>(service_, {project_}, exists).value_or(false)) return;
+  if (read_project<bool>(service_, {project_}, exists, false).value_or(false)) return;
   write_project<bool>(service_, {project_, rules, now}, Missing::create, [&](Transaction& db) {
     auto channel = storage::find_channel(db, name_).value_or(
-        Channel{name_, from_the_start ? DecisionId{} : db.project.last_decision, db.project.last_run});
+        Channel{name_, from_the_start_ ? DecisionId{} : db.project.last_decision, db.project.last_run});
     storage::change_outbox(db, name_, {channel});
     return true;
   }).value();

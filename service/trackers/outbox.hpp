@@ -15,6 +15,9 @@ class Outbox {
   Outbox(const Service& service, std::string project, std::string name, std::string note_prefix, bool from_the_start,
          TimePoint now);
 
+  // Again, once the project has been deleted.
+  void create_if_missing(TimePoint now) const;
+
   struct News {
     std::vector<Decision> decisions;  // The oldest few that the channel has not followed.
     std::set<std::int64_t> pulls;     // Those that have had runs, up to `last_run`.
@@ -42,6 +45,7 @@ class Outbox {
   std::string project_;
   std::string name_;
   std::string note_prefix_;
+  bool from_the_start_;
   std::optional<std::int64_t> claim_;
 };
 

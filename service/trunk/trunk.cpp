@@ -2,10 +2,8 @@
 
 #include "detectors/quarantine/disable.hpp"
 #include "detectors/quarantine/release.hpp"
-#include "detectors/trunk/broken.hpp"
-#include "detectors/trunk/following.hpp"
 #include "detectors/trunk/mainline.hpp"
-#include "service/quarantine/changes.hpp"
+#include "service/trunk/order.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/quarantine/track_records.hpp"
 #include "storage/runs/failures.hpp"
@@ -20,64 +18,120 @@ namespace {
 using detectors::Breakage;
 using detectors::TrunkStreaks;
 
-TrunkStreaks streaks_between(Transaction& db, const Run& run, TestId first, TestId last) {
-  TrunkStreaks streaks;
-  for (auto& streak : storage::load_streaks(db, run.platform, first, last)) {
-    streaks.emplace(std::pair{streak.test, streak.variant}, streak);
-  }
-  return streaks;
+TrunkStreaks by_test(const std::vector<TrunkStreak>& streaks) {
+  TrunkStreaks found;
+  for (const auto& streak : streaks) found.emplace(std::pair{streak.test, streak.variant}, streak);
+  return found;
 }
 
-void check_for_breakage(Transaction& db, const Run& run, TrunkStreak& streak, Failure& failure) {
-  const auto& settings = db.project.settings;
-  const auto record = storage::find_track_record(db, run.platform, streak.test);
-  const auto breakage =
-      detectors::breakage_of(streak, detectors::flake_rate(record ? &*record : nullptr, settings), settings);
-  if (breakage == Breakage::none) return;
-  const auto good = storage::last_good_commit(db, streak);
-  streak.state = detectors::state_after(breakage, streak, good);
-  if (streak.state != StreakState::broken) return;
-  failure.broken = true;
-  storage::mark_broken(db, streak);
-  const auto first_bad = breakage == Breakage::steady ? streak.first_steady_commit : streak.first_commit;
-  auto decision = detectors::describe_breakage(breakage, streak, good ? storage::sha_of(db, good->id) : "",
-                                               storage::sha_of(db, first_bad), failure.message);
-  decision.test = storage::find_test(db, streak.test).value();
-  if (const auto quarantine = storage::quarantine_of_test(db, streak.test))
-    decision.quarantine = quarantine->listing.id;
-  log_decision(db, decision, by_rules(db, run));
+// The run may be of an old commit, or of history that is loaded late.
+std::set<detectors::TestInVariant> mended_since(Transaction& db, const Run& run, std::span<const Failure> failures) {
+  std::set<detectors::TestInVariant> mended;
+  const storage::TrunkSpan later{run.platform, run.job, run.on_trunk()};
+  if (failures.empty() || storage::trunk_commits(db, {run.platform, {}, later.after}, 1).empty()) return mended;
+  std::map<std::string, TestSet> failed;
+  for (const auto& failure : failures) failed[failure.variant].push_back(failure.test);
+  for (auto& [variant, tests] : failed) {
+    for (const auto& [test, commit] : last_passes(db, later, variant, std::move(tests))) mended.emplace(test, variant);
+  }
+  return mended;
 }
 
 }  // namespace
 
-void find_mainline(Transaction& db, Run& run) {
+bool find_mainline(Transaction& db, Run& run) {
   const auto& settings = db.project.settings;
   const auto name = detectors::possible_mainline(run.change, settings);
-  if (name.empty()) return;
+  if (name.empty()) return false;
   const detectors::BranchFacts branch{
       storage::mainline_of_pull_request(db, name, detectors::window_start(db.project.time, settings)),
       storage::is_known_mainline(db, name)};
   run.change.mainline = detectors::mainline_of(run.change, branch, settings);
-  if (run.by.trusted && !branch.is_mainline && run.change.mainline == name) storage::make_mainline(db, name);
+  return run.by.trusted && !branch.is_mainline && run.change.mainline == name && storage::has_pushes(db, name);
 }
 
-void mark_broken_failures(Transaction& db, const Run& run, std::vector<Failure>& failures) {
-  if (failures.empty() || !run.change.mainline.empty()) return;
-  const auto streaks = streaks_between(db, run, failures.front().test, failures.back().test);
-  for (auto& failure : failures) failure.broken = detectors::is_broken(streaks, failure);
+TrunkStreaks streaks_of_failed(Transaction& db, const std::string& platform, std::span<const Failure> failures) {
+  return by_test(storage::streaks_of(db, platform, tests_that_failed(failures)));
 }
 
-void follow_trunk(Transaction& db, const Run& run, detectors::Results& results) {
-  if (results.tests.empty()) return;
-  storage::add_trunk_tests(db, run.platform, results.tests);
-  auto changes =
-      detectors::follow_streaks(streaks_between(db, run, results.tests.front(), results.tests.back()), run, results);
-  for (auto& [streak, index] : changes.extended) {
-    check_for_breakage(db, run, streak, results.failures[index]);
-    storage::save_streak(db, streak);
+void find_breakages(Transaction& db, TrunkChanges& changes, const Run& run,
+                    std::span<const std::string_view> messages) {
+  const auto& settings = db.project.settings;
+  std::vector<Tracked> subjects;
+  for (const auto& streak : changes.changed) {
+    if (detectors::breakage_of(streak, 0, settings) != Breakage::none) subjects.emplace_back(streak.test);
   }
-  for (const auto& streak : changes.interrupted) storage::save_streak(db, streak);
+  if (subjects.empty()) return;
+  const auto platform = changes.changed.front().platform;
+  const auto records = storage::find_track_records(db, platform, subjects);
+  std::map<std::pair<TrunkPlace, std::string>, std::map<TestId, std::pair<std::size_t, Breakage>>> by_start;
+  for (std::size_t index = 0; index < messages.size(); ++index) {
+    const auto& streak = changes.changed[index];
+    const auto record = records.find({streak.test, platform});
+    const auto rate = detectors::flake_rate(record == records.end() ? nullptr : &record->second, settings);
+    if (const auto breakage = detectors::breakage_of(streak, rate, settings); breakage != Breakage::none)
+      by_start[{streak.first(), streak.variant}][streak.test] = {index, breakage};
+  }
+  for (const auto& [start, found] : by_start) {
+    TestSet tests;
+    for (const auto& entry : found) tests.push_back(entry.first);
+    const auto good =
+        last_passes(db, {.platform = platform, .job = run.job, .before = start.first}, start.second, tests);
+    for (const auto& [test, entry] : found) {
+      const auto [index, breakage] = entry;
+      auto& streak = changes.changed[index];
+      streak.state = detectors::state_after(breakage, good.contains(test));
+      if (streak.state != StreakState::broken) continue;
+      const auto first_bad = breakage == Breakage::steady ? streak.first_steady_commit : streak.first_commit;
+      changes.broken.emplace_back(
+          streak,
+          detectors::describe_breakage(breakage, streak, good.contains(test) ? storage::sha_of(db, good.at(test)) : "",
+                                       first_bad == run.commit_id ? run.commit : storage::sha_of(db, first_bad),
+                                       std::string{messages[index]}));
+    }
+  }
+}
+
+TrunkChanges follow_trunk(Transaction& db, const Run& run, detectors::Results& results) {
+  TrunkChanges changes;
+  if (results.tests.empty()) return changes;
+  auto [extended, interrupted, ended] = detectors::follow_streaks(
+      by_test(storage::load_streaks(db, run.platform, results.tests.front(), results.tests.back())), run, results,
+      mended_since(db, run, results.failures));
+  std::vector<std::string_view> messages;
+  for (auto& [streak, index] : extended) {
+    changes.changed.push_back(std::move(streak));
+    messages.push_back(results.failures[index].message);
+  }
+  find_breakages(db, changes, run, messages);
+  for (const auto& [streak, decision] : changes.broken)
+    results.failures[results.failure_of(streak.test, streak.variant) - results.failures.data()].broken = true;
+  std::ranges::move(interrupted, std::back_inserter(changes.changed));
+  changes.ended = std::move(ended);
+  return changes;
+}
+
+void save_trunk(Transaction& db, const TrunkChanges& changes, const Author& author) {
+  storage::save_streaks(db, changes.changed);
   for (const auto& streak : changes.ended) storage::delete_streak(db, streak);
+  TestSet ids;
+  for (const auto& [streak, decision] : changes.broken) ids.push_back(streak.test);
+  ids = as_set(std::move(ids));
+  const auto tests = storage::find_tests(db, ids);
+  const auto entries = storage::quarantines_of_tests(db, ids);
+  for (auto [streak, decision] : changes.broken) {
+    storage::mark_broken(db, streak);
+    decision.test = tests.at(streak.test);
+    if (entries.contains(streak.test)) decision.quarantine = entries.at(streak.test).listing.id;
+    log_decision(db, decision, author);
+  }
+}
+
+std::string last_good_commit(Transaction& db, const TrunkStreak& streak) {
+  const auto job = storage::find_run(db, streak.last_run).value_or(Run{}).job;
+  const auto good = last_passes(db, {.platform = streak.platform, .job = job, .before = streak.first()}, streak.variant,
+                                {streak.test});
+  return good.empty() ? "" : storage::sha_of(db, good.begin()->second);
 }
 
 }  // namespace deflake::service

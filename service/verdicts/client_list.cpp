@@ -1,11 +1,13 @@
 #include "service/verdicts/client_list.hpp"
 
 #include "detectors/flakes/flake_profile.hpp"
+#include "detectors/quarantine/life_cycle.hpp"
 #include "detectors/runs/signature.hpp"
 #include "detectors/verdicts/run_health.hpp"
 #include "service/flakes/known_failures.hpp"
 #include "service/quarantine/track_records.hpp"
 #include "service/verdicts/shortfall.hpp"
+#include "storage/flakes/flaky_tests.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/merges.hpp"
 #include "storage/runs/tests.hpp"
@@ -13,14 +15,44 @@
 namespace deflake::service {
 namespace {
 
-void add_flakes(Transaction& db, ClientList::Entry& entry, const std::string& platform) {
-  const bool exact = entry.listing.match == Match::exact;
-  if (!exact && entry.listing.excuses() == Excuses::every_failure) return;
-  for (const auto& test : entry.tests) {
-    auto flakes = known_flakes(db, test.id);
-    if (!exact && flakes.empty()) continue;
-    (exact ? entry.flake : entry.flakes[test.id]) = detectors::profile_for_list(
-        std::move(flakes), storage::quarantine_of_test(db, test.id).value_or(Quarantine{}), platform, db.project);
+// A test's flakes are read again only when they or its entry have changed, or an hour has passed for its windows.
+FlakeProfile flake_profile_of(Transaction& db, TestId test, std::int64_t stamp, const Quarantine& quarantine,
+                              const std::string& platform) {
+  const auto& project = db.project;
+  const auto released = detectors::release_of(quarantine, platform).value_or(ReleaseMark{}).time;
+  const auto key = digest_of(
+      platform, fmt::format("{} {} {} {} {} {} {}", project.id, test, stamp, fmt::join(quarantine.signatures, " "),
+                            released.time_since_epoch().count(),
+                            project.time.time_since_epoch() / std::chrono::hours{1}, project.settings.window_days));
+  if (auto known = db.caches().flake_profiles.find(key)) return std::move(*known);
+  auto profile = detectors::profile_for_list(known_flakes(db, test), quarantine, platform, project);
+  db.caches().flake_profiles.keep(key, profile);
+  return profile;
+}
+
+void add_flakes(Transaction& db, std::vector<ClientList::Entry>& entries, const std::string& only_platform) {
+  const auto platform_of = [&](const Listing& listing) {
+    const auto platforms = only_platform.empty() ? listing.platforms() : Platforms{};
+    return platforms.empty() ? only_platform : *platforms.begin();
+  };
+  const auto goes_by_flakes = [&](const Listing& listing) {
+    return listing.match == Match::exact || listing.excuses_on(only_platform) != Excuses::every_failure ||
+           !listing.own_terms.empty();
+  };
+  TestSet ids;
+  for (const auto& entry : entries) {
+    if (goes_by_flakes(entry.listing)) std::ranges::transform(entry.tests, std::back_inserter(ids), &Test::id);
+  }
+  const auto stamps = storage::stamps_of_flakes(db, as_set(std::move(ids)));
+  TestSet flaky;
+  for (const auto& [test, stamp] : stamps) flaky.push_back(test);
+  auto quarantines = storage::quarantines_of_tests(db, flaky);
+  for (auto& entry : entries) {
+    for (const auto& test : goes_by_flakes(entry.listing) ? entry.tests : std::span<const Test>{}) {
+      if (!stamps.contains(test.id)) continue;
+      (entry.listing.match == Match::exact ? entry.flake : entry.flakes[test.id]) =
+          flake_profile_of(db, test.id, stamps.at(test.id), quarantines[test.id], platform_of(entry.listing));
+    }
   }
 }
 
@@ -33,30 +65,30 @@ ClientList read_details(const Service& service, const Call& call, DisableList pl
   if (job) {
     list.settings.apply_job_rules(*job);
     list.usual_tests = service.last_known ? service.last_known->note_size(db, *job) : usual_size_of(db, *job);
+    add_progress(db, plain.items, job->platform);
   }
-  for (auto& listing : plain.items) {
-    if (job) listing.progress = progress_of(db, listing);
-    list.entries.push_back(entry_for(db, std::move(listing), job ? std::optional{job->platform} : std::nullopt));
-  }
+  list.entries = entries_for(db, std::move(plain.items), job ? std::optional{job->platform} : std::nullopt);
   return list;
 }
 
 }  // namespace
 
-ClientList::Entry entry_for(Transaction& db, Listing listing, const std::optional<std::string>& platform) {
-  ClientList::Entry entry;
-  if (listing.match != Match::exact) {
-    entry.tests = listing.match == Match::pattern ? storage::tests_matching(db, listing.pattern())
-                                                  : storage::tests_matching_as_pytorch(db, listing.test);
-    const auto is_protected = [&](const Test& test) { return db.project.settings.protects(test); };
-    entry.spares_some = std::erase_if(entry.tests, is_protected) > 0 || is_protected(listing.test);
-  } else {
-    entry.tests = {storage::find_test(db, listing.test.id).value()};
-    listing.test.folder = entry.tests.front().folder;
+std::vector<ClientList::Entry> entries_for(Transaction& db, std::vector<Listing> listings,
+                                           const std::optional<std::string>& platform) {
+  auto tests = tests_of_entries(db, listings);
+  const auto is_protected = [&](const Test& test) { return db.project.settings.protects(test); };
+  std::vector<ClientList::Entry> entries;
+  for (auto& listing : listings) {
+    auto& entry = entries.emplace_back(ClientList::Entry{.tests = std::move(tests[listing.id])});
+    if (listing.match == Match::exact) {
+      listing.test.folder = entry.tests.front().folder;
+    } else {
+      entry.spares_some = std::erase_if(entry.tests, is_protected) > 0 || is_protected(listing.test);
+    }
+    entry.listing = std::move(listing);
   }
-  entry.listing = std::move(listing);
-  if (platform) add_flakes(db, entry, *platform);
-  return entry;
+  if (platform) add_flakes(db, entries, *platform);
+  return entries;
 }
 
 Result<ClientList> client_list(const Service& service, const Call& call, const ListQuery& query,

@@ -8,8 +8,10 @@ namespace deflake::service {
 Result<ClientList> client_list(const Service& service, const Call& call, const ListQuery& query,
                                const std::optional<Run>& job);
 
-// With one of its platforms, it has its test's flake profile too.
-ClientList::Entry entry_for(Transaction& db, Listing listing, const std::optional<std::string>& platform);
+// With a platform, they have their tests' flake profiles too; with "", each for the first of its own platforms.
+// Only for a read transaction.
+std::vector<ClientList::Entry> entries_for(Transaction& db, std::vector<Listing> listings,
+                                           const std::optional<std::string>& platform);
 
 // Takes those out of `tests` whose name is also that of a test which is not among them. Without the database, any may
 // be.

@@ -2,10 +2,12 @@
 
 #include "detectors/verdicts/usual_tests.hpp"
 #include "storage/quarantine/quarantines.hpp"
+#include "storage/runs/failures.hpp"
 #include "storage/runs/merges.hpp"
 #include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
+#include "storage/trunk/commits.hpp"
 
 namespace deflake::service {
 namespace {
@@ -25,6 +27,7 @@ detectors::Baselines load_baselines(Transaction& db, const Run& run, const Tests
   const auto base = storage::find_commit(db, run.base);
   if (base && std::ranges::count(earlier, *base, &EarlierRun::commit) == 0)
     std::ranges::move(storage::earlier_runs_on(db, run, *base), std::back_inserter(earlier));
+  detectors::put_in_trunks_order(earlier);
   return detectors::baselines_of(run, ran, earlier, base, [&](RunId id) { return stored_tests_of(db, id); });
 }
 
@@ -56,11 +59,12 @@ Shortfall name_missing_tests(Transaction& db, const Run& run, TestSet missing, c
   }
   if (run.list_mode == ListMode::skip && !missing.empty()) {
     const auto tests = storage::find_tests(db, missing);
-    const auto listings = storage::current_listings(db);
+    const auto entries = storage::quarantines_of_tests(db, missing);
+    const auto patterns = storage::current_patterns(db);
+    const auto covers = [&](const Listing& listing) { return listing.covers(run.platform); };
     std::erase_if(missing, [&](TestId id) {
-      return std::ranges::any_of(*listings, [&](const Listing& listing) {
-        return listing.matches(tests.at(id)) && listing.covers(run.platform);
-      });
+      return (entries.contains(id) && covers(entries.at(id).listing)) ||
+             std::ranges::any_of(patterns->of(tests.at(id)), covers);
     });
   }
   Shortfall shortfall{Shortfall::History::known, std::ssize(missing)};
@@ -84,11 +88,11 @@ Shortfall shortfall_of(Transaction& db, const RunAnswer& answer, std::span<const
   };
   if (earlier.empty()) return without_history();
   // Most runs have just the tests of the one before.
-  const bool is_like_last =
-      answer.failures.empty() && last != earlier.end() && storage::ran_the_sets_of(db, run.id, last->id);
-  if (is_like_last) return {Shortfall::History::known};
-
   const auto ran = detectors::tests_in(parts);
+  if (answer.failures.empty() && last != earlier.end() &&
+      detectors::without(stored_tests_of(db, last->id), ran).empty())
+    return {Shortfall::History::known};
+
   const auto baselines = load_baselines(db, run, ran);
   const auto usual = detectors::usual_tests(baselines);
   if (!usual) return without_history();
@@ -123,7 +127,7 @@ Shortfall shortfall_of_shards(Transaction& db, const std::vector<RunId>& runs) {
   for (const auto id : runs) {
     run = storage::find_run(db, id).value();
     ran = detectors::with(ran, stored_tests_of(db, id));
-    if (run.failed_tests > 0) parents.add(storage::load_answer(db, id).value().failures);
+    if (run.failed_tests > 0) parents.add(storage::judged_failures(db, id));
     if (run.chose_its_tests() || !shards.insert(run.shard).second) continue;
     detectors::add_shard(together, load_baselines(db, run, {}));
   }

@@ -7,7 +7,7 @@
 // Which of its job's usual tests a run lacks.
 namespace deflake::service {
 
-// `answer` has the run, which is stored, and its failures. `earlier` are the newest runs of its job and shard.
+// `answer` has the run and its failures. `earlier` are the newest runs of its job and shard.
 detectors::Shortfall shortfall_of(Transaction& db, const RunAnswer& answer, std::span<const RunPart> parts,
                                   std::span<const EarlierRun> earlier);
 

@@ -4,27 +4,45 @@ namespace deflake::storage {
 
 std::map<TestId, CommitCounts> load_commit_counts(Transaction& db, const Scope& scope, const TestSet& tests) {
   std::map<TestId, CommitCounts> all_counts;
-  if (tests.empty()) return all_counts;
-  for (auto rows = db.query("SELECT test, passes, failures, incident_failures, last_failure, settled FROM tallies "
-                            "WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 "
-                            "AND test BETWEEN ?5 AND ?6",
-                            scope.commit, scope.platform, scope.variant, tests.front(), tests.back());
-       rows.next();) {
-    CommitCounts counts;
-    rows.read(counts.test, counts.passes, counts.failures, counts.incident_failures, counts.last_failure,
-              counts.settled);
-    if (has_test(tests, counts.test)) all_counts.emplace(counts.test, counts);
-  }
+  const auto has_any = [&] {
+    return db.exists("SELECT 1 FROM tallies WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 LIMIT 1",
+                     scope.commit, scope.platform);
+  };
+  if (tests.empty() || !db.recall("tallies", has_any, scope.commit, scope.platform)) return all_counts;
+  const auto add = [&](TestId test, Rows& rows) {
+    auto& counts = all_counts[test] = {test};
+    rows.read(counts.passes, counts.failures, counts.incident_failures, counts.last_failure, counts.settled);
+  };
+  db.query_among(
+      "SELECT test, passes, failures, incident_failures, last_failure, settled FROM tallies "
+      "WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 AND test",
+      tests, add, scope.commit, scope.platform, scope.variant);
   return all_counts;
 }
 
-void save_commit_counts(Transaction& db, const Scope& scope, const CommitCounts& counts) {
-  db.execute(
-      "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
-      "ON CONFLICT (project, commit_id, platform, variant, test) "
-      "DO UPDATE SET passes = ?6, failures = ?7, incident_failures = ?8, last_failure = ?9, settled = ?10",
-      scope.commit, scope.platform, scope.variant, counts.test, counts.passes, counts.failures,
-      counts.incident_failures, counts.last_failure, counts.settled);
+std::set<TestId> tests_failed_on(Transaction& db, CommitId commit, const std::string& platform, const TestSet& among) {
+  std::set<TestId> found;
+  db.query_among(
+      "SELECT test FROM tallies WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND test", among,
+      [&](TestId test, Rows& /*rest*/) { found.insert(test); }, commit, platform);
+  return found;
+}
+
+void save_commit_counts(Transaction& db, const Scope& scope, std::span<const CommitCounts> all_counts) {
+  static const auto replacing =
+      Columns{"commit_id, platform, variant, test, passes, failures, incident_failures, last_failure, settled"}
+          .replacing(4);
+  const auto row_of = [&](const CommitCounts& c) {
+    return values_of(scope.commit, scope.platform, scope.variant, c.test, c.passes, c.failures, c.incident_failures,
+                     c.last_failure, c.settled);
+  };
+  db.insert_all("tallies", all_counts, row_of, replacing);
+}
+
+void delete_commit_counts(Transaction& db, const Scope& scope, const TestSet& tests) {
+  db.execute_in(
+      "DELETE FROM tallies WHERE project = ?1 AND commit_id = ?2 AND platform = ?3 AND variant = ?4 AND test IN", tests,
+      scope.commit, scope.platform, scope.variant);
 }
 
 std::vector<FlakyTest> flaky_tests(Transaction& db, const FlakyQuery& query, TimePoint since) {

@@ -3,16 +3,16 @@
 namespace deflake::storage {
 
 void add_to_days(Transaction& db, const RunTotals& totals, std::int64_t sign) {
-  for (const auto& [day, test, platform, harm, last_failure, failures] : totals.tests) {
-    db.execute(
-        "INSERT INTO test_days AS d VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (project, day, test, "
-        "platform) "
-        "DO UPDATE SET failures = d.failures + ?5, flaky_failures = d.flaky_failures + ?6, "
-        "builds_failed = d.builds_failed + ?7, lost_ms = d.lost_ms + ?8, "
-        "last_failure = CASE WHEN d.last_failure > ?9 THEN d.last_failure ELSE ?9 END",
-        day, test, platform, sign * failures, sign * harm.flaky_failures, sign * harm.builds_failed,
-        sign * harm.lost_ms, last_failure);
-  }
+  const auto row_of = [&](const TestDay& d) {
+    return values_of(d.day, d.test, d.platform, sign * d.failures, sign * d.harm.flaky_failures,
+                     sign * d.harm.builds_failed, sign * d.harm.lost_ms, d.last_failure);
+  };
+  db.insert_all("test_days AS d", totals.tests, row_of,
+                "ON CONFLICT (project, day, test, platform) DO UPDATE SET failures = d.failures + excluded.failures, "
+                "flaky_failures = d.flaky_failures + excluded.flaky_failures, "
+                "builds_failed = d.builds_failed + excluded.builds_failed, lost_ms = d.lost_ms + excluded.lost_ms, "
+                "last_failure = CASE WHEN d.last_failure > excluded.last_failure THEN d.last_failure ELSE "
+                "excluded.last_failure END");
   const auto& [day, platform, a] = totals.platform;
   db.execute(
       "INSERT INTO platform_days AS d VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) "
@@ -28,8 +28,8 @@ void add_to_days(Transaction& db, const RunTotals& totals, std::int64_t sign) {
 void note_report(Transaction& db, const Run& run) {
   db.execute(
       "INSERT INTO platforms AS p VALUES (?1, ?2, ?3, ?4) "
-      "ON CONFLICT (project, platform) DO UPDATE SET run = ?3, time = ?4 WHERE p.time <= ?4",
-      run.platform, run.id, run.time);
+      "ON CONFLICT (project, platform) DO UPDATE SET run = ?3, time = ?4 WHERE p.time <= ?4 OR p.time > ?5",
+      run.platform, run.id, run.time, db.project.time);
 }
 
 std::vector<PlatformDay> platform_days(Transaction& db, Day first) {

@@ -16,6 +16,7 @@ constexpr Oid text_oid = 25;
 constexpr Oid float8_oid = 701;
 constexpr Oid numeric_oid = 1700;
 constexpr int binary = 1;
+constexpr int oldest_server = 14;
 constexpr std::chrono::seconds time_to_commit{15};
 constexpr std::chrono::milliseconds slow{100};
 
@@ -131,7 +132,11 @@ class Statement final : public Cursor {
 
 class PipelinedConnection final : public PostgresConnection {
  public:
-  explicit PipelinedConnection(const std::string& url) : link_{url} { link_.run_script(session_settings); }
+  explicit PipelinedConnection(const std::string& url) : link_{url} {
+    if (const int version = PQserverVersion(link_.handle()) / 10'000; version < oldest_server)
+      throw StorageError{fmt::format("it is PostgreSQL {}, and {} or later is needed", version, oldest_server)};
+    link_.run_script(session_settings);
+  }
 
   void settle() override { link_.finish(); }
   void run_script(const std::string& sql) override { link_.run_script(sql); }
@@ -141,7 +146,6 @@ class PipelinedConnection final : public PostgresConnection {
 
   // COMMIT is no error in a transaction that has failed, and only a warning where a standby was not waited for.
   void commit() override {
-    link_.finish();
     link_.take_warning();
     send_plain("COMMIT");
     const auto result = link_.finish(Link::Clock::now() + time_to_commit);

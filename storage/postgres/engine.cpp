@@ -2,8 +2,13 @@
 
 #include <atomic>
 
+#include <spdlog/spdlog.h>
+
 #include "storage/postgres/pool.hpp"
+#include "storage/postgres/restores.hpp"
 #include "storage/postgres/schema.hpp"
+#include "storage/postgres/standby.hpp"
+#include "storage/projects/events.hpp"
 
 namespace deflake::storage {
 namespace {
@@ -61,18 +66,33 @@ class SessionLease final : public Lease {
 
 class PostgresEngine final : public Engine {
  public:
-  PostgresEngine(const std::string& url, std::size_t connections, PostgresSchema schema, std::int64_t version)
-      : url_{url}, pool_{url, connections}, schema_{std::move(schema)}, version_{version} {}
+  PostgresEngine(const std::string& url, const EngineOptions& options, PostgresSchema schema, std::int64_t version)
+      : url_{url}, pool_{url, options.connections}, schema_{std::move(schema)}, version_{version} {
+    if (options.waits_for_standby) standby_.emplace();
+  }
 
   bool is_shared() const override { return true; }
 
   std::unique_ptr<Connection> begin_reading() override {
+    auto connection = begin_glancing();
+    try {
+      connection->execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    } catch (const std::exception&) {
+      end_reading(std::move(connection));
+      throw;
+    }
+    return connection;
+  }
+
+  std::unique_ptr<Connection> begin_glancing() override {
     const auto now = std::chrono::steady_clock::now();
     const bool looks = now > next_look_.load();
     if (looks) next_look_ = now + time_between_looks;
     return begin(reading, [&](Connection& db) {
-      db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-      return !looks || pool_.match_caches(db, PostgresSchema::state(db).tables);
+      if (!looks) return true;
+      if (!pool_.match_caches(db, PostgresSchema::state(db).tables)) return false;
+      if (db.caches->checked_for_restore) restores_.note_change(newest_change(db));
+      return true;
     });
   }
 
@@ -85,12 +105,18 @@ class PostgresEngine final : public Engine {
       if (lacks_standby_) check_standby();
       try {
         return begin(writing, [&](Connection& db) {
+          if (standby_) standby_->check(db);
           db.execute(begin_to_write);
           schema_.lock_project(db, project);
           const auto state = PostgresSchema::state(db);
           if (state.version != version_)
             throw StorageError{"another version of deflake has changed the schema, so this server can no longer write"};
-          return pool_.match_caches(db, state.tables);
+          if (!pool_.match_caches(db, state.tables)) return false;
+          if (db.caches->checked_for_restore) return true;
+          db.roll_back();
+          restores_.check(db);
+          db.caches->checked_for_restore = true;
+          return false;
         });
       } catch (const LockTimeout&) {
         if (std::chrono::steady_clock::now() > deadline) throw;
@@ -102,6 +128,15 @@ class PostgresEngine final : public Engine {
   void end_writing(std::unique_ptr<Connection> connection) noexcept override {
     pool_.give_back(std::move(connection), writing);
   }
+
+  void commit(Connection& writer, std::int64_t changed) override {
+    writer.commit();
+    restores_.note_change(changed);
+    if (standby_) standby_->await(writer);
+  }
+
+  // Its old rows stay until they are vacuumed, and its log for as long as it is archived.
+  void erase_traces() override {}
 
   ProjectId new_project_id(Connection& writer) override {
     return writer.query("SELECT nextval('project_ids')").scalar<ProjectId>().value();
@@ -119,6 +154,11 @@ class PostgresEngine final : public Engine {
     if (number("SELECT version FROM deflake_schema") != version_)
       throw StorageError{"another version of deflake has changed the schema"};
     check_standby();
+    if (!standby_) return;
+    end_reading(begin(reading, [&](Connection& db) {
+      standby_->check(db);
+      return true;
+    }));
   }
 
   Space space() override { return {number("SELECT pg_database_size(current_database())")}; }
@@ -165,13 +205,15 @@ class PostgresEngine final : public Engine {
   Pool pool_;
   PostgresSchema schema_;
   std::int64_t version_;
+  RestoreWatch restores_;
+  std::optional<StandbyWatch> standby_;
   std::atomic<bool> lacks_standby_ = false;
   std::atomic<std::chrono::steady_clock::time_point> next_look_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Engine>> open_postgres(const std::string& url, std::size_t connections) {
+Result<std::unique_ptr<Engine>> open_postgres(const std::string& url, const EngineOptions& options) {
   try {
     const auto migrations = embedded_migrations();
     const auto db = connect_to_postgres(url);
@@ -183,7 +225,13 @@ Result<std::unique_ptr<Engine>> open_postgres(const std::string& url, std::size_
       if (const auto migrated = PostgresSchema::migrate(*db, migrations); !migrated) return fail(migrated.error());
       db->commit();
     }
-    return std::make_unique<PostgresEngine>(url, connections, std::move(*schema), std::ssize(migrations));
+    auto engine = std::make_unique<PostgresEngine>(url, options, std::move(*schema), std::ssize(migrations));
+    try {
+      engine->end_writing(engine->begin_writing(""));  // The first writer looks for a restore.
+    } catch (const StorageError& error) {
+      spdlog::warn("the database cannot be written yet: {}", error.what());
+    }
+    return engine;
   } catch (const StorageError& error) {
     return fail(Errc::invalid, "{}", error.what());
   }

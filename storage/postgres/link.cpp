@@ -140,6 +140,7 @@ PgResult Link::next_result(Clock::time_point deadline) {
 PgResult Link::finish(Clock::time_point deadline) {
   PgResult last{nullptr, PQclear};
   if (std::exchange(queued_, 0) == 0) return last;
+  ++work_done.round_trips;
   if (PQpipelineSync(handle()) == 0) lose(on_one_line(PQerrorMessage(handle())));
   PgResult error{nullptr, PQclear};
   // Each statement's result is followed by a null one.

@@ -5,8 +5,6 @@
 namespace deflake::storage {
 namespace {
 
-constexpr std::int64_t oldest_server = 14;
-
 constexpr auto bookkeeping_tables = R"(
   CREATE TABLE deflake_schema (version BIGINT NOT NULL PRIMARY KEY);
   INSERT INTO deflake_schema VALUES (0);
@@ -35,13 +33,8 @@ std::string in_postgres_terms(std::string_view migration) {
 Result<PostgresSchema> PostgresSchema::find(Connection& db) {
   std::optional<std::string> name;
   std::string encoding;
-  std::int64_t server = 0;
-  if (auto rows = db.query("SELECT current_schema()::text, current_setting('server_encoding'), "
-                           "current_setting('server_version_num')::bigint / 10000");
-      rows.next())
-    rows.read(name, encoding, server);
-  if (server < oldest_server)
-    return fail(Errc::unsupported, "it is PostgreSQL {}, and {} or later is needed", server, oldest_server);
+  if (auto rows = db.query("SELECT current_schema()::text, current_setting('server_encoding')"); rows.next())
+    rows.read(name, encoding);
   if (encoding != "UTF8")
     return fail(Errc::unsupported, "its encoding is {}. Create the database with ENCODING 'UTF8'", encoding);
   if (!name) return fail(Errc::not_found, "no schema on its search_path exists and may be used by this role");
@@ -99,6 +92,7 @@ Result<void> PostgresSchema::migrate(Connection& db, std::span<const EmbeddedFil
       return fail(Errc::invalid, "migration {} failed and was undone: {}", migration.name, error.what());
     }
   }
+  db.run_script("ALTER TABLE deflake_schema ADD COLUMN IF NOT EXISTS identity TEXT NOT NULL DEFAULT ''");
   db.run_script(tune_columns);
   return {};
 }

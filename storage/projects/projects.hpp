@@ -7,7 +7,7 @@ namespace deflake::storage {
 // Makes `db` a transaction of the named project; false if there is none.
 bool open_project(Transaction& db, const std::string& name);
 void open_or_create_project(Transaction& db, const std::string& name);
-void save_project(Transaction& db);
+void save_project(Connection& db, const Project& project);
 
 void save_overrides(Transaction& db);
 
@@ -15,7 +15,7 @@ std::vector<ProjectSummary> list_projects(Transaction& db);
 
 std::vector<std::string> project_names(Transaction& db);
 
-// Every project, with only its name, its overrides and the version of its list.
+// Every project, with only its id, its name, its overrides and the version of its list.
 std::vector<Project> list_versions(Transaction& db);
 
 // Empty where none was sent.

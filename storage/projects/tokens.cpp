@@ -16,7 +16,9 @@ std::vector<Token> select_tokens(Transaction& db, std::string_view rest, std::sp
 bool has_tokens(Transaction& db) { return db.connection().query("SELECT 1 FROM tokens LIMIT 1").next(); }
 
 void insert_token(Transaction& db, Token& token, const std::string& digest) {
-  token.id = db.connection().query("SELECT coalesce(max(id), 0) + 1 FROM tokens").scalar<TokenId>().value();
+  const auto last = std::max(db.connection().number("SELECT max(id) FROM tokens"),
+                             db.connection().number("SELECT max(last_id) FROM events"));
+  token.id = TokenId{last + 1};
   db.connection().execute(
       "INSERT INTO tokens VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, NULL)",
       values_of(token.project, token.id, Blob{digest}, token.name, token.role, token.created, token.made_by));

@@ -49,6 +49,10 @@ std::int64_t count_automatic_quarantines(Transaction& db, TimePoint since) {
       .value();
 }
 
+std::optional<Decision> find_decision(Transaction& db, DecisionId id) {
+  return first_of(select_decisions(db, "id = ?2", id));
+}
+
 std::vector<Decision> decisions_of_run(Transaction& db, RunId run) {
   return select_decisions(db, "run = ?2 ORDER BY id", run);
 }

@@ -1,5 +1,7 @@
 #include "storage/quarantine/quarantines.hpp"
 
+#include "storage/stamp.hpp"
+
 namespace deflake::storage {
 namespace {
 
@@ -16,7 +18,7 @@ std::vector<Listing> select_listings(Transaction& db, std::string_view where, co
   return listings;
 }
 
-// A first sieve, which saves parsing every entry for each one of an import. The caller checks what it lets through.
+// A first sieve, which saves parsing every entry. The caller checks what it lets through.
 constexpr std::string_view holding_text = "replace(state, ?2, '') <> state ORDER BY id";
 
 Quarantine inexact_quarantine(Transaction& db, Listing blank) {
@@ -31,16 +33,36 @@ std::optional<TestId> exact_test(const Listing& listing) {
   return listing.match == Match::exact ? std::optional{listing.test.id} : std::nullopt;
 }
 
-void publish(Transaction& db, const Listing& listing) {
-  const auto shown = db.scalar<std::string>(
-      "SELECT listing FROM listings WHERE project = ?1 AND quarantine = ?2 AND removed IS NULL", listing.id);
-  if (shown == (listing.is_open() ? std::optional{to_json_column(listing)} : std::nullopt)) return;
-  const auto version = ++db.project.list_version;
-  db.execute("UPDATE listings SET removed = ?3 WHERE project = ?1 AND quarantine = ?2 AND removed IS NULL", listing.id,
-             version);
-  if (!listing.is_open()) return;
-  db.execute("INSERT INTO listings VALUES (?1, ?2, ?3, NULL, ?4, ?5, ?6)", listing.id, version, exact_test(listing),
-             listing.manual ? listing.manual->until : std::nullopt, listing);
+void publish(Transaction& db, const Listing& listing, bool is_new) {
+  const auto text = listing.is_open() ? std::optional{to_json_column(listing)} : std::nullopt;
+  const auto shown =
+      is_new
+          ? std::nullopt
+          : db.scalar<std::string>(
+                "SELECT listing FROM listings WHERE project = ?1 AND quarantine = ?2 AND removed IS NULL", listing.id);
+  if (shown == text) return;
+  auto& project = db.project;
+  const auto version = project.list_version = stamp_after(project.list_version);
+  if (listing.match != Match::exact) project.patterns_version = version;
+  if (shown)
+    db.execute("UPDATE listings SET removed = ?3 WHERE project = ?1 AND quarantine = ?2 AND removed IS NULL",
+               listing.id, version);
+  if (text)
+    db.execute("INSERT INTO listings VALUES (?1, ?2, ?3, NULL, ?4, ?5, ?6)", listing.id, version, exact_test(listing),
+               listing.next_expiry(), *text);
+}
+
+// What `load` gives for one version of the list.
+template <class T, class Load>
+std::shared_ptr<const T> cached_for(Transaction& db, CacheByVersion<T>& cache, std::int64_t version, Load load) {
+  static const auto none = std::make_shared<const T>();
+  if (version == 0) return none;
+  const auto known = cache.find(db.project.id);
+  if (known && known->first == version) return known->second;
+  auto loaded = std::make_shared<const T>(load());
+  if (!known || known->first < version)
+    db.after_commit([&cache, project = db.project.id, version, loaded] { cache.keep(project, {version, loaded}); });
+  return loaded;
 }
 
 }  // namespace
@@ -51,6 +73,17 @@ std::optional<Quarantine> find_quarantine(Transaction& db, QuarantineId id) {
 
 std::optional<Quarantine> quarantine_of_test(Transaction& db, TestId test) {
   return first_of(select_quarantines(db, "test = ?2", test));
+}
+
+std::map<TestId, Quarantine> quarantines_of_tests(Transaction& db, const TestSet& tests) {
+  std::map<TestId, Quarantine> found;
+  db.query_among("SELECT test, state FROM quarantines WHERE project = ?1 AND test IS NOT NULL AND test", tests,
+                 [&](TestId test, Rows& rows) { rows.read(found[test]); });
+  return found;
+}
+
+std::vector<Quarantine> inexact_quarantines(Transaction& db) {
+  return select_quarantines(db, "test IS NULL ORDER BY id");
 }
 
 Quarantine quarantine_of_pattern(Transaction& db, const TestPattern& pattern) {
@@ -77,23 +110,24 @@ std::vector<Quarantine> held_quarantines(Transaction& db, const PageRequest& pag
 void save_quarantine(Transaction& db, Quarantine& quarantine) {
   static const auto sql = Columns{"id, test, active, held, seen_day, state"}.upsert("quarantines", 1);
   auto& listing = quarantine.listing;
-  if (!listing.id) listing.id = ++db.project.last_quarantine;
+  const bool is_new = !listing.id;
+  if (is_new) listing.id = ++db.project.last_quarantine;
   const bool held = !quarantine.held.empty();
   db.execute(sql, listing.id, exact_test(listing), held || listing.is_open(), held, db.project.days, quarantine);
-  publish(db, listing);
+  publish(db, listing, is_new);
 }
 
 void mark_seen_today(Transaction& db, const TestSet& tests) {
   if (tests.empty()) return;
   const auto today = db.project.days;
-  const auto unseen = db.column<TestId>(
-      "SELECT test FROM quarantines WHERE project = ?1 AND active = 1 AND seen_day < ?2 "
-      "AND test BETWEEN ?3 AND ?4",
-      today, tests.front(), tests.back());
-  for (const auto test : unseen) {
-    if (has_test(tests, test))
-      db.execute("UPDATE quarantines SET seen_day = ?3 WHERE project = ?1 AND test = ?2", test, today);
-  }
+  const auto load = [&] {
+    return as_set(db.column<TestId>(
+        "SELECT test FROM quarantines WHERE project = ?1 AND active = 1 AND seen_day < ?2 AND test BETWEEN ?3 AND ?4",
+        today, tests.front(), tests.back()));
+  };
+  const auto unseen = db.recall("quarantines", load, today, tests.front(), tests.back());
+  db.execute_in("UPDATE quarantines SET seen_day = ?2 WHERE project = ?1 AND test IS NOT NULL AND test IN",
+                intersect(unseen, tests), today);
 }
 
 std::vector<Quarantine> quarantines_unseen_since(Transaction& db, std::int64_t day) {
@@ -101,20 +135,20 @@ std::vector<Quarantine> quarantines_unseen_since(Transaction& db, std::int64_t d
 }
 
 std::shared_ptr<const std::vector<Listing>> current_listings(Transaction& db) {
-  auto& caches = db.caches();
-  const auto version = db.project.list_version;
-  if (const std::scoped_lock lock{caches.lists_mutex}; caches.lists[db.project.id].first == version && version > 0)
-    return caches.lists[db.project.id].second;
-  auto listings = std::make_shared<const std::vector<Listing>>(select_listings(db, "removed IS NULL"));
-  db.after_commit([&caches, project = db.project.id, version, listings] {
-    const std::scoped_lock lock{caches.lists_mutex};
-    if (auto& known = caches.lists[project]; known.first < version) known = {version, listings};
-  });
-  return listings;
+  return cached_for(db, db.caches().lists, db.project.list_version,
+                    [&] { return select_listings(db, "removed IS NULL"); });
 }
 
-std::vector<Listing> pattern_listings(Transaction& db) {
-  return select_listings(db, "removed IS NULL AND test IS NULL");
+std::shared_ptr<const Patterns> current_patterns(Transaction& db) {
+  return cached_for(db, db.caches().patterns, db.project.patterns_version,
+                    [&] { return select_listings(db, "removed IS NULL AND test IS NULL"); });
+}
+
+bool has_list_version(Transaction& db, std::int64_t version) {
+  return version == 0 || db.exists(
+                             "SELECT 1 FROM listings WHERE project = ?1 AND added = ?2 UNION ALL "
+                             "SELECT 1 FROM listings WHERE project = ?1 AND removed = ?2",
+                             version);
 }
 
 std::optional<Listing> listing_at(Transaction& db, QuarantineId id, std::int64_t version) {
@@ -127,6 +161,11 @@ std::vector<Listing> listings_at(Transaction& db, std::int64_t version) {
 }
 
 std::vector<QuarantineId> expired_quarantines(Transaction& db, TimePoint now) {
+  const auto first = db.recall("listings", [&] {
+    return db.scalar<TimePoint>(
+        "SELECT min(expires) FROM listings WHERE project = ?1 AND removed IS NULL AND expires IS NOT NULL");
+  });
+  if (!first || *first > now) return {};
   return db.column<QuarantineId>(
       "SELECT quarantine FROM listings WHERE project = ?1 AND removed IS NULL AND expires <= ?2 ORDER BY expires, "
       "quarantine",

@@ -9,6 +9,8 @@ namespace deflake::storage {
 // Open or closed.
 std::optional<Quarantine> find_quarantine(Transaction& db, QuarantineId id);
 std::optional<Quarantine> quarantine_of_test(Transaction& db, TestId test);
+std::map<TestId, Quarantine> quarantines_of_tests(Transaction& db, const TestSet& tests);
+std::vector<Quarantine> inexact_quarantines(Transaction& db);
 
 // A blank one, with the id 0, if it was never listed.
 Quarantine quarantine_of_pattern(Transaction& db, const TestPattern& pattern);
@@ -31,7 +33,10 @@ std::vector<Quarantine> quarantines_unseen_since(Transaction& db, std::int64_t d
 
 // In the order of their ids.
 std::shared_ptr<const std::vector<Listing>> current_listings(Transaction& db);
-std::vector<Listing> pattern_listings(Transaction& db);  // All that are not exact.
+std::shared_ptr<const Patterns> current_patterns(Transaction& db);
+
+// No version is used twice, so one that a restore has lost is unknown.
+bool has_list_version(Transaction& db, std::int64_t version);
 std::vector<Listing> listings_at(Transaction& db, std::int64_t version);
 std::optional<Listing> listing_at(Transaction& db, QuarantineId id, std::int64_t version);
 

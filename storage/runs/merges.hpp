@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/quarantine/quarantine.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {
@@ -7,9 +8,12 @@ namespace deflake::storage {
 // The test, and then those that were merged into it.
 std::vector<TestId> lineage_of(Transaction& db, TestId test);
 std::optional<TestId> successor_of(Transaction& db, TestId test);
+std::map<TestId, TestId> successors_of(Transaction& db, const TestSet& tests);
 std::map<TestId, TestId> all_successors(Transaction& db);
 
-// Also passes on the tests that were merged into `test`.
-void insert_merge(Transaction& db, TestId test, TestId successor);
+// Both also move the tests that were merged into `merge.test`. The test that it is merged `into` has no successor.
+void insert_merge(Transaction& db, const Merge& merge);
+void delete_merge(Transaction& db, const Merge& merge);
+std::optional<Merge> find_merge(Transaction& db, TestId test);
 
 }  // namespace deflake::storage

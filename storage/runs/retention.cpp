@@ -76,18 +76,22 @@ void expire_rest(Transaction& db, RunId run) {
   db.execute("DELETE FROM runs WHERE project = ?1 AND id = ?2", run);
 }
 
-void mark(TestCensus& census, TestId test) {
-  if (test.value < std::ssize(census.used)) census.used[test.value] = true;
+// The oldest run that still has its detail, if it ran before this time.
+std::optional<RunId> next_to_expire(Transaction& db, TimePoint before) {
+  return db.scalar<RunId>(
+      "SELECT id FROM (SELECT id, time FROM runs WHERE project = ?1 AND id > ?2 ORDER BY id LIMIT 1) oldest WHERE time "
+      "< ?3",
+      db.project.expired_run, before);
 }
 
 // The unused among the next few.
 std::vector<TestId> next_unused(Transaction& db, TestCensus& census) {
-  const TestId end{std::ssize(census.used)};
+  const auto end = census.end;
   auto tests = db.column<TestId>("SELECT id FROM tests WHERE project = ?1 AND id > ?2 AND id < ?3 ORDER BY id LIMIT ?4",
                                  census.last_swept, end, tests_to_sweep);
   census.last_swept = tests.empty() ? end : tests.back();
   std::erase_if(tests, [&](TestId test) {
-    return census.used[test.value] ||
+    return census.used.at(test) ||
            db.exists(
                "SELECT 1 WHERE EXISTS (SELECT 1 FROM failures WHERE project = ?1 AND test = ?2) "
                "OR EXISTS (SELECT 1 FROM quarantines WHERE project = ?1 AND test = ?2) "
@@ -106,19 +110,18 @@ std::optional<Day> first_of_last_days(Transaction& db, std::int64_t days) {
                         days - 1);
 }
 
-bool has_run_before(Transaction& db, TimePoint time) {
-  return db.exists("SELECT 1 FROM runs WHERE project = ?1 AND id = ?2 AND time < ?3", db.project.expired_run.next(),
-                   time);
-}
+bool has_run_before(Transaction& db, TimePoint time) { return next_to_expire(db, time).has_value(); }
 
 bool expire_runs(Transaction& db, TimePoint before) {
   auto& project = db.project;
   std::int64_t runs = 0;
-  for (std::int64_t rows = 0; runs < runs_at_once && rows < rows_at_once && has_run_before(db, before); ++runs) {
+  for (std::int64_t rows = 0; runs < runs_at_once && rows < rows_at_once; ++runs) {
+    const auto run = next_to_expire(db, before);
+    if (!run) break;
     project.kept_since = std::max(project.kept_since, before);
-    const auto taken = expire_failures(db, project.expired_run.next());
+    const auto taken = expire_failures(db, *run);
     rows += taken;
-    if (taken < rows_at_once) expire_rest(db, ++project.expired_run);
+    if (taken < rows_at_once) expire_rest(db, project.expired_run = *run);
   }
   return runs > 0;
 }
@@ -147,7 +150,7 @@ bool count_used_tests(Transaction& db, TestCensus& census) {
     Blob packed;
     rows.read(census.last_set, packed);
     const auto tests = unpack_test_set(packed.bytes);
-    for (const auto test : tests) mark(census, test);
+    for (const auto test : tests) census.used[test] = true;
     if ((members += tests.size()) >= members_at_once || ++sets == sets_at_once) return true;
   }
   // A test that comes into the totals later does so with a set.
@@ -155,7 +158,7 @@ bool count_used_tests(Transaction& db, TestCensus& census) {
                                   census.last_day.value_or(INT64_MIN));
   if (!day) return false;
   for (const auto test : db.column<TestId>("SELECT DISTINCT test FROM test_days WHERE project = ?1 AND day = ?2", *day))
-    mark(census, test);
+    census.used[test] = true;
   census.last_day = day;
   return true;
 }
@@ -166,6 +169,10 @@ bool finds_unused_test(Transaction& db, TestCensus& census) {
   return !unused.empty();
 }
 
-void drop_unused_tests(Transaction& db, TestCensus& census) { drop_tests(db, next_unused(db, census)); }
+void drop_unused_tests(Transaction& db, TestCensus& census) {
+  const auto unused = next_unused(db, census);
+  db.execute_in("DELETE FROM flaky_tests WHERE project = ?1 AND test IN", unused);
+  drop_tests(db, unused);
+}
 
 }  // namespace deflake::storage

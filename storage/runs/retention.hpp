@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/insights/harm.hpp"
+#include "model/runs/by_test.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {
@@ -21,7 +22,9 @@ bool expire_totals(Transaction& db, Day before);
 
 // Which tests are still in use, by id. It is built a little at a time.
 struct TestCensus {
-  std::vector<bool> used;
+  ProjectId project;
+  TestId end;  // It is of the tests before this one.
+  ByTest<bool> used;
   TestSetId last_set;           // The sets up to this one are counted.
   std::optional<Day> last_day;  // Likewise the daily totals.
   TestId last_swept;

@@ -6,14 +6,19 @@
 namespace deflake::storage {
 namespace {
 
-// The distinct sets that ran in a scope, found by skipping through the index: many runs share few sets.
-std::vector<TestSetId> sets_in(Transaction& db, const Scope& scope) {
+// The distinct sets that reliably ran in a scope and may have some of `tests`. They are found by skipping through the
+// index, as many runs share few sets.
+std::vector<TestSetId> sets_in(Transaction& db, const Scope& scope, const TestSet& tests, bool isolated_too) {
+  if (tests.empty()) return {};
   return db.column<TestSetId>(
       "WITH RECURSIVE s (ran) AS (SELECT CAST(0 AS BIGINT) UNION ALL SELECT ("
       "SELECT p.ran FROM run_parts p WHERE p.project = ?1 AND p.commit_id = ?2 AND p.platform = ?3 "
       "AND p.variant = ?4 AND p.ran > s.ran ORDER BY p.ran LIMIT 1) FROM s WHERE s.ran IS NOT NULL) "
-      "SELECT ran FROM s WHERE ran > 0 ORDER BY ran",
-      scope.commit, scope.platform, scope.variant);
+      "SELECT ran FROM s WHERE ran > 0 "
+      "AND (SELECT t.last_test >= ?5 AND t.first_test <= ?6 FROM test_sets t WHERE t.project = ?1 AND t.id = s.ran) "
+      "AND (SELECT 1 FROM run_parts p WHERE p.project = ?1 AND p.commit_id = ?2 AND p.platform = ?3 "
+      "AND p.variant = ?4 AND p.ran = s.ran AND p.evidence = 1 AND p.isolated <= ?7 LIMIT 1) = 1 ORDER BY ran",
+      scope.commit, scope.platform, scope.variant, tests.front(), tests.back(), isolated_too);
 }
 
 void add_executions(Transaction& db, const Scope& scope, TestSetId set, const TestSet& tests, std::int64_t newest,
@@ -40,14 +45,13 @@ void add_executions(Transaction& db, const Scope& scope, TestSetId set, const Te
 
 void insert_run_parts(Transaction& db, const Run& run, std::span<const RunPart> parts) {
   std::int64_t number = 0;
-  for (const auto& part : parts) {
+  db.insert_all("run_parts", parts, [&](const RunPart& part) {
     const auto ran = store_test_set(db, part.ran);
     const auto skipped = store_test_set(db, part.skipped);
     const auto repeats = part.repeats.empty() ? std::nullopt : std::optional{Blob{pack_repeats(part.repeats)}};
-    db.execute("INSERT INTO run_parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)", run.id, number++,
-               run.commit_id, run.platform, part.variant, part.isolated, part.reliable, ran, skipped, repeats,
-               Blob{pack_durations(part.durations_ms)});
-  }
+    return values_of(run.id, number++, run.commit_id, run.platform, part.variant, part.isolated, part.reliable, ran,
+                     skipped, repeats, Blob{pack_durations(part.durations_ms)});
+  });
 }
 
 std::vector<RunPart> load_run_parts(Transaction& db, RunId run) {
@@ -68,18 +72,17 @@ std::vector<RunPart> load_run_parts(Transaction& db, RunId run) {
   return parts;
 }
 
-bool ran_the_sets_of(Transaction& db, RunId run, RunId earlier) {
-  return !db.exists(
-      "SELECT 1 FROM (SELECT variant, ran FROM run_parts WHERE project = ?1 AND run = ?3 "
-      "EXCEPT SELECT variant, ran FROM run_parts WHERE project = ?1 AND run = ?2) lacking LIMIT 1",
-      run, earlier);
+TestSet tests_run_in(Transaction& db, const Scope& scope, const TestSet& tests, bool isolated_too) {
+  TestSet found;
+  for (const auto set : sets_in(db, scope, tests, isolated_too))
+    std::ranges::copy(intersect(tests, *load_test_set(db, set)), std::back_inserter(found));
+  return as_set(std::move(found));
 }
 
 std::map<TestId, std::vector<TestResult>> find_executions(Transaction& db, const Scope& scope, const TestSet& tests,
                                                           std::int64_t newest) {
   std::map<TestId, std::vector<TestResult>> found;
-  if (tests.empty()) return found;
-  for (const auto set : sets_in(db, scope)) {
+  for (const auto set : sets_in(db, scope, tests, true)) {
     const auto present = intersect(tests, *load_test_set(db, set));
     if (!present.empty()) add_executions(db, scope, set, present, newest, found);
   }

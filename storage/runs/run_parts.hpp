@@ -9,8 +9,8 @@ void insert_run_parts(Transaction& db, const Run& run, std::span<const RunPart> 
 // Without their durations.
 std::vector<RunPart> load_run_parts(Transaction& db, RunId run);
 
-// Whether the run has every set of tests that the earlier one ran.
-bool ran_the_sets_of(Transaction& db, RunId run, RunId earlier);
+// Those of `tests` that a reliable run has executed in `scope`.
+TestSet tests_run_in(Transaction& db, const Scope& scope, const TestSet& tests, bool isolated_too = true);
 
 // For each of `tests`, the runs that executed it in `scope` and are reliable, in no order.
 // Failures are not looked up: every execution is given as a pass. It takes the `newest` so many of each set of tests.

@@ -19,21 +19,14 @@ struct EarlierDelivery {
 
 std::optional<EarlierDelivery> find_delivery(Transaction& db, const Delivery& delivery);
 
-std::optional<CommitId> find_commit(Transaction& db, const std::string& sha);
-
-std::string sha_of(Transaction& db, CommitId commit);
-
 std::optional<Run> find_run(Transaction& db, RunId id);
 
-// Those that tested this commit, or a merge of it as a pull request's head.
+// Those that tested this commit, or a merge of it as a pull request's head. These two leave out what is void.
 std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
 
 // The pull requests of the runs that follow this one.
 std::set<std::int64_t> pulls_after(Transaction& db, RunId run);
-
-// Whether trunk has since run the same job and shard, whole, on another commit.
-bool trunk_moved_on(Transaction& db, const Run& run);
 
 // The trusted runs of the same job and shard that were meant to run all its tests, newest first.
 std::vector<EarlierRun> earlier_runs(Transaction& db, const Run& run, std::int64_t limit);
@@ -43,19 +36,18 @@ std::vector<EarlierRun> earlier_runs_on(Transaction& db, const Run& run, CommitI
 // Each platform, job, variant and shard of the newest runs, as a run that has nothing else.
 std::vector<Run> recent_jobs(Transaction& db);
 
-// Sets the run's `commit_id`.
-void insert_run(Transaction& db, Run& run, const Delivery& delivery);
+// With what it was answered, but for its failures and its decisions.
+void insert_run(Transaction& db, const RunAnswer& answer, const Delivery& delivery);
 
-// Keeps what the run was answered, but for its decisions, which are in the log.
-void save_answer(Transaction& db, const RunAnswer& answer);
-std::optional<RunAnswer> load_answer(Transaction& db, RunId id);
+// `in_outline` is for its failures.
+std::optional<RunAnswer> load_answer(Transaction& db, RunId id, bool in_outline = false);
+// Only its verdict, with the failures in outline.
+RunAnswer outline_of_answer(Transaction& db, const Run& run);
 
 // Newest first, and one more than the page's limit.
 std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageRequest& page);
-// The newest few with a run of all tests, first.
-std::vector<CommitId> newest_trunk_commits(Transaction& db, const std::string& platform);
 
-bool has_fingerprint(Transaction& db, const Digest& fingerprint);
-void insert_fingerprint(Transaction& db, const Digest& fingerprint, RunId run);
+std::set<Digest> known_fingerprints(Transaction& db, const std::vector<Digest>& fingerprints);
+void insert_fingerprints(Transaction& db, const std::vector<Digest>& fingerprints, RunId run);
 
 }  // namespace deflake::storage

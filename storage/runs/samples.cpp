@@ -6,21 +6,59 @@ namespace deflake::storage {
 
 constexpr std::int64_t samples_kept = 3;
 
-void store_signature(Transaction& db, const Signature& signature) {
-  db.execute("INSERT INTO signatures VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING", signature.id,
-             signature.version, signature.text, db.project.last_run);
+void store_signatures(Transaction& db, const std::map<SignatureId, Signature>& signatures) {
+  const auto row_of = [&](const auto& entry) {
+    return values_of(entry.first, entry.second.version, entry.second.text, db.project.last_run);
+  };
+  db.insert_all("signatures", signatures, row_of, "ON CONFLICT DO NOTHING");
 }
 
-void store_sample(Transaction& db, const Failure& failure, std::string_view message, std::string_view trace) {
-  db.execute("INSERT INTO samples VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING", failure.test,
-             failure.signature, failure.run, Blob{pack_text(message)}, Blob{pack_text(trace)});
+std::set<SignatureId> stored_signatures(Transaction& db, const std::vector<SignatureId>& among) {
+  std::set<SignatureId> stored;
+  db.query_in("SELECT id FROM signatures WHERE project = ?1 AND id IN", among, [&](Rows& rows) {
+    SignatureId id;
+    rows.read(id);
+    stored.insert(id);
+  });
+  return stored;
+}
+
+NewSample pack_sample(const Failure& failure, std::string_view message, std::string_view trace) {
+  return {failure.test, failure.signature, {pack_text(message)}, {pack_text(trace)}};
+}
+
+SurplusSamples find_surplus_samples(Transaction& db, std::span<const NewSample> samples) {
+  std::map<std::pair<TestId, SignatureId>, std::set<RunId>> kept;
+  TestSet tests;
+  for (const auto& sample : samples) {
+    kept[{sample.test, sample.signature}];
+    tests.push_back(sample.test);
+  }
+  db.query_in("SELECT test, signature, run FROM samples WHERE project = ?1 AND test IN", as_set(std::move(tests)),
+              [&](Rows& rows) {
+                std::pair<TestId, SignatureId> key;
+                RunId run;
+                rows.read(key.first, key.second, run);
+                if (const auto found = kept.find(key); found != kept.end()) found->second.insert(run);
+              });
+  SurplusSamples surplus;
+  for (auto& [key, runs] : kept) {
+    for (; std::ssize(runs) >= samples_kept; runs.erase(runs.begin()))
+      surplus[{key.second, *runs.begin()}].push_back(key.first);
+  }
+  return surplus;
+}
+
+void store_samples(Transaction& db, RunId run, std::span<const NewSample> samples, const SurplusSamples& surplus) {
   // A flake that was stored without particulars has only its sample to show its statement.
-  db.execute(
-      "DELETE FROM samples WHERE project = ?1 AND test = ?2 AND signature = ?3 AND run <= (SELECT run FROM samples "
-      "WHERE project = ?1 AND test = ?2 AND signature = ?3 ORDER BY run DESC LIMIT 1 OFFSET ?4) "
-      "AND NOT EXISTS (SELECT 1 FROM failures f WHERE f.project = ?1 AND f.run = samples.run AND f.test = ?2 "
-      "AND f.flakes > 0 AND f.particulars = '[]')",
-      failure.test, failure.signature, samples_kept);
+  for (const auto& [key, tests] : surplus)
+    db.execute_in(
+        "DELETE FROM samples WHERE project = ?1 AND signature = ?2 AND run = ?3 AND (SELECT count(*) FROM failures f "
+        "WHERE f.project = ?1 AND f.run = ?3 AND f.test = samples.test AND f.flakes + 0 > 0 AND f.particulars = '[]') "
+        "= 0 AND test IN",
+        tests, key.first, key.second);
+  const auto row_of = [&](const NewSample& s) { return values_of(s.test, s.signature, run, s.message, s.trace); };
+  db.insert_all("samples", samples, row_of, "ON CONFLICT DO NOTHING");
 }
 
 std::optional<Sample> newest_sample(Transaction& db, TestId test, SignatureId signature) {

@@ -3,16 +3,18 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "model/runs/folder.hpp"
+#include "storage/quarantine/patterns.hpp"
+#include "storage/runs/tests.hpp"
 
 namespace deflake::storage {
 
-// Another server may have set a flag since, but none is ever taken back.
+// Its texts are kept as hashes, 0 for none. Another server may have changed them since, but none is ever taken away.
 struct KnownTest {
   TestId id;  // 0 where it is not known.
-  bool has_file = false;
-  bool has_selector = false;
+  std::uint32_t file = 0;
+  std::uint32_t selector = 0;
+  std::uint32_t folder = 0;
   bool vouched = false;
-  std::uint32_t folder = 0;  // A hash, or 0 while it has none.
 };
 
 // Tests mostly come in the order in which they came before, so the entry after the last one found is tried first.
@@ -37,6 +39,7 @@ class TestDictionary {
 
   std::vector<std::pair<Digest, KnownTest>> entries;
   std::int64_t tests_dropped = 0;  // The project's count, for which the entries hold.
+  std::mutex mutex;                // For one that is in the caches.
 
  private:
   boost::unordered_flat_map<Digest, std::uint32_t, DigestHash> indexes_;
@@ -45,14 +48,17 @@ class TestDictionary {
 
 namespace {
 
+std::uint32_t hash_of(std::string_view text) {
+  return text.empty() ? 0 : static_cast<std::uint32_t>(digest_of(text).low) | 1U;
+}
+
 struct TestFolder {
-  explicit TestFolder(std::string text)
-      : path{std::move(text)}, hash{path.empty() ? 0 : static_cast<std::uint32_t>(digest_of(path).low) | 1U} {}
+  explicit TestFolder(const std::string& text) : path{text}, hash{hash_of(path)} {}
 
   // A run that names no folder gets the first of all namesakes.
   bool has(const KnownTest& known) const { return known.id && (hash == 0 || hash == known.folder); }
 
-  std::string path;
+  const std::string& path;
   std::uint32_t hash;
 };
 
@@ -62,7 +68,6 @@ std::shared_ptr<TestDictionary> dictionary_of(Transaction& db) {
   const std::scoped_lock lock{caches.dictionaries_mutex};
   auto& dictionary = caches.dictionaries[db.project.id];
   if (!dictionary || dictionary->tests_dropped != db.project.tests_dropped) {
-    if (dictionary) caches.tests -= std::min(caches.tests, dictionary->entries.size());
     dictionary = std::make_shared<TestDictionary>();
     dictionary->tests_dropped = db.project.tests_dropped;
   }
@@ -70,11 +75,13 @@ std::shared_ptr<TestDictionary> dictionary_of(Transaction& db) {
 }
 
 void publish(Caches& caches, TestDictionary& dictionary, const TestDictionary& fresh) {
+  std::unique_lock its_lock{dictionary.mutex};
   const auto before = dictionary.entries.size();
   for (const auto& [digest, known] : fresh.entries) dictionary[digest] = known;
+  const auto added = dictionary.entries.size() - before;
+  its_lock.unlock();
   const std::scoped_lock lock{caches.dictionaries_mutex};
-  caches.tests += dictionary.entries.size() - before;
-  if (caches.tests <= Caches::max_tests) return;
+  if ((caches.tests += added) <= Caches::max_tests) return;
   caches.dictionaries.clear();
   caches.tests = 0;
 }
@@ -83,45 +90,34 @@ void load_tests(Transaction& db, TestDictionary& wanted) {
   std::vector<Digest> digests;
   digests.reserve(wanted.entries.size());
   for (const auto& [digest, known] : wanted.entries) digests.push_back(digest);
-  db.query_in(
-      "SELECT digest, id, file <> '', selector <> '', vouched, folder FROM tests WHERE project = ?1 AND digest IN",
-      digests, [&](Rows& rows) {
-        Digest digest;
-        rows.read(digest);
-        auto& known = wanted[digest];
-        std::string folder;
-        rows.read(known.id, known.has_file, known.has_selector, known.vouched, folder);
-        known.folder = TestFolder{std::move(folder)}.hash;
-      });
+  std::string file;
+  std::string selector;
+  std::string folder;
+  db.query_in("SELECT digest, id, file, selector, folder, vouched FROM tests WHERE project = ?1 AND digest IN", digests,
+              [&](Rows& rows) {
+                Digest digest;
+                KnownTest known;
+                rows.read(digest, known.id, file, selector, folder, known.vouched);
+                wanted[digest] = {known.id, hash_of(file), hash_of(selector), hash_of(folder), known.vouched};
+              });
 }
 
-KnownTest add_test(Transaction& db, const Digest& digest, const Execution& execution, const TestFolder& folder,
-                   bool trusted) {
-  db.execute(
-      "INSERT INTO tests (project, id, digest, suite, name, file, selector, vouched, folder) "
-      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-      ++db.project.last_test, digest, execution.suite, execution.name, execution.file, execution.selector, trusted,
-      folder.path);
-  return {db.project.last_test, !execution.file.empty(), !execution.selector.empty(), trusted, folder.hash};
+bool replaces(const Execution& execution, std::string_view text, std::uint32_t known) {
+  return !text.empty() && (known == 0 || (execution.outcome == Outcome::failed && hash_of(text) != known));
 }
 
 bool tells_more(const Execution& execution, const KnownTest& known) {
-  const bool failed = execution.outcome == Outcome::failed;
-  return !known.vouched || (!execution.file.empty() && (failed || !known.has_file)) ||
-         (!execution.selector.empty() && (failed || !known.has_selector));
+  return !known.vouched || replaces(execution, execution.file, known.file) ||
+         replaces(execution, execution.selector, known.selector);
 }
 
-KnownTest relocate(Transaction& db, const KnownTest& known, const Execution& execution, const TestFolder& folder) {
-  const bool forgets_folder = !known.vouched && known.folder != folder.hash;
-  db.execute(
-      "UPDATE tests SET vouched = 1, folder = CASE WHEN ?6 = 1 THEN '' ELSE folder END, "
-      "file = CASE WHEN vouched = 0 OR file = '' OR (?5 = 1 AND ?3 <> '') THEN ?3 ELSE file END, "
-      "selector = CASE WHEN vouched = 0 OR selector = '' OR (?5 = 1 AND ?4 <> '') THEN ?4 ELSE selector END "
-      "WHERE project = ?1 AND id = ?2",
-      known.id, execution.file, execution.selector, execution.outcome == Outcome::failed, forgets_folder);
-  return {known.id, (known.vouched && known.has_file) || !execution.file.empty(),
-          (known.vouched && known.has_selector) || !execution.selector.empty(), true,
-          forgets_folder ? 0 : known.folder};
+void relocate(KnownTest& known, const Execution& execution, const TestFolder& folder, IdentifiedTests::Change& change) {
+  if (!known.vouched || replaces(execution, execution.file, known.file))
+    known.file = hash_of(change.file.emplace(execution.file));
+  if (!known.vouched || replaces(execution, execution.selector, known.selector))
+    known.selector = hash_of(change.selector.emplace(execution.selector));
+  if (!known.vouched && known.folder != folder.hash) known.folder = hash_of(change.folder.emplace());
+  known.vouched = true;
 }
 
 // The first test of a suite and name has the digest of those two. That of a namesake in another folder covers its
@@ -134,29 +130,30 @@ class Identifier {
     if (base_.empty() && std::ranges::any_of(executions, has_folder)) base_ = ".";
   }
 
-  std::vector<TestId> identify(std::vector<std::size_t>* first_vouched) {
-    look_in_cache();
-    load_tests(db_, *fresh_);
-    load_namesakes();
-    for (std::size_t at = 0; at < ids_.size(); ++at) {
-      if (ids_[at]) continue;
-      const auto [id, is_first] = find_or_add(executions_[at]);
-      ids_[at] = id;
-      if (is_first && first_vouched != nullptr) first_vouched->push_back(at);
+  IdentifiedTests identify() {
+    if (look_in_cache()) {
+      load_tests(db_, *fresh_);
+      load_namesakes();
+      for (std::size_t at = 0; at < ids_.size(); ++at) {
+        if (!ids_[at]) ids_[at] = find_or_add(at);
+      }
     }
-    if (!fresh_->entries.empty())
-      db_.after_commit(
-          [&caches = db_.caches(), cached = cached_, fresh = fresh_] { publish(caches, *cached, *fresh); });
-    return std::move(ids_);
+    found_.ids = std::move(ids_);
+    found_.news = fresh_;
+    return std::move(found_);
   }
 
  private:
   const TestFolder& folder_of(const Execution& execution) {
-    if (!folder_ || execution.folder != relative_) folder_.emplace(folder_at(base_, relative_ = execution.folder));
+    if (!folder_ || execution.folder != relative_)
+      folder_.emplace(*found_.folders->insert(folder_at(base_, relative_ = execution.folder)).first);
     return *folder_;
   }
 
-  void look_in_cache() {
+  // Returns whether any is left for the database. A reader may find tests there that are newer than what it sees.
+  bool look_in_cache() {
+    const auto cached = dictionary_of(db_);
+    const std::scoped_lock lock{cached->mutex};
     std::string_view suite;
     auto suite_digest = digest_of(suite);
     for (std::size_t at = 0; at < ids_.size(); ++at) {
@@ -165,11 +162,13 @@ class Identifier {
         suite_digest = digest_of(suite = execution.suite);
       const auto digest = digest_of(suite_digest, execution.name);
       const auto& folder = folder_of(execution);
-      const auto* known = cached_->find(digest);
-      if (known != nullptr && !folder.has(*known)) known = cached_->find(digest_of(digest, folder.path));
-      if (known != nullptr && !(run_.by.trusted && tells_more(execution, *known))) ids_[at] = known->id;
+      const auto* known = cached->find(digest);
+      if (known != nullptr && !folder.has(*known)) known = cached->find(digest_of(digest, folder.path));
+      if (known != nullptr && known->id <= db_.project.last_test && !(run_.by.trusted && tells_more(execution, *known)))
+        ids_[at] = known->id;
       if (!ids_[at]) (*fresh_)[digest];
     }
+    return !fresh_->entries.empty();
   }
 
   // They are looked for even where the first is gone, as it may have expired.
@@ -193,7 +192,7 @@ class Identifier {
     if (known.folder != 0 && (known.vouched || !run_.by.trusted)) return false;
     if (!run_.by.trusted || run_.change.is_local())
       return borrowed_.try_emplace(known.id, folder.hash).first->second == folder.hash;
-    db_.execute("UPDATE tests SET folder = ?3 WHERE project = ?1 AND id = ?2", known.id, folder.path);
+    found_.changed[known.id].folder = folder.path;
     known.folder = folder.hash;
     return true;
   }
@@ -206,18 +205,20 @@ class Identifier {
     return !known.id || claim(known, folder) ? first : own;
   }
 
-  // And whether this is the first trusted word of it.
-  std::pair<TestId, bool> find_or_add(const Execution& execution) {
+  TestId find_or_add(std::size_t at) {
+    const auto& execution = executions_[at];
     const auto& folder = folder_of(execution);
     const auto digest = digest_in(folder, digest_of(execution.suite, execution.name));
     auto& known = (*fresh_)[digest];
-    const bool is_first = run_.by.trusted && !known.vouched;
+    if (run_.by.trusted && !known.vouched) found_.first_vouched.push_back(at);
     if (!known.id) {
-      known = add_test(db_, digest, execution, folder, run_.by.trusted);
+      known = {++db_.project.last_test, hash_of(execution.file), hash_of(execution.selector), folder.hash,
+               run_.by.trusted};
+      found_.added.push_back({known.id, digest, &execution, &folder.path});
     } else if (run_.by.trusted && tells_more(execution, known)) {
-      known = relocate(db_, known, execution, folder);
+      relocate(known, execution, folder, found_.changed[known.id]);
     }
-    return {known.id, is_first};
+    return known.id;
   }
 
   Transaction& db_;
@@ -227,16 +228,61 @@ class Identifier {
   std::string base_;
   std::string_view relative_;
   std::optional<TestFolder> folder_;  // The last one asked for, which is `relative_` to `base_`.
-  std::shared_ptr<TestDictionary> cached_ = dictionary_of(db_);
+  IdentifiedTests found_{.trusted = run_.by.trusted, .folders = std::make_shared<std::set<std::string>>()};
   std::shared_ptr<TestDictionary> fresh_ = std::make_shared<TestDictionary>();
   std::map<TestId, std::uint32_t> borrowed_;
 };
 
 }  // namespace
 
-std::vector<TestId> identify_tests(Transaction& db, std::span<const Execution> executions, const Run& run,
-                                   std::vector<std::size_t>* first_vouched) {
-  return Identifier{db, executions, run}.identify(first_vouched);
+IdentifiedTests identify_tests(Transaction& db, std::span<const Execution> executions, const Run& run) {
+  return Identifier{db, executions, run}.identify();
+}
+
+void save_tests(Transaction& db, const IdentifiedTests& tests) {
+  if (tests.news->entries.empty()) return;
+  TestSet touched;
+  db.insert_all("tests (project, id, digest, suite, name, file, selector, vouched, folder)", tests.added,
+                [&](const IdentifiedTests::Added& added) {
+                  const auto& [id, digest, test, folder] = added;
+                  if (tests.trusted) touched.push_back(id);
+                  return values_of(id, digest, test->suite, test->name, test->file, test->selector, tests.trusted,
+                                   *folder);
+                });
+  for (const auto& [id, change] : tests.changed) {
+    touched.push_back(id);
+    db.execute(
+        "UPDATE tests SET vouched = 1, file = coalesce(?3, file), selector = coalesce(?4, selector), "
+        "folder = coalesce(?5, folder) WHERE project = ?1 AND id = ?2",
+        id, change.file, change.selector, change.folder);
+  }
+  match_tests(db, as_set(std::move(touched)));
+  db.after_commit(
+      [&caches = db.caches(), cached = dictionary_of(db), news = tests.news] { publish(caches, *cached, *news); });
+}
+
+std::map<TestId, Test> find_tests(Transaction& db, const TestSet& ids, const IdentifiedTests& unsaved) {
+  const auto first_added = unsaved.added.empty() ? TestId::highest() : unsaved.added.front().id;
+  const auto stored_end = std::ranges::lower_bound(ids, first_added);
+  auto tests = find_tests(db, {ids.begin(), stored_end});
+  for (const auto id : std::span{stored_end, ids.end()}) {
+    const auto& added = unsaved.added.at(id.value - first_added.value);
+    const auto& test = *added.execution;
+    tests[id] = {id,
+                 std::string{test.suite},
+                 std::string{test.name},
+                 std::string{test.file},
+                 std::string{test.selector},
+                 *added.folder};
+  }
+  for (auto& [id, test] : tests) {
+    const auto change = unsaved.changed.find(id);
+    if (change == unsaved.changed.end()) continue;
+    test.file = change->second.file.value_or(test.file);
+    test.selector = change->second.selector.value_or(test.selector);
+    test.folder = change->second.folder.value_or(test.folder);
+  }
+  return tests;
 }
 
 void drop_tests(Transaction& db, const std::vector<TestId>& tests) {
@@ -244,11 +290,16 @@ void drop_tests(Transaction& db, const std::vector<TestId>& tests) {
   db.query_in("SELECT digest FROM tests WHERE project = ?1 AND id IN", tests, [&](Rows& rows) {
     Digest digest;
     rows.read(digest);
+    const std::scoped_lock lock{dictionary->mutex};
     if (auto* known = dictionary->find(digest)) *known = {};
   });
-  for (const auto test : tests) db.execute("DELETE FROM tests WHERE project = ?1 AND id = ?2", test);
+  db.execute_in("DELETE FROM tests WHERE project = ?1 AND id IN", tests);
+  match_tests(db, tests);
   db.project.tests_dropped += std::ssize(tests);
-  db.after_commit([dictionary, dropped = db.project.tests_dropped] { dictionary->tests_dropped = dropped; });
+  db.after_commit([&caches = db.caches(), dictionary, dropped = db.project.tests_dropped] {
+    const std::scoped_lock lock{caches.dictionaries_mutex};
+    dictionary->tests_dropped = dropped;
+  });
 }
 
 }  // namespace deflake::storage

@@ -38,17 +38,15 @@ std::vector<Test> search_tests(Transaction& db, const std::string& text, const P
                       page.after.value_or(0), pattern + "%", page.limit + 1);
 }
 
-std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern) {
-  static const auto sql = std::string{test_query} + "id > ?2 AND id <= ?3 AND vouched = 1 ORDER BY id";
-  std::vector<Test> tests;
+void for_each_test(Transaction& db, const std::function<void(const Test&)>& use) {
+  static const auto sql = std::string{test_query} + "id > ?2 AND vouched = 1 ORDER BY id LIMIT ?3";
   Test test;
-  for (std::int64_t after = 0; after < db.project.last_test.value; after += tests_at_once) {
-    for (auto rows = db.query(sql, after, after + tests_at_once); rows.next();) {
+  for (auto read = tests_at_once; std::exchange(read, 0) == tests_at_once;) {
+    for (auto rows = db.query(sql, test.id, tests_at_once); rows.next(); ++read) {
       rows.read_tied(test_fields(test));
-      if (pattern.matches(test)) tests.push_back(test);
+      use(test);
     }
   }
-  return tests;
 }
 
 std::vector<Test> tests_up_to(Transaction& db, TestId last) {
@@ -78,12 +76,12 @@ std::vector<Test> tests_matching_as_pytorch(Transaction& db, const Test& listed)
 }
 
 void for_each_suite_and_file(Transaction& db, TestId first, TestId last, const std::function<void(const Test&)>& use) {
-  Test test;
-  for (; first <= last; first.value += tests_at_once) {
-    for (auto rows =
-             db.query("SELECT id, suite, file FROM tests WHERE project = ?1 AND id BETWEEN ?2 AND ?3 ORDER BY id",
-                      first, std::min(last.value, first.value + tests_at_once - 1));
-         rows.next();) {
+  Test test{TestId{first.value - 1}};
+  for (auto read = tests_at_once; std::exchange(read, 0) == tests_at_once;) {
+    for (auto rows = db.query(
+             "SELECT id, suite, file FROM tests WHERE project = ?1 AND id > ?2 AND id <= ?3 ORDER BY id LIMIT ?4",
+             test.id, last, tests_at_once);
+         rows.next(); ++read) {
       rows.read(test.id, test.suite, test.file);
       use(test);
     }
@@ -95,7 +93,7 @@ std::map<TestId, Test> find_tests(Transaction& db, const std::vector<TestId>& id
   db.query_in(std::string{test_query} + "id IN", ids, [&](Rows& rows) {
     Test test;
     rows.read_tied(test_fields(test));
-    tests[test.id] = test;
+    tests.emplace_hint(tests.end(), TestId{test.id}, std::move(test));
   });
   return tests;
 }

@@ -13,7 +13,8 @@ std::map<TestId, Test> find_tests(Transaction& db, const std::vector<TestId>& id
 std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page);
 
 std::vector<Test> tests_up_to(Transaction& db, TestId last);
-std::vector<Test> tests_matching(Transaction& db, const TestPattern& pattern);
+// Each that a trusted run has had.
+void for_each_test(Transaction& db, const std::function<void(const Test&)>& use);
 
 // Those of a suite, or of any, whose names begin with `stem`, among a bounded number of names that begin much like it.
 std::vector<Test> tests_beginning(Transaction& db, const std::optional<std::string>& suite, const std::string& stem);

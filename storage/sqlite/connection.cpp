@@ -7,6 +7,12 @@ namespace {
 
 constexpr int busy_timeout_ms = 5000;
 
+[[noreturn]] void throw_error_of(sqlite3* database) {
+  const int code = sqlite3_extended_errcode(database);
+  if (code == SQLITE_IOERR_SHMSIZE || code == SQLITE_IOERR_SHMOPEN) throw NoSharedMemory{sqlite3_errmsg(database)};
+  throw StorageError{sqlite3_errmsg(database)};
+}
+
 class FileStatement final : public Cursor {
  public:
   FileStatement(sqlite3* database, std::string_view sql) : database_{database} {
@@ -56,7 +62,7 @@ class FileStatement final : public Cursor {
 
  private:
   void check(int status) const {
-    if (status != SQLITE_OK) throw StorageError{sqlite3_errmsg(database_)};
+    if (status != SQLITE_OK) throw_error_of(database_);
   }
 
   sqlite3* database_;
@@ -65,11 +71,11 @@ class FileStatement final : public Cursor {
 
 class FileConnection final : public Connection {
  public:
-  FileConnection(const std::string& path, int flags) {
+  FileConnection(const std::string& path, int flags, const char* vfs) {
     // Counting its memory would take one lock, for all threads, at each allocation.
     [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     sqlite3* opened = nullptr;
-    const int status = sqlite3_open_v2(path.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int status = sqlite3_open_v2(path.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, vfs);
     database_.reset(opened);
     if (status != SQLITE_OK) throw StorageError{sqlite3_errstr(status)};
     sqlite3_busy_timeout(opened, busy_timeout_ms);
@@ -106,9 +112,14 @@ class FileConnection final : public Connection {
 
 }  // namespace
 
-std::unique_ptr<Connection> connect_to_file(const std::string& path, FileAccess access) {
-  return std::make_unique<FileConnection>(
-      path, access == FileAccess::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+std::unique_ptr<Connection> connect_to_file(const std::string& path, FileAccess access, bool private_memory) {
+  // SQLite keeps that memory private only for a connection that could write.
+  const int flags = access == FileAccess::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+                    : private_memory            ? SQLITE_OPEN_READWRITE
+                                                : SQLITE_OPEN_READONLY;
+  auto connection = std::make_unique<FileConnection>(path, flags, private_memory ? "unix-excl" : nullptr);
+  if (private_memory && access == FileAccess::read) connection->run_script("PRAGMA query_only = ON");
+  return connection;
 }
 
 }  // namespace deflake::storage

@@ -5,20 +5,6 @@
 
 namespace deflake::storage {
 
-// Keeps other processes of ours from a database file for as long as it lives.
-// It locks a file beside the database: closing any descriptor of the database itself would drop SQLite's own locks.
-class FileLock {
- public:
-  // Throws StorageError where another has it.
-  explicit FileLock(const std::string& database);
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-  ~FileLock();
-
- private:
-  int file_;
-};
-
 // Creates the file, or backs it up and migrates it. Refuses one that another server is using.
 // Every write and checkpoint goes through one connection in one process: before SQLite 3.51.3, a checkpoint that
 // races another connection's write can lose commits. Readers have read-only connections and never wait for it.

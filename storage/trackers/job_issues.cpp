@@ -4,10 +4,13 @@ namespace deflake::storage {
 
 std::vector<JobIssue> job_issues(Transaction& db, JobState state) {
   const auto fields = [](JobIssue& i) { return std::tie(i.number, i.state, i.job, i.author, i.url); };
-  return db.all<JobIssue>(
-      fields,
-      "SELECT number, state, job, author, url FROM job_issues WHERE project = ?1 AND state = ?2 ORDER BY number",
-      state);
+  const auto load = [&] {
+    return db.all<JobIssue>(
+        fields,
+        "SELECT number, state, job, author, url FROM job_issues WHERE project = ?1 AND state = ?2 ORDER BY number",
+        state);
+  };
+  return db.recall("job_issues", load, name_of(state));
 }
 
 void insert_job_issue(Transaction& db, const JobIssue& issue) {

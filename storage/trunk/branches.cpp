@@ -1,5 +1,7 @@
 #include "storage/trunk/branches.hpp"
 
+#include "storage/flakes/flaky_tests.hpp"
+
 namespace deflake::storage {
 namespace {
 
@@ -21,10 +23,17 @@ bool is_known_mainline(Transaction& db, const std::string& branch) {
                    branch);
 }
 
+bool has_pushes(Transaction& db, const std::string& branch) {
+  return db.exists(
+      "SELECT 1 FROM runs WHERE project = ?1 AND trunk = 0 AND branch = ?2 AND pr IS NULL AND trusted = 1 LIMIT 1",
+      branch);
+}
+
 void make_mainline(Transaction& db, const std::string& branch) {
   db.execute(
       "UPDATE runs SET mainline = ?2 WHERE project = ?1 AND trunk = 0 AND branch = ?2 AND pr IS NULL AND trusted = 1",
       branch);
+  note_all_flakes_changed(db);
 }
 
 std::vector<CommitId> earlier_pushes(Transaction& db, const Run& run) {

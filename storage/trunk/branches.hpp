@@ -11,6 +11,8 @@ std::optional<std::string> mainline_of_pull_request(Transaction& db, const std::
 
 bool is_known_mainline(Transaction& db, const std::string& branch);
 
+bool has_pushes(Transaction& db, const std::string& branch);
+
 // Takes the branch's earlier pushes, and so their flakes, away from trunk.
 void make_mainline(Transaction& db, const std::string& branch);
 

@@ -19,35 +19,37 @@ SQLite::Database open_durable(const std::filesystem::path& file) {
 
 }  // namespace
 
-double row_store_rate(const std::filesystem::path& file, int runs) {
-  auto db = open_durable(file);
-  db.exec(
+std::function<double(int runs)> row_store_rate(const std::filesystem::path& file) {
+  const auto db = std::make_shared<SQLite::Database>(open_durable(file));
+  db->exec(
       "CREATE TABLE tests (id INTEGER PRIMARY KEY, name TEXT UNIQUE);"
       "CREATE TABLE results (run INTEGER, test INTEGER, failed INTEGER, milliseconds INTEGER);"
       "CREATE INDEX by_test ON results (test, run); CREATE INDEX by_run ON results (run)");
-  Workload workload;
-  SQLite::Statement add_test{db, "INSERT INTO tests (name) VALUES (?)"};
-  db.exec("BEGIN");
+  const auto workload = std::make_shared<Workload>();
+  SQLite::Statement add_test{*db, "INSERT INTO tests (name) VALUES (?)"};
+  db->exec("BEGIN");
   for (int test = 0; test < Workload::tests; ++test) {
-    add_test.bind(1, workload.name(test));
+    add_test.bind(1, workload->name(test));
     add_test.exec();
     add_test.reset();
   }
-  db.exec("COMMIT");
-  SQLite::Statement add{db, "INSERT INTO results VALUES (?, (SELECT id FROM tests WHERE name = ?), ?, ?)"};
-  double seconds = 0;
-  for (int number = 0; number < runs; ++number) {
-    seconds += seconds_for([&, run = workload.next()] {
-      db.exec("BEGIN IMMEDIATE");
-      for (const auto& [test, milliseconds, failed] : run.results) {
-        SQLite::bind(add, number, workload.name(test), failed ? 1 : 0, milliseconds);
-        add.exec();
-        add.reset();
-      }
-      db.exec("COMMIT");
-    });
-  }
-  return runs * Workload::shard_size / seconds;
+  db->exec("COMMIT");
+  return [db, workload, number = 0](int runs) mutable {
+    SQLite::Statement add{*db, "INSERT INTO results VALUES (?, (SELECT id FROM tests WHERE name = ?), ?, ?)"};
+    double seconds = 0;
+    for (const int end = number + runs; number < end; ++number) {
+      seconds += seconds_for([&, run = workload->next()] {
+        db->exec("BEGIN IMMEDIATE");
+        for (const auto& [test, milliseconds, failed] : run.results) {
+          SQLite::bind(add, number, workload->name(test), failed ? 1 : 0, milliseconds);
+          add.exec();
+          add.reset();
+        }
+        db->exec("COMMIT");
+      });
+    }
+    return runs * Workload::shard_size / seconds;
+  };
 }
 
 double bare_commit_rate(const std::filesystem::path& file, int commits) {

@@ -81,11 +81,15 @@ void ingest(const Places& places) {
   bench.load(180);
   std::vector<double> junit;
   std::vector<double> native;
-  for (int round = 0; round < 5; ++round) {
-    junit.push_back(bench.rate(90));
-    native.push_back(bench.rate(90, true));
+  std::vector<double> stored;
+  auto store_rows = row_store_rate(places.folder / "rows.db");
+  // In turns, since the machine's speed changes from second to second.
+  for (int round = 0; round < 15; ++round) {
+    junit.push_back(bench.rate(30));
+    native.push_back(bench.rate(30, true));
+    stored.push_back(store_rows(30));
   }
-  const auto rows = row_store_rate(places.folder / "rows.db", 450);
+  const auto rows = mean(stored);
   const auto parsing = parsing_rate(180);
   say("JUnit: {:.0f} results a second; {:.1f} times a row store's {:.0f}; {:.0f}% of parsing alone, {:.0f}",
       mean(junit), mean(junit) / rows, rows, 100 * mean(junit) / parsing, parsing);

@@ -14,14 +14,13 @@ namespace deflake::client {
 namespace {
 
 // Each test has a letter for each of its attempts, and the last goes on for ever: P passes, F fails, and X fails
-// and then kills the runner.
+// and then kills the runner. H hangs.
 struct FakeRunner final : Invoker {
   explicit FakeRunner(std::map<std::string, std::string> letters) : tests{std::move(letters)} {}
 
   bool selects_tests() const override { return selects; }
 
-  Result<Invocation> invoke(const runners::Selection& selection,
-                            std::optional<Clock::time_point> /*background*/) const override {
+  Result<Invocation> invoke(const runners::Selection& selection, Manner /*manner*/) const override {
     Invocation done{.exit_is_plain = !next_step, .can_retry_alone = selects};
     Words results;
     auto& ran = invocations.emplace_back();
@@ -31,6 +30,7 @@ struct FakeRunner final : Invoker {
         continue;
       const char letter = letters.front();
       if (letters.size() > 1) letters.erase(0, 1);
+      if (letter == 'H') return ran += name, Invocation{.exit_code = 137, .timed_out = true};
       if (letter != 'P') done.exit_code = letter == 'X' ? 137 : 1;
       results.push_back(fmt::format(R"({{"name": "{}", "status": "{}", "message": "Timeout"}})", name,
                                     letter == 'P' ? "passed" : "failed"));
@@ -63,6 +63,9 @@ struct FakeJudge final : Judge {
     return preview(files);
   }
 
+  Seconds usual_duration(std::span<const Test> /*tests*/) override { return usual; }
+
+  Seconds usual{};
   std::optional<ClientList> listed = ClientList{.version = 8, .signature_version = detectors::signature_version};
   int uploads = 0;
 };
@@ -87,6 +90,16 @@ std::string story_of(const FakeRunner& runner, FakeJudge& judge, const GateOptio
 }
 
 }  // namespace
+
+TEST_CASE("a rerun that hangs is one more failure, and after two of them nothing is run") {
+  FakeJudge judge;
+  const FakeRunner runner{{{"a", "FH"}, {"b", "P"}}};
+  const auto result = run_gate(runner, judge, {.retries = 5}).value();
+  CHECK(runner.invocations == Words{"ab", "a", "a"});
+  CHECK(result.exit_code == 1);
+  CHECK(failures_in(result.verdict.value().failures.at(0).failure.attempts) == 3);
+  CHECK(result.verdict.value().problems.empty());
+}
 
 TEST_CASE("the gate retries what failed, and nothing after a crash") {
   struct Case {

@@ -31,10 +31,11 @@ TEST_CASE("ids that a rollback gives out again are not remembered") {
   const auto store = [&](const std::vector<Execution>& executions, const TestSet& set, bool commit) {
     Transaction db{*database, Access::write, "p"};
     open_or_create_project(db, "p");
-    auto ids = identify_tests(db, executions, {.by = {.trusted = true}});
+    const auto tests = identify_tests(db, executions, {.by = {.trusted = true}});
+    save_tests(db, tests);
     CHECK(*load_test_set(db, store_test_set(db, set).value()) == set);
     if (commit) db.commit();
-    return ids;
+    return tests.ids;
   };
   CHECK(store({{.name = "lost"}}, TestSet{TestId{1}}, false) == TestSet{TestId{1}});
   CHECK(store({{.name = "kept"}, {.name = "lost"}}, TestSet{TestId{1}, TestId{2}}, true) ==
@@ -81,7 +82,8 @@ TEST_CASE("a write that fails leaves those that share its commit alone") {
     try {
       Transaction db{*database, Access::write_together, "p"};
       open_or_create_project(db, "p");
-      identify_tests(db, std::vector<Execution>{{.name = std::to_string(number)}}, {.by = {.trusted = true}});
+      const auto name = std::to_string(number);
+      save_tests(db, identify_tests(db, std::vector<Execution>{{.name = name}}, {.by = {.trusted = true}}));
       if (number % 4 == 1) db.execute("UPDATE tests SET name = NULL WHERE project = ?1");
       if (number % 4 != 2) db.commit();
     } catch (const StorageError&) {

@@ -60,6 +60,14 @@ XmlNode first_deeper_than(XmlNode root, std::size_t limit) {
   return walker.found;
 }
 
+// Each level needs an end tag, and a report of passes has few.
+bool has_end_tags(std::string_view text, std::size_t count) {
+  for (auto at = text.find('<'); at != text.npos && count > 0; at = text.find('<', at + 1)) {
+    if (text.substr(at).starts_with("</")) --count;
+  }
+  return count == 0;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<XmlDocument>> XmlDocument::parse(std::string text, const Limits& limits) {
@@ -74,6 +82,8 @@ Result<std::unique_ptr<XmlDocument>> XmlDocument::parse(std::string text, const 
   const bool ends_in_tag = last_tag != buffer.npos && buffer.find('>', last_tag) == buffer.npos;
   const auto content_size = static_cast<std::ptrdiff_t>(buffer.find_last_not_of(" \t\r\n"));
 
+  const bool may_be_deep = has_end_tags(buffer, limits.nesting);
+
   constexpr auto flags = pugi::parse_cdata | pugi::parse_escapes | pugi::parse_eol | pugi::parse_comments;
   const auto parsed = xml->document_.load_buffer_inplace(buffer.data(), buffer.size(), flags, pugi::encoding_utf8);
   if (!parsed) {
@@ -86,7 +96,7 @@ Result<std::unique_ptr<XmlDocument>> XmlDocument::parse(std::string text, const 
     return fail(Errc::malformed, "line {}: the XML is malformed: {}", xml->line_at(parsed.offset),
                 to_lower(parsed.description()));
   }
-  if (const auto deep = first_deeper_than(xml->document_, limits.nesting)) {
+  if (const auto deep = may_be_deep ? first_deeper_than(xml->document_, limits.nesting) : XmlNode{}) {
     return fail(Errc::invalid, "line {}: elements are nested more than {} deep", xml->line_of(deep), limits.nesting);
   }
   return xml;

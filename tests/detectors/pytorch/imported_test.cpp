@@ -22,10 +22,10 @@ TEST_CASE("an imported entry has the tests of each device and dtype, on its plat
                                           {"TestNN", "test_add"}};
   const std::vector ids{1_test, 2_test, 3_test, 4_test};
   std::vector listings{imported};
-  CHECK(tests_of_imported(listings, "rocm", executions, ids).at(0) == std::set{1_test, 2_test});
-  CHECK(tests_of_imported(listings, "linux", executions, ids).empty());
+  CHECK(tests_of_imported(Patterns{listings}, "rocm", executions, ids).at(0) == std::set{1_test, 2_test});
+  CHECK(tests_of_imported(Patterns{listings}, "linux", executions, ids).empty());
   listings[0].origin = Origin::manual;
-  CHECK(tests_of_imported(listings, "rocm", executions, ids).empty());
+  CHECK(tests_of_imported(Patterns{listings}, "rocm", executions, ids).empty());
 }
 
 TEST_CASE("a flaky test needs no entry where an imported one has it, and shares that one's issue elsewhere") {

@@ -203,7 +203,7 @@ TEST_CASE("an automatic release leaves what a person listed") {
 
 std::string expired(const Platforms& automatic, const Platforms& manual) {
   auto quarantine = entry(automatic, ManualListing{.platforms = manual, .until = now});
-  const auto decisions = expire(quarantine, mark);
+  const auto decisions = expire(quarantine, mark, now);
   return fmt::format("{} -> {}; marked {}", show_each(decisions, ", ", show_whole), show(quarantine.listing),
                      marks(quarantine));
 }
@@ -214,8 +214,7 @@ TEST_CASE("a manual listing ends at its until, and the automatic platforms stay"
   check_rows({
       {"all platforms", expired({}, {}), "enable all: " + reason + evidence + " -> closed; marked all"},
       {"of which one is automatic", expired({"linux"}, {}),
-       "enable all: " + reason + "; it stays disabled where it was found flaky" + evidence +
-           " -> automatic linux; marked all"},
+       "enable all: " + reason + "; it stays disabled on linux" + evidence + " -> automatic linux; marked all"},
       {"two, of which one is automatic", expired({"linux"}, {"linux", "rocm"}),
        "enable rocm: " + reason + evidence + " -> automatic linux; marked rocm"},
       {"only that one", expired({"linux"}, {"linux"}), "none -> automatic linux; marked none"},

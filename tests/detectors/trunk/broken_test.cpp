@@ -28,7 +28,8 @@ struct Result {
 std::string streak_after(const std::vector<Result>& results, StreakState state = unexplained) {
   std::optional<TrunkStreak> streak;
   for (const auto& [commit, attempts, signature, earlier] : results) {
-    const Run run{.time = now + commit * 1h - earlier, .commit_id = CommitId{commit}};
+    const auto time = now + commit * 1h - earlier;
+    const Run run{.time = time, .commit_id = CommitId{commit}, .place = time.time_since_epoch().count()};
     const auto flakiness = passes_in(attempts) > 0 ? Flakiness::flaky : Flakiness::unsettled;
     const Failure failure{.signature = signature, .signatures = {signature}, .flakiness = flakiness};
     streak = attempts == "P" ? interrupt_streak(streak.value(), run) : extend_streak(streak, run, failure);

@@ -56,14 +56,11 @@ TEST_CASE("trunk is broken for a failure with the broken streak's variant and si
   CHECK_FALSE(is_broken({{{1_test, ""}, broken}}, {.test = 1_test, .signatures = {2_signature}}));
 }
 
-TEST_CASE("an unlikely streak is a breakage, unless it is over or the test never passed at once") {
-  const GoodCommit before{.time = failing.last_time};
-  const GoodCommit after{.time = failing.last_time + Duration{1}};
-  CHECK(state_after(Breakage::steady, failing, before) == StreakState::broken);
-  CHECK(state_after(Breakage::steady, failing, std::nullopt) == StreakState::broken);
-  CHECK(state_after(Breakage::steady, failing, after) == StreakState::unexplained);
-  CHECK(state_after(Breakage::on_first_try, failing, before) == StreakState::broken);
-  CHECK(state_after(Breakage::on_first_try, failing, std::nullopt) == StreakState::always_flaky);
+TEST_CASE("an unlikely streak is a breakage, unless the test never passed at once") {
+  CHECK(state_after(Breakage::steady, true) == StreakState::broken);
+  CHECK(state_after(Breakage::steady, false) == StreakState::broken);
+  CHECK(state_after(Breakage::on_first_try, true) == StreakState::broken);
+  CHECK(state_after(Breakage::on_first_try, false) == StreakState::always_flaky);
 }
 
 }  // namespace deflake::detectors::following_test

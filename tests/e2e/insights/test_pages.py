@@ -125,3 +125,31 @@ def test_a_reader_sees_no_forms_and_cannot_post_them(guarded):
     reader = guarded.grant("read")
     assert 'method="post"' not in reader.call("GET", "/projects/p/tests/1").expect(200)
     post(reader, "/projects/p/tests/1/disable").expect(403)
+
+
+def test_each_undo_has_its_form(start):
+    server = start()
+    project = Project(server, "p")
+    for _ in range(3):
+        project.run(attempts("old", "FP", "bad hunter-22"), attempts("new", "P"), job="gpu")
+    ids = {test["name"]: test["id"] for test in project.items("/tests")}
+
+    def text_of(address):
+        return Page(server.call("GET", address, headers=BROWSER).expect(200)).text
+
+    post(server, f"/projects/p/tests/{ids['old']}/merge", into=ids["new"]).expect(303)
+    assert "Undo the merge" in text_of(f"/projects/p/tests/{ids['old']}")
+    post(server, f"/projects/p/tests/{ids['old']}/unmerge", reason="no rename").expect(303)
+    assert list(project.listed()) == ["old"]
+
+    done = post(server, "/projects/p/runs/void", id=1, reason=HOSTILE, back="/projects/p/runs/1")
+    assert "This run is void" in (text := text_of(done.headers["Location"])) and HOSTILE in text
+    assert "Void 2 runs" in text_of("/projects/p/undo?job=gpu&commit=&token=&since=")
+    post(server, "/projects/p/runs/void", job="gpu", commit="", reason="bad driver").expect(303)
+    assert project.listed() == {} and "bad driver" in text_of("/projects/p/decisions")
+
+    post(server, "/projects/p/scrub", texts="hunter-22", reason="leak").expect(303)
+    assert "hunter" not in text_of("/projects/p/runs/2")
+    post(server, "/projects/p/delete", confirm="q", reason="a trial").expect(400)
+    post(server, "/projects/p/delete", confirm="p", reason="a trial").expect(303)
+    assert "deleted p" in text_of("/")

@@ -116,8 +116,7 @@ def test_an_upload_with_a_wrong_token_fails_its_job(guarded, tmp_path):
     flags = ["--project", "p", "--commit", "abc", "--cache-dir", tmp_path]
     done = client(guarded, "upload", *flags, tmp_path / "report.json", token="stale")
     assert (done.returncode, "not one of this server's" in done.stderr) == (1, True)
-    assert client(guarded, "flush", "--cache-dir", tmp_path).returncode == 0
-    assert len(Project(guarded, "p").items("/runs")) == 1
+    assert client(guarded, "flush", "--cache-dir", tmp_path).stdout == "Sent 0 uploads\n"
 
 
 def test_an_untrusted_run_gets_its_verdict_and_is_evidence_for_no_one(guarded):

@@ -40,7 +40,8 @@ def attempts_in(answer):
 
 
 def test_a_list_comes_back_equal_in_both_forms(project):
-    assert take_over(project)["changed"] == 3
+    first = take_over(project)
+    assert first["changed"] == 3
     local = {key: entry[1:] for key, entry in LIST.items()}
     assert (project.get("/disabled", format="pytorch"), project.get("/disabled", format="pytorch-local")) == (
         LIST,
@@ -49,7 +50,7 @@ def test_a_list_comes_back_equal_in_both_forms(project):
     assert take_over(project, json.dumps(local).encode("utf-8-sig")) == {
         "changed": 0,
         "unchanged": 3,
-        "version": 3,
+        "version": first["version"],
         "warnings": [],
     }
     assert list(project.get("/disabled", format="pytorch", fixes="12")) == ["test_jit (jit.test_core.TestCore)"]

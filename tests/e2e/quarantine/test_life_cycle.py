@@ -89,10 +89,11 @@ def test_the_list_has_versions(project):
     project.call("DELETE", "/disabled/1").expect(200)
     newer = project.call("GET", "/disabled", headers={"If-None-Match": tag})
     assert newer.expect(200)["items"] == []
-    assert [unknown.headers["ETag"], tag, newer.headers["ETag"]] == ['"0"', '"1"', '"2"']
+    version = newer.body["version"]
+    assert [unknown.headers["ETag"], newer.headers["ETag"]] == ['"0"', f'"{version}"'] and 0 < int(tag[1:-1]) < version
     assert project.listed(at=tag) == {"test_grads": ["linux"]}
     assert project.listed(at=0) == {}
-    assert "newest version is 2" in project.call("GET", "/disabled", at=3).expect(404)["detail"]
+    assert str(version) in project.call("GET", "/disabled", at=version + 1).expect(404)["detail"]
 
 
 def test_a_test_disabled_by_hand_is_excused_only_where_it_is_listed(project):

@@ -70,7 +70,7 @@ def test_mixed_load(start, tmp_path):
         large = pool.submit(Project(server, "large").send, REPORT.ljust(9 << 20))
         list(pool.map(read, range(24)))
         large.result().expect(201)
-        senders.await_more(20)
+        eventually(lambda: Project(server, "p").get("/decisions")["items"])
     assert check_nothing_lost(server, senders.acknowledged, tmp_path)[1] > 0
 
 

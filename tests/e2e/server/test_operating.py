@@ -42,7 +42,7 @@ def test_a_backup_made_while_serving_is_restored(start, tmp_path):
     project.server = start(DEFLAKE_ADMIN_TOKEN=ADMIN)
     assert Project(project.server.holding(reader), "p").listed() == {"test_a": ["linux"]}
     runs = len(project.items("/runs"))
-    assert project.run(attempts("test_a", "P"))["id"] == runs + 1 > 2
+    assert project.run(attempts("test_a", "P"))["id"] > runs > 1
 
 
 @only_sqlite

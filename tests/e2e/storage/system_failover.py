@@ -3,14 +3,15 @@
 import contextlib
 import os
 import random
+import signal
 import socket
 import threading
 import time
 
-from harness import ADMIN, ROOT, Project, eventually
+from harness import ADMIN, ROOT, Project, attempts, eventually
 from load import Senders, check_nothing_lost
 from nginx import nginx
-from postgres import Postgres
+from postgres import Postgres, sql
 
 KILLS = max(2, int(os.environ.get("DEFLAKE_KILLS", 8)) // 10)
 
@@ -99,3 +100,23 @@ def test_servers_and_the_primary_die_under_load(start, tmp_path):
         f"\n{KILLS} kills, 3 restarts and a failover of {pause:.1f} s: {len(senders.acknowledged)} runs acknowledged, "
         f"{runs} stored, {decisions} decisions; {len(runner.replies)} lists, {stale} stale"
     )
+
+
+def test_nothing_is_acknowledged_that_an_asynchronous_standby_lacks(start):
+    with Postgres() as primary, Postgres(primary, synchronous=False) as standby:
+        careful = Project(start("--db", primary.url), "p")
+        careful.run(attempts("t", "P"))
+        standby.send_to_all(signal.SIGSTOP)
+        try:
+            refusal = careful.send({"results": attempts("t", "P")})
+            carefree = Project(start("--db", primary.url, "--db-standby", "ignore"), "q").send(
+                {"results": attempts("t", "P")}
+            )
+        finally:
+            standby.send_to_all(signal.SIGCONT)
+        assert (refusal.status, carefree.status) == (503, 201)
+        assert "standby is not synchronous" in careful.server.log()
+        acknowledged = eventually(lambda: careful.send({"results": attempts("t", "P")}).body.get("id"))
+        primary.kill()
+        standby.promote()
+        assert sql(standby.url, "SELECT max(id) FROM runs") == [(acknowledged,)]

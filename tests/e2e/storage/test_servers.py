@@ -280,7 +280,7 @@ def test_every_key_starts_with_the_project(pair, url):
            WHERE t.relnamespace = 'public'::regnamespace AND t.relkind = 'r'
            AND pg_get_indexdef(i.indexrelid, 1, true) IS DISTINCT FROM 'project' ORDER BY 1""",
     )
-    assert [table for (table,) in others] == ["deflake_schema", "projects", "sign_ins", "tokens"]
+    assert [table for (table,) in others] == ["deflake_schema", "events", "projects", "sign_ins", "tokens"]
 
 
 def test_a_database_that_cannot_be_used_is_refused_without_showing_its_password(postgres, url):

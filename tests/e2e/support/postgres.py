@@ -49,9 +49,9 @@ def children_of(process):
 
 
 class Postgres:
-    """Its collation is not by bytes, as in most installations. With `primary`, it is that one's synchronous standby."""
+    """Its collation is not by bytes, as in most installations. With `primary`, it is that one's standby."""
 
-    def __init__(self, primary=None):
+    def __init__(self, primary=None, synchronous=True):
         self.folder = Path(tempfile.mkdtemp(prefix="deflake-postgres-"))
         if AS_OWNER:
             shutil.chown(self.folder, "postgres")
@@ -69,6 +69,8 @@ class Postgres:
             self.run("initdb", "-U", "postgres", "--auth=trust", "--encoding=UTF8", *locale, "--no-sync")
         self.start()
         if primary:
+            self.wait_until(lambda: sql(primary.url, "SELECT 1 FROM pg_stat_replication WHERE state = 'streaming'"))
+        if primary and synchronous:
             sql(primary.url, "ALTER SYSTEM SET synchronous_standby_names = '*'")
             sql(primary.url, "SELECT pg_reload_conf()")
             self.wait_until(lambda: sql(primary.url, "SELECT 1 FROM pg_stat_replication WHERE sync_state = 'sync'"))

@@ -117,6 +117,7 @@ def test_ignored_is_said_once_with_its_cause(project, version, verdict):
     project.run(attempts("t", "P"), list_mode="skip", isolated="true")
     project.run(attempts("t", "P"), list_mode="skip", pr=1, fixes=1)
     project.run(attempts("t", "P"))
+    version = version and project.get("/disabled")["version"]
     answers = [project.run(attempts("t", "P"), list_mode="skip", list_version=version) for _ in range(2)]
     assert [[decision["evidence"]["list"] for decision in answer["decisions"]] for answer in answers] == [[verdict], []]
 

@@ -240,7 +240,7 @@ class Writer {
         .add("reason", terms.reason)
         .add("since", format_time(listing.since))
         .add("until", or_null(terms.until))
-        .add("terms", terms_json(listing))
+        .add("terms", platform.empty() ? terms_json(listing) : Json::array())
         .add("url", links_.quarantine(listing.id));
     if (listing.owners) json.add("owners", *listing.owners);
     if (listing.progress) json.add("progress", (*this)(*listing.progress));

@@ -57,6 +57,7 @@ Response get_pytest_plugin(const Context& context);
 // verdicts.cpp
 Response get_commit(const Context& context);
 Response get_pull_request(const Context& context);
+Response post_waiver(const Context& context);
 
 // trackers.cpp
 Response post_import(const Context& context);

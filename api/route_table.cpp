@@ -68,6 +68,7 @@ std::vector<Route> all_routes() {
       {"PUT", "/api/v1/projects/{project}/owners", put_owners, upload, {"root"}},
       table("/api/v1/projects/{project}/commits/{commit}", get_commit, {"jobs", "limit"}, "jobs/failures"),
       table("/api/v1/projects/{project}/pulls/{id}", get_pull_request, {"jobs", "head", "limit"}, "jobs/failures"),
+      {"POST", "/api/v1/projects/{project}/waivers", post_waiver, maintain},
       table("/api/v1/projects/{project}/held", get_held, {"cursor", "limit"}),
       {"POST", "/api/v1/projects/{project}/held/approve", approve_held, maintain},
       {"POST", "/api/v1/projects/{project}/held/reject", reject_held, maintain},

@@ -35,7 +35,7 @@ Result<Response> for_runner(const Context& context, const service::ListQuery& qu
                                    {.platform = query.platform, .at = query.at, .job = query.job}, std::nullopt);
   if (!list) return fail(list.error());
   list->narrow_to(folder_at("", context.given("folder")));
-  auto tests = list->tests(query.fixes);
+  auto tests = list->tests_to_skip(query.fixes);
   if (const auto suite = context.given("suite"); !suite.empty())
     std::erase_if(tests, [&](const Test& test) { return !matches_glob(suite, test.suite); });
   if (runner.skip_list_has_only_names) service::spare_namesakes(context.service, context.call, tests);

@@ -1,5 +1,6 @@
 #include "bot/wording.hpp"
 
+#include "detectors/door/findings.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::bot {
@@ -112,7 +113,9 @@ std::string section_of(const CommitVerdict& verdict, const Section& section, con
   std::size_t count = 0;
   for (const auto& job : verdict.jobs) {
     for (const auto& [test, failure, judgement] : job.failures) {
-      if (std::ranges::count(section.causes, judgement.cause) == 0 || ++count > most_listed) continue;
+      if (std::ranges::count(section.causes, judgement.cause) == 0 || detectors::is_stopped(test, job.findings) ||
+          ++count > most_listed)
+        continue;
       const auto error = std::string_view{failure.message}.substr(0, failure.message.find('\n'));
       lines +=
           fmt::format("- {} on {}, {}{}{}\n", title_of(test), code(join_present({job.platform, failure.variant}, " ")),
@@ -123,6 +126,22 @@ std::string section_of(const CommitVerdict& verdict, const Section& section, con
   }
   if (count > most_listed) lines += fmt::format("- and {} more\n", count - most_listed);
   return count == 0 ? "" : fmt::format("**{} ({})**\n\n{}\n", section.heading, count, lines);
+}
+
+std::string findings_of(const CommitVerdict& verdict) {
+  std::string text;
+  std::size_t count = 0;
+  for (const auto& job : verdict.jobs) {
+    for (const auto& finding : job.findings) {
+      if (!finding.blocks() || ++count > most_examples) continue;
+      const auto error = std::string_view{finding.message}.substr(0, finding.message.find('\n'));
+      text += fmt::format("{} on {}: {}\n\n{}See it fail:\n\n{}", title_of(finding.test),
+                          code(join_present({job.platform, job.variant}, " ")), prose(finding.reason),
+                          error.empty() ? "" : code(error) + "\n\n", code_block(finding.command, 2000));
+    }
+  }
+  if (count > most_examples) text += fmt::format("And {} more.\n\n", count - most_examples);
+  return count == 0 ? "" : fmt::format("**Flaky on this change ({})**\n\n{}", count, text);
 }
 
 }  // namespace
@@ -177,11 +196,12 @@ std::string pull_comment(const CommitVerdict& verdict, const std::string& pages)
   auto text = fmt::format("### {}\n\nFrom {} at {}{}. {}\n\n", status, count_of(std::ssize(verdict.jobs), "job"),
                           code(shorten(verdict.commit, 40)), verdict.trusted ? "" : ", as an untrusted upload reported",
                           link("See the whole verdict.", fmt::format("{}/pulls/{}", pages, verdict.pr.value_or(0))));
+  text += findings_of(verdict);
   text += section_of(verdict, {"New failures", {new_failure, new_flake}}, pages);
   std::size_t problems = 0;
   for (const auto& job : verdict.jobs) {
     for (const auto& problem : job.problems) {
-      if (++problems <= most_listed)
+      if (problem != stopped_at_the_door && ++problems <= most_listed)
         text += fmt::format("{}- {}\n", problems == 1 ? "**Problems outside any test**\n\n" : "", code(problem));
     }
   }

@@ -89,6 +89,7 @@ void add_repeat(Command& program);
 void add_stress(Command& program);
 void add_check(Command& program);
 void add_quarantine(Command& program);
+void add_waive(Command& program);
 void add_undo(Command& program);
 void add_owners(Command& program);
 void add_token(Command& program);

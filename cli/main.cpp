@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
   try {
     return run_command_line(argc, argv, [](Command& program) {
       for (const auto add : {add_serve, add_run, add_upload, add_repeat, add_stress, add_check, add_quarantine,
-                             add_undo, add_owners, add_token})
+                             add_waive, add_undo, add_owners, add_token})
         add(program);
     });
   } catch (const std::exception& error) {

@@ -39,7 +39,9 @@ void add_run(Command& program) {
   command.flag("--skip-disabled", options.gate.skip_disabled,
                "Skip listed tests, instead of running and excusing them");
   command.flag("--bare", options.gate.bare, "The command is a runner and no more: only its tests decide its exit code");
-  command.setting("--retries", &options.gate.retries, "Rerun what failed up to N times, and settle what is in doubt")
+  command
+      .setting("--retries", &options.gate.retries,
+               "Rerun what failed up to N times, settle what is in doubt, and vet a change's tests")
       .type("N")
       .between(0, 100);
   command
@@ -47,6 +49,12 @@ void add_run(Command& program) {
                "Seconds until a rerun counts as failed. Default: from how long the tests take")
       .type("S")
       .between_reals(0.1, 86400 * 7);
+  command
+      .setting(
+          "--vet-budget", [&options](const std::string& seconds) { options.gate.vet_budget = parse_number(seconds); },
+          "Seconds for vetting a change's tests; 0 for none. Default: half the job's, from 60 to 600")
+      .type("S")
+      .between_reals(0, 86400);
   add_server_flags(command, options.server);
   add_run_parameters(command, options.run);
 }

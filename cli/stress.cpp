@@ -72,6 +72,8 @@ void add_stress(Command& program) {
   add_test_command_flags(command, options.command);
   command.flag("--json", options.json, "Print JSON");
   add_parameter(command, options.run, "repeat", help_for_repeat);
+  command.option("--test", &options.only.name, "Run only the test that reports give this name").type("NAME");
+  command.option("--suite", &options.only.suite, "That test's suite");
   command.option("--count", &options.count, "How many times. Default: 100").between(1, 1'000'000);
   command.option("-j,--jobs", &options.jobs, "How many at once. Default: 1").between(1, 256);
 }

@@ -71,4 +71,40 @@ std::string Checkout::folder_of(const fs::path& directory) const {
   return is_plain_text(path) && path.size() <= 500 ? path : "";
 }
 
+bool Checkout::is_shallow() const { return git({"rev-parse", "--is-shallow-repository"}) == "true"; }
+
+std::vector<Checkout::Difference> Checkout::differences_from(const std::string& commit) const {
+  const auto listed =
+      git({"diff", "--no-ext-diff", "--name-status", "-z", "--find-renames", "--ignore-submodules", commit, "--"});
+  std::string_view rest = listed;
+  const auto next = [&] {
+    std::string field{rest.substr(0, rest.find('\0'))};
+    rest.remove_prefix(std::min(field.size() + 1, rest.size()));
+    return field;
+  };
+  std::vector<Difference> differences;
+  while (!rest.empty()) {
+    const auto status = next();
+    const auto path = next();
+    differences.push_back({status == "A" ? "" : path,
+                           status.starts_with('R') ? next()
+                           : status == "D"         ? ""
+                                                   : path,
+                           status == "R100"});
+  }
+  return differences;
+}
+
+std::string Checkout::content_at(const std::string& commit, const std::string& path) const {
+  return git({"cat-file", "blob", fmt::format("{}:{}", commit, path)});
+}
+
+bool Checkout::copy_files(const std::string& commit, const fs::path& folder) const {
+  fs::create_directory(folder / "files");
+  const Launch launch{{"git", "-C", root_, "--work-tree", folder / "files", "read-tree", "--reset", "-u",
+                       "--no-recurse-submodules", commit},
+                      {{"GIT_INDEX_FILE", folder / "index"}}};
+  return run_process(launch, {.output = [](std::string_view /*piece*/) {}, .background = true}).code == 0;
+}
+
 }  // namespace deflake::client

@@ -33,6 +33,19 @@ class Checkout {
   // The nearest folder of this one that git tracks, from the root, so that a build folder is none of its own.
   std::string folder_of(const fs::path& directory) const;
 
+  bool is_shallow() const;
+  // A path is empty on the side that lacks the file.
+  struct Difference {
+    std::string old_path;
+    std::string new_path;
+    bool same_content = false;
+  };
+  // How the tracked files differ from those of a commit, with the renames that git recognises.
+  std::vector<Difference> differences_from(const std::string& commit) const;
+  std::string content_at(const std::string& commit, const std::string& path) const;
+  // Writes a commit's files into `folder`/files, and changes nothing in the checkout or its repository.
+  bool copy_files(const std::string& commit, const fs::path& folder) const;
+
  private:
   std::string git(Words words) const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/process.hpp"
 #include "model/runs/parameters.hpp"
 
 namespace deflake::client {
@@ -52,8 +53,6 @@ class Connection {
   const std::string& project() const { return project_; }
 
  private:
-  using Seconds = std::chrono::duration<double>;
-
   Reply send_once(const Request& request, const std::string& body, Seconds patience, Seconds& retry_after) const;
 
   std::string server_;

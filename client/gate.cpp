@@ -1,8 +1,10 @@
 #include "client/gate.hpp"
 
+#include "client/door/door.hpp"
 #include "client/rerun_timer.hpp"
 #include "client/supplement.hpp"
 #include "client/terminal.hpp"
+#include "detectors/door/repeats.hpp"
 #include "detectors/verdicts/time_limit.hpp"
 
 namespace deflake::client {
@@ -22,26 +24,40 @@ class Rounds {
     if (first_.exit_code != 0 && !first_.exit_is_plain && !options_.bare) judge_.run["explained"] = "false";
   }
 
+  // Returns what there is to upload.
+  std::vector<File> play() {
+    first_results_ = first_.read(judge_.run);
+    // Nothing that another invocation shows could make a run with a problem green.
+    if (!first_results_.problems.empty()) return files();
+    Door door{{command_, judge_, whole_, first_, first_results_, added_.vetting, [&] { return files(); }, outputs_,
+               options_.retry_timeout}};
+    door.follow_renames();
+    settle();
+    if (options_.retries == 0 || budget() == 0 || stop_signal() != 0) return files();
+    door.vet(budget(), alone_);
+    if (stop_signal() != 0) added_.add_problems({fmt::format("The vetting was stopped by signal {}", stop_signal())});
+    return files();
+  }
+
+ private:
   std::vector<File> files() const {
     auto files = first_.files;
     files.push_back(added_.file());
     return files;
   }
 
-  // Nothing that another invocation shows could make a run with a problem green.
   void settle() {
-    const auto& found = first_results_ = first_.read(judge_.run);
-    if (!found.problems.empty() || found.counts.failed == 0) return;
-    const bool is_whole = first_.account.finished == true && found.counts.skipped == 0;
-    if (options_.retries == 0 && first_.exit_is_plain && is_whole) return;
+    const auto& counts = first_results_.counts;
+    const bool is_whole = first_.account.finished == true && counts.skipped == 0;
+    if (counts.failed == 0 || (options_.retries == 0 && first_.exit_is_plain && is_whole)) return;
     for (bool goes_on = true; goes_on;) goes_on = retry() || answer_doubts();
-    if (!invoked_again_) return;
-    for (const auto* files : {&first_.in_workspace, &first_.outputs}) {
-      for (const auto& file : *files) write_bytes(file.name, file.bytes);
-    }
   }
 
- private:
+  double usual_budget() const {
+    return detectors::budget_for(first_.took.count(), judge_.list() ? judge_.list()->settings : Settings{});
+  }
+  double budget() const { return options_.vet_budget.value_or(usual_budget()); }
+
   Report results() const {
     auto report = read_files(files(), judge_.run);
     return report ? std::move(*report) : Report{};
@@ -80,13 +96,14 @@ class Rounds {
     RerunTimer timer{selection, first_, first_results_, judge_, options_.retry_timeout};
     const bool may_go_on =
         !selection.is_only() && !first_.exit_is_plain && !options_.bare && options_.retry_timeout == 0;
+    outputs_.keep();
     const auto invocation =
         command_.invoke(selection, {.is_overdue = [&] { return timer.is_up(); }, .only_until_report = may_go_on});
     if (!invocation) {
       say_warning("cannot run the command again: " + invocation.error().detail);
       return false;
     }
-    invoked_again_ = true;
+    spent_ += invocation->took;
     auto report = invocation->read(judge_.run);
     if (invocation->timed_out) return count_as_hung(selection, std::move(report), timer.limit()), true;
     added_.add_problems(report.problems, "On a rerun: ");
@@ -134,6 +151,10 @@ class Rounds {
     if (options_.retries > 0) {
       auto tests = detectors::unsettled_tests(report);
       std::erase_if(tests, [&](const Test& test) { return !doubts.to_rerun.contains({test.suite, test.name}); });
+      if (doubts.is_red_meanwhile) {
+        const bool has_time = spent_.count() <= usual_budget();
+        return has_time && attempts_to_settle_++ < detectors::most_attempts_while_red && rerun(std::move(tests));
+      }
       if (!tests.empty() && attempts_to_settle_++ < detectors::most_attempts_to_settle) return rerun(std::move(tests));
       if (doubts.whole_command) {
         say_note("a test passed only alone, so the whole command runs once more");
@@ -162,7 +183,8 @@ class Rounds {
   Report first_results_;
   Supplement added_;
   bool alone_ = first_.can_retry_alone || (options_.bare && command_.selects_tests());
-  bool invoked_again_ = false;
+  KeptOutputs outputs_{first_};
+  Seconds spent_{};  // On later invocations.
   bool reran_whole_ = false;
   int hung_ = 0;
   std::map<detectors::TestName, std::int64_t> retries_;
@@ -176,7 +198,7 @@ Selection obey_list(Judge& judge, bool skip_disabled) {
   judge.run.try_emplace("list_version", std::to_string(list->version));
   if (!skip_disabled) return {};
   judge.run["list_mode"] = "skip";
-  return {Selection::Mode::except, list->tests(ParameterReader{judge.run}.issues("fixes"))};
+  return {Selection::Mode::except, list->tests_to_skip(ParameterReader{judge.run}.issues("fixes"))};
 }
 
 }  // namespace
@@ -185,9 +207,8 @@ Result<GateResult> run_gate(const Invoker& command, Judge& judge, const GateOpti
   const auto whole = obey_list(judge, options.skip_disabled);
   const auto first = command.invoke(whole, {});
   if (!first) return fail(Errc::malformed, "{}", first.error().detail);
-  Rounds rounds{command, judge, options, whole, *first};
-  rounds.settle();
-  auto verdict = judge.submit(rounds.files());
+  const auto files = Rounds{command, judge, options, whole, *first}.play();
+  auto verdict = judge.submit(files);
   const int code = detectors::exit_code_of_gate(verdict && verdict->run.ok, first->exit_code, stop_signal());
   return GateResult{std::move(verdict), code};
 }

@@ -9,8 +9,9 @@ namespace deflake::client {
 struct GateOptions {
   std::int64_t retries = 0;
   bool skip_disabled = false;
-  bool bare = false;         // The user says that only tests decide the exit code of the command.
-  double retry_timeout = 0;  // In seconds; 0 to derive it.
+  bool bare = false;                 // The user says that only tests decide the exit code of the command.
+  double retry_timeout = 0;          // In seconds; 0 to derive it.
+  std::optional<double> vet_budget;  // In seconds. Without it, the project's settings say.
 };
 
 struct GateResult {

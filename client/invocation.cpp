@@ -43,14 +43,6 @@ void add_report(const runners::Plan& plan, File file, Invocation& done) {
   for (auto& report : reports) done.files.push_back({file.name, std::move(report), reports.size() > 1 ? ++launch : 0});
 }
 
-// Not /dev/null or a link, in whose place they would be put back.
-void keep_outputs(const Words& patterns, Invocation& done) {
-  for (const auto& [path, time] : times_of(patterns)) {
-    if (std::error_code ignored; !fs::is_regular_file(fs::symlink_status(path, ignored))) continue;
-    if (auto bytes = read_bytes(path)) done.outputs.push_back({path, std::move(*bytes)});
-  }
-}
-
 Words both(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -163,18 +155,32 @@ Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, const M
     if (!bytes) done.account.problems.push_back(bytes.error().detail);
     const bool ours = path.string().starts_with(scratch.string());
     File file{ours ? path.lexically_relative(scratch) : path, std::move(bytes).value_or("")};
-    // Only a failed command is invoked again, and then the file is put back as it was written.
-    if (!ours)
-      done.in_workspace.push_back(
-          {file.name, done.exit_code == 0 ? file.bytes : read_bytes(path).value_or(file.bytes)});
+    if (!ours) done.in_workspace.push_back(path);
     add_report(plan, std::move(file), done);
   }
   if (!plan.launch_folder.empty()) collect_launches(plan.launch_folder, done);
   for (auto& file : done.files) {
     if (plan.amend_report != nullptr) file.bytes = plan.amend_report(std::move(file.bytes), done.account);
   }
-  if (!manner.background) keep_outputs(both(plan.outputs, done.account.outputs), done);
+  done.outputs = both(plan.outputs, done.account.outputs);
   return done;
+}
+
+void KeptOutputs::keep() {
+  if (files_) return;
+  files_.emplace();
+  for (const auto& [path, time] : times_of(both(first_.in_workspace, first_.outputs))) {
+    // Not /dev/null or a link, in whose place they would be put back.
+    if (std::error_code ignored; !fs::is_regular_file(fs::symlink_status(path, ignored))) continue;
+    if (auto bytes = read_bytes(path)) files_->push_back({path, std::move(*bytes)});
+  }
+}
+
+KeptOutputs::~KeptOutputs() {
+  if (!files_) return;
+  for (const auto& file : *files_) {
+    if (read_bytes(file.name) != file.bytes) write_bytes(file.name, file.bytes);
+  }
 }
 
 Report Invocation::read(const Parameters& run) const {

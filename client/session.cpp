@@ -10,6 +10,7 @@
 #include "model/runs/run_parameters.hpp"
 #include "util/json.hpp"
 #include "wire/client_list.hpp"
+#include "wire/door.hpp"
 
 namespace deflake::client {
 namespace {
@@ -86,11 +87,42 @@ const std::optional<ClientList>& Session::list() {
   return *list_;
 }
 
-fs::path Session::usual_tests_path() const {
+fs::path Session::path_for_job(std::string_view kind, std::string_view change) const {
   auto key = digest_of(connection_.project());
   for (const auto* name : {"platform", "variant", "job", "shard", "folder"})
     key = digest_of(key, run.contains(name) ? run.at(name) : "");
-  return cache_ / fmt::format("tests-{:016x}", key.low);
+  return cache_ / fmt::format("{}-{:016x}", kind, (change.empty() ? key : digest_of(key, change)).low);
+}
+
+fs::path Session::findings_path() const {
+  const auto change = parse_run(run, wall_clock()).value().change;
+  return path_for_job("findings", change.pr ? fmt::format("#{}", *change.pr) : change.branch);
+}
+
+std::vector<DoorFinding> Session::kept_findings() const {
+  try {
+    const auto kept = wire::Json::parse(read_bytes(findings_path()).value_or(""));
+    auto findings = wire::findings_from(kept.at("findings"));
+    if (kept.at("push") == parse_run(run, wall_clock()).value().edited_push()) return findings;
+    for (auto& finding : findings) finding.passes = finding.passes_needed = 0;
+    return findings;
+  } catch (const wire::Json::exception&) {
+    return {};
+  }
+}
+
+void Session::keep_findings(std::vector<DoorFinding> findings) const {
+  if (findings.empty()) return;
+  // This run may not have come to all of their tests.
+  for (auto& earlier : kept_findings()) {
+    const auto is_it = [&](const DoorFinding& one) {
+      return one.test.suite == earlier.test.suite && one.test.name == earlier.test.name;
+    };
+    if (std::ranges::none_of(findings, is_it)) findings.push_back(std::move(earlier));
+  }
+  std::erase_if(findings, std::not_fn(&DoorFinding::blocks));
+  write_bytes(findings_path(), wire::dump({{"push", parse_run(run, wall_clock()).value().edited_push()},
+                                           {"findings", wire::findings_json(findings, {})}}));
 }
 
 void Session::keep_usual_tests(const std::vector<File>& files) const {
@@ -135,7 +167,7 @@ Result<wire::Answer> Session::judge_here(const std::vector<File>& files) {
   if (!report) return fail(report.error());
   return wire::Answer{detectors::judge_offline(parse_run(run, wall_clock()).value(), *report,
                                                list().value_or(ClientList{.stale = true}),
-                                               read_usual_tests(usual_tests_path()))};
+                                               read_usual_tests(usual_tests_path()), kept_findings())};
 }
 
 Result<wire::Answer> Session::preview(const std::vector<File>& written) {
@@ -151,10 +183,12 @@ Result<wire::Answer> Session::submit(const std::vector<File>& written) {
   const auto reply = connection_.send(request);
   if (auto answer = reply.ok() ? wire::parse_answer(reply.body) : std::nullopt) {
     if (list_ && answer->run.ok && !answer->run.unstable_issue) keep_usual_tests(files);
+    keep_findings(answer->findings);
     return std::move(*answer);
   }
   auto answer = judge_here(files);
   if (!answer) return answer;
+  keep_findings(answer->findings);
   lost_ = !reply.may_succeed_later() || !keep_upload(cache_, connection_, request);
   say_warning(fmt::format("{} did not store the run: {}. It is judged here{}", connection_.server(),
                           reply.ok() ? "its answer is not deflake's" : reply.error,

@@ -40,8 +40,15 @@ class Session final : public Judge {
   Result<wire::Answer> judge_here(const std::vector<File>& files);
 
   // The tests of the job's last green run are kept, so that a whole run can be proven in an outage.
-  fs::path usual_tests_path() const;
+  fs::path usual_tests_path() const { return path_for_job("tests", ""); }
   void keep_usual_tests(const std::vector<File>& files) const;
+
+  // So are the findings that block its change.
+  fs::path findings_path() const;
+  std::vector<DoorFinding> kept_findings() const;
+  void keep_findings(std::vector<DoorFinding> findings) const;
+
+  fs::path path_for_job(std::string_view kind, std::string_view change) const;
 
   fs::path cache_;
   Connection connection_;

@@ -36,13 +36,17 @@ Result<StressResult> run_stress(const TestCommand& command, const StressOptions&
     return fail(Errc::malformed,
                 "with --jobs, the runs would overwrite each other's reports. Leave out --jobs, or --report");
   }
+  runners::Selection selection;
+  if (!options.only.name.empty()) selection = {runners::Selection::Mode::only, {options.only}};
+  if (selection.is_only() && !command.selects_tests())
+    return fail(Errc::malformed, "--test needs a runner that we know. Name it with --runner");
   StressResult result;
   ProgressBar progress{"run", options.count};
   std::mutex mutex;
   std::atomic<std::int64_t> begun = 0;
   const auto work = [&]() -> Result<void> {
     while (stop_signal() == 0 && begun++ < options.count) {
-      const auto done = command.invoke({}, {.background = true});
+      const auto done = command.invoke(selection, {.background = true});
       if (!done) return fail(done.error());
       if (done->exit_code == 126 || done->exit_code == 127)
         return fail(Errc::not_found, "{}",
@@ -61,7 +65,8 @@ Result<StressResult> run_stress(const TestCommand& command, const StressOptions&
     if (const auto done = worker.get(); !done) return fail(done.error());
   }
   if (command.has_reports() && result.tests[whole_command].counts.failed == 0) result.tests.erase(whole_command);
-  if (result.tests.empty()) return fail(Errc::not_found, "the command ran no test");
+  if (result.tests.empty())
+    return fail(Errc::not_found, "the command ran no test{}", selection.is_only() ? " of that suite and name" : "");
   return result;
 }
 

@@ -26,6 +26,7 @@ struct FailureRate {
 };
 
 struct StressOptions {
+  Test only;  // Without a name, all that the command runs.
   std::int64_t count = 100;
   std::int64_t jobs = 1;
   Parameters run;  // How to read its reports.

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/door/vetting_json.hpp"
 #include "reports/builder.hpp"
 #include "util/json.hpp"
 
@@ -34,8 +35,11 @@ void Supplement::add_problems(const Words& problems, std::string_view prefix) {
 }
 
 File Supplement::file() const {
-  return {"deflake.json", fmt::format(R"({{"retries": true, "problems": {}, "results": [{}]}})",
-                                      json_text(nlohmann::json(problems_)), join(results_, ",\n"))};
+  const bool has_vetting = vetting.at_the_door || !vetting.renames.empty();
+  return {
+      "deflake.json",
+      fmt::format(R"({{"retries": true, "problems": {}, {}"results": [{}]}})", json_text(nlohmann::json(problems_)),
+                  has_vetting ? fmt::format(R"("vetting": {}, )", vetting_json(vetting)) : "", join(results_, ",\n"))};
 }
 
 }  // namespace deflake::client

@@ -16,6 +16,8 @@ class Supplement {
   bool empty() const { return results_.empty() && problems_.empty(); }
   File file() const;
 
+  Vetting vetting;
+
  private:
   Words results_;  // As JSON.
   Words problems_;

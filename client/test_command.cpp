@@ -3,6 +3,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "client/elsewhere.hpp"
 #include "reports/file.hpp"
 #include "runners/recognition.hpp"
 #include "runners/table.hpp"
@@ -61,6 +62,7 @@ Result<TestCommand> TestCommand::from(const CommandOptions& options, bool exit_c
   TestCommand command;
   command.words_ = options.words;
   command.reports_ = options.reports;
+  command.runner_name_ = options.runner;
   command.runner_ = found->runner;
   command.runner_word_ = found->word;
   if (command.has_reports() || exit_code_is_enough) return command;
@@ -113,12 +115,37 @@ Result<Invocation> TestCommand::invoke(const runners::Selection& selection, Mann
   plan->reports.insert(plan->reports.end(), reports_.begin(), reports_.end());
   auto done = carry_out(*plan, scratch.path, manner);
   auto& problems = done.account.problems;
-  if (has_reports() && (reports_.empty() ? done.files : done.in_workspace).empty() && problems.empty())
+  if (has_reports() && (reports_.empty() ? done.files.empty() : done.in_workspace.empty()) && problems.empty())
     problems.push_back(
         fmt::format("The command wrote no report{}", reports_.empty() ? "" : " at " + join(reports_, " or ")));
   if (stop_signal() != 0) problems.push_back(fmt::format("The run was stopped by signal {}", stop_signal()));
   if (runner_ != nullptr) weigh_exit(done);
   return done;
+}
+
+std::unique_ptr<Invoker> TestCommand::in_copy(const fs::path& root, const fs::path& copy, const Words& changed) const {
+  if (runner_ == nullptr || runner_->is_built_apart) return nullptr;
+  auto moved = std::make_unique<TestCommand>(*this);
+  const auto folder = copy / fs::relative(".", root);
+  for (auto* words : {&moved->words_, &moved->reports_}) {
+    for (auto& word : *words) word = replace_all(word, root.string() + "/", copy.string() + "/");
+  }
+  // Such as .venv/bin/pytest, which git does not track.
+  if (auto& program = moved->words_.front(); contains(program, "/") && !fs::exists(folder / program))
+    program = fs::absolute(words_.front());
+  const auto variables = runner_->variables_of_copy == nullptr
+                             ? std::map<std::string, std::string>{}
+                             : runner_->variables_of_copy(copy, changed, ThisMachine{});
+  return fs::is_directory(folder) ? elsewhere(std::move(moved), folder, variables) : nullptr;
+}
+
+Words TestCommand::arguments() const {
+  Words arguments;
+  if (!runner_name_.empty()) arguments.push_back("--runner=" + runner_name_);
+  for (const auto& report : reports_) arguments.push_back("--report=" + report);
+  arguments.emplace_back("--");
+  arguments.insert(arguments.end(), words_.begin(), words_.end());
+  return arguments;
 }
 
 std::string runtime_of(const std::vector<File>& files) {

@@ -12,6 +12,15 @@ struct Invoker {
 
   // An error means that it cannot select these tests.
   virtual Result<Invocation> invoke(const runners::Selection& selection, Manner manner) const = 0;
+
+  // The same command in a `copy` of the checkout at `root`, which differs in the `changed` files. Null where it would
+  // not run that copy's code.
+  virtual std::unique_ptr<Invoker> in_copy(const fs::path& /*root*/, const fs::path& /*copy*/,
+                                           const Words& /*changed*/) const {
+    return nullptr;
+  }
+  // Its flags and words, as another of our commands takes them.
+  virtual Words arguments() const { return {}; }
 };
 
 struct CommandOptions {
@@ -36,6 +45,8 @@ class TestCommand final : public Invoker {
   std::string runtime() const;
 
   Result<Invocation> invoke(const runners::Selection& selection, Manner manner) const override;
+  std::unique_ptr<Invoker> in_copy(const fs::path& root, const fs::path& copy, const Words& changed) const override;
+  Words arguments() const override;
 
  private:
   Result<runners::Plan> plan_for(const runners::Selection& selection, const fs::path& scratch, bool is_repeat) const;
@@ -45,6 +56,7 @@ class TestCommand final : public Invoker {
   Words reports_;
   const runners::Runner* runner_ = nullptr;
   std::size_t runner_word_ = 0;
+  std::string runner_name_;  // As it was given.
 };
 
 // The runtime on the PATH that these reports come from, so that they get the same variant from `upload` as from `run`.

@@ -127,6 +127,7 @@ struct Runner {
   std::vector<int> failure_codes{1};  // With which it exits when tests fail.
   bool repeats = false;               // It can repeat tests within one process.
   bool is_build_tool = false;         // Two cannot share a checkout.
+  bool is_built_apart = false;  // Its command runs programs that another has built, whatever sources lie around it.
   // Behind a script, its plan for only some tests makes the runner fail even if they pass. Otherwise the script would
   // go on to its next step, such as a release, before there is a verdict.
   bool halts_scripts = false;
@@ -136,6 +137,10 @@ struct Runner {
   // For those who run it without the client: the filter or file with which it leaves these tests out.
   Result<std::string> (*skip_list)(std::span<const Test> tests) = nullptr;
   bool skip_list_has_only_names = false;  // It then leaves out their namesakes in other suites too.
+  // The variables with which a copy of the checkout runs its own code, and not what was installed from the original.
+  // `changed` are the paths, within `copy`, of the files in which they differ.
+  std::map<std::string, std::string> (*variables_of_copy)(const std::filesystem::path& copy, const Words& changed,
+                                                          const Machine& machine) = nullptr;
   // A command for a person, which runs this test once.
   Words (*reproduce)(const Test& test) = nullptr;
   // Whether a test from a report of no known producer looks like one of its own.

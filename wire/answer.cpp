@@ -1,7 +1,7 @@
 #include "wire/answer.hpp"
 
 #include "util/names.hpp"
-#include "wire/json.hpp"
+#include "wire/door.hpp"
 
 namespace deflake::wire {
 namespace {
@@ -62,6 +62,8 @@ std::optional<Answer> parse_answer(const std::string& text) {
         answer.proofs.push_back({*proof, note.at("held"), text_at(note, "reason"), text_at(note, "remedy")});
     }
     for (const auto& decision : in.value("decisions", Json::array())) read_decision(decision, answer);
+    answer.findings = findings_from(verdict.value("findings", Json::array()));
+    if (in.contains("leads") && !in.at("leads").is_null()) answer.leads = leads_from(in.at("leads"));
     return answer;
   } catch (const Json::exception&) {
     return std::nullopt;

@@ -83,6 +83,7 @@ nlohmann::json entry_json(const ClientList::Entry& entry, const std::string& pla
     auto& item = out["tests"].emplace_back(test_json(test));
     if (entry.flakes.contains(test.id)) item["flake"] = flake_json(entry.flakes.at(test.id));
   }
+  for (const auto& test : entry.former_names) out["former_names"].push_back(test_json(test));
   for (const auto& progress : listing.progress.value_or(std::vector<Progress>{})) {
     if (progress.platform != platform) continue;
     out["progress"] = {{"passes", progress.passes},
@@ -112,6 +113,8 @@ ClientList::Entry entry_from(const nlohmann::json& in, const std::string& platfo
     const auto& test = entry.tests.emplace_back(test_from(item));
     if (item.contains("flake")) entry.flakes[test.id] = flake_from(item.at("flake"));
   }
+  for (const auto& item : in.value("former_names", nlohmann::json::array()))
+    entry.former_names.push_back(test_from(item));
   if (const auto& progress = in.at("progress"); progress.is_object()) {
     listing.progress = {{.platform = platform,
                          .passes = progress.at("passes"),

@@ -82,7 +82,10 @@ PytorchList pytorch_list(const ClientList& list, bool local, const Links& links)
     const auto& listing = entry.listing;
     const auto platforms = platforms_for(listing, unknown);
     if (!platforms) continue;
-    for (const auto& test : listing.match == Match::pytorch ? std::vector{listing.test} : entry.tests) {
+    auto tests = listing.match == Match::pytorch ? std::vector{listing.test} : entry.tests;
+    std::ranges::copy_if(entry.former_names, std::back_inserter(tests),
+                         [&](const Test& test) { return key_for(test, listing.match).has_value(); });
+    for (const auto& test : tests) {
       const auto key = key_for(test, listing.match);
       if (!key) nameless.push_back(test.name);
       if (!key) continue;

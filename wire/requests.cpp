@@ -131,6 +131,19 @@ Result<ScrubRequest> parse_scrub_request(std::string_view body) {
   });
 }
 
+Result<WaiveRequest> parse_waive_request(std::string_view body) {
+  return read_body(body, {"pr", "branch", "test_id", "reason"}, [&](ObjectReader& read) {
+    WaiveRequest request{.change = {.branch = read.text("branch", 500), .pr = read.positive_integer("pr")},
+                         .reason = std::string{trim(read.text("reason", max_reason))}};
+    if (const auto test = read.positive_integer("test_id")) request.test = TestId{*test};
+    if (request.change.pr.has_value() != request.change.branch.empty())
+      read.refuse("Name the change by one of 'pr' and 'branch'");
+    if (request.reason.empty()) read.reject("reason", "a few words on why the flake may merge");
+    redact_known_shapes(request.reason);
+    return request;
+  });
+}
+
 Result<TestId> parse_merge_request(std::string_view body) {
   return read_body(body, {"into"}, [&](ObjectReader& read) {
     const auto successor = read.positive_integer("into");

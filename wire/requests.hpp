@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/door/finding.hpp"
 #include "model/limits.hpp"
 #include "model/quarantine/requests.hpp"
 #include "model/runs/redaction.hpp"
@@ -16,6 +17,7 @@ Result<HeldRequest> parse_held_request(std::string_view body);
 Result<EnableRequest> parse_enable_request(std::string_view body);
 Result<VoidRequest> parse_void_request(std::string_view body);
 Result<ScrubRequest> parse_scrub_request(std::string_view body);
+Result<WaiveRequest> parse_waive_request(std::string_view body);
 // The successor's id.
 Result<TestId> parse_merge_request(std::string_view body);
 

@@ -9,7 +9,7 @@
 #include "model/quarantine/requests.hpp"
 #include "model/trackers/outbox.hpp"
 #include "model/verdicts/commit_verdict.hpp"
-#include "wire/json.hpp"
+#include "wire/door.hpp"
 
 namespace deflake::wire {
 namespace {
@@ -134,6 +134,7 @@ class Writer {
               {"runs", job.runs},
               {"problems", job.problems},
               {"left_out", (*this)(job.left_out)}};
+    json["findings"] = findings_json(job.findings, links_);
     json["failures"] = (*this)(job.failures);
     return json;
   }
@@ -358,12 +359,13 @@ class Writer {
   }
 
   Json verdict_of(const RunAnswer& answer) const {
-    return Fields{5}
+    return Fields{6}
         .add("ok", static_cast<bool>(answer.run.ok))
         .add("problems", answer.problems)
         .add("failures", (*this)(answer.failures))
         .add("left_out", (*this)(answer.left_out))
         .add("proofs", (*this)(answer.proofs))
+        .add("findings", findings_json(answer.findings, links_))
         .take();
   }
 
@@ -420,10 +422,12 @@ template std::string to_json(const TestDetails&, const Links&);
 std::string preview_json(const RunAnswer& answer) {
   auto verdict = Writer{{}}.verdict_of(answer);
   for (auto& failure : verdict["failures"]) failure["test_id"] = failure["incident"] = failure["run"] = nullptr;
-  return dump(Fields{3}
+  for (auto& finding : verdict["findings"]) finding["test_id"] = finding["run"] = nullptr;
+  return dump(Fields{4}
                   .add("counts", counts_json(answer.run.counts))
                   .add("verdict", std::move(verdict))
                   .add("warnings", answer.warnings)
+                  .add("leads", answer.leads ? leads_json(*answer.leads) : Json{})
                   .take());
 }
 

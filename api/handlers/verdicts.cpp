@@ -1,5 +1,7 @@
 #include "api/handlers.hpp"
+#include "service/door/waiving.hpp"
 #include "service/verdicts/commits.hpp"
+#include "wire/requests.hpp"
 
 namespace deflake::api {
 namespace {
@@ -27,6 +29,12 @@ Response get_pull_request(const Context& context) {
   const auto head = read.commit("head");
   if (read.error()) return problem(*read.error());
   return context.respond(service::judge_pull_request(context.service, context.call, context.id(), head, query));
+}
+
+Response post_waiver(const Context& context) {
+  const auto request = wire::parse_waive_request(context.request.body);
+  if (!request) return problem(request.error());
+  return context.respond(service::waive(context.service, context.call, *request));
 }
 
 }  // namespace deflake::api

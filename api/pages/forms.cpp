@@ -2,6 +2,7 @@
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
 #include "service/projects/access.hpp"
+#include "service/runs/queries.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::api::pages {
@@ -121,6 +122,17 @@ Response submit_merge(const Context& context) {
   const auto successor = field(context, "into");
   return submit(context, post_merge, {{"into", number_in(successor)}}, "merged",
                 fmt::format("/projects/{}/tests/{}", context.call.project, successor));
+}
+
+Response submit_waiver(const Context& context) {
+  const auto id = parse_integer(field(context, "run")).value_or(0);
+  const auto answer = service::get_run(context.service, context.call, RunId{id}, 0);
+  if (!answer) return problem(answer.error());
+  const auto& change = answer->run.change;
+  const Json body{{change.pr ? "pr" : "branch", change.pr ? Json(*change.pr) : Json(change.branch)},
+                  {"test_id", number_in(field(context, "test_id"))},
+                  {"reason", field(context, "reason")}};
+  return submit(context, post_waiver, body, "waived", field(context, "back"));
 }
 
 // It first shows which runs a request would void.

@@ -39,6 +39,7 @@ Response submit_held(const Context& context);
 Response submit_merge(const Context& context);
 Response show_undo(const Context& context);
 Response submit_void(const Context& context);
+Response submit_waiver(const Context& context);
 Response submit_unmerge(const Context& context);
 Response submit_scrub(const Context& context);
 Response submit_delete(const Context& context);

@@ -5,6 +5,7 @@ namespace deflake::api::pages {
 namespace {
 
 constexpr auto failures_shown = "100";  // Of each cause.
+constexpr std::size_t findings_shown = 100;
 constexpr std::size_t files_shown = 300;
 
 // By cause: new failures first, then what else blocks, then what is excused.
@@ -48,6 +49,15 @@ class Groups {
   std::map<std::tuple<bool, bool, std::string>, Group> groups_;
 };
 
+// Takes the findings out of a run's or a job's verdict.
+void take_findings(Json& verdict, const Json& platform, Json& all) {
+  for (auto& finding : verdict["findings"]) {
+    finding["platform"] = platform;
+    if (all.size() < findings_shown) all.push_back(std::move(finding));
+  }
+  verdict.erase("findings");
+}
+
 Response show_verdict(const Context& context, Handler handler, const std::string& path, const std::string& title) {
   View view{context, "runs"};
   if (!view.fetch("verdict", handler, view.query({"jobs"}, {{"limit", failures_shown}})))
@@ -56,6 +66,9 @@ Response show_verdict(const Context& context, Handler handler, const std::string
   auto& jobs = view.data["verdict"]["jobs"];
   std::stable_partition(jobs.begin(), jobs.end(), [](const Json& job) { return job["status"] == "failed"; });
   for (auto& job : jobs) job["failures"] = groups.take_from(job, {{"platform", job["platform"]}, {"job", job["job"]}});
+  auto findings = Json::array();
+  for (auto& job : jobs) take_findings(job, Json(job["platform"]), findings);
+  view.data["findings"] = std::move(findings);
   view.data["groups"] = groups.json();
   view.data["heading"] = title;
   view.data["downloads"] = view.downloads(path, view.query({"jobs"}));
@@ -97,6 +110,9 @@ Response show_run(const Context& context) {
   if (!view.fetch("report", get_run, {{"limit", failures_shown}})) return view.show("run", title);
   Groups groups;
   groups.take_from(view.data["report"]["verdict"], {{"platform", nullptr}, {"job", nullptr}});
+  auto findings = Json::array();
+  take_findings(view.data["report"]["verdict"], nullptr, findings);
+  view.data["findings"] = std::move(findings);
   view.data["groups"] = groups.json();
   const Json decided{{"items", view.data["report"]["decisions"]}};
   view.data["decided"] = decided;

@@ -94,11 +94,20 @@ Quarantine without_merged_entry(Quarantine merged, const Quarantine& from, const
   return merged;
 }
 
-TrackRecord inherit_record(TrackRecord earlier, const std::optional<TrackRecord>& own, TestId successor) {
-  auto record = own.value_or(earlier);
+TrackRecord inherit_record(const TrackRecord& earlier, const std::optional<TrackRecord>& own, TestId successor) {
+  auto record = earlier;
   record.subject = successor;
-  record.variants.merge(earlier.variants);
-  record.signatures.merge(earlier.signatures);
+  if (!own) return record;
+  // The streak is that since the later failure. The rate is over both names.
+  if (own->last_failure >= earlier.last_failure) record = *own;
+  const auto& other = own->last_failure >= earlier.last_failure ? earlier : *own;
+  record.variants.insert(other.variants.begin(), other.variants.end());
+  record.signatures.insert(other.signatures.begin(), other.signatures.end());
+  record.fails_alone |= other.fails_alone;
+  record.reopenings = std::max(record.reopenings, other.reopenings);
+  record.first_tries += other.first_tries;
+  record.failed_first_tries += other.failed_first_tries;
+  record.span += other.first_tries;
   return record;
 }
 

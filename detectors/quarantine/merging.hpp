@@ -20,7 +20,7 @@ std::vector<Decision> fold_entry(Quarantine& from, Quarantine& into, const Relea
 // `into` is blank the entry was the other test's, so what remains has no id.
 Quarantine without_merged_entry(Quarantine merged, const Quarantine& from, const Quarantine& into);
 
-// The successor's own totals are the newer, where it has any.
-TrackRecord inherit_record(TrackRecord earlier, const std::optional<TrackRecord>& own, TestId successor);
+// The two records as one, where the successor has one of its own.
+TrackRecord inherit_record(const TrackRecord& earlier, const std::optional<TrackRecord>& own, TestId successor);
 
 }  // namespace deflake::detectors

@@ -10,11 +10,19 @@ namespace {
 
 using Days = std::chrono::duration<double, std::ratio<86'400>>;
 
+constexpr double runs_at_plain_odds = 100;
+
 // The first failure only opened the span. Without the prior runs, two quick failures would make a rate of a half.
 double low_rate(const TrackRecord& record, const Settings& settings) {
   const auto events = std::max<std::int64_t>(record.failed_first_tries - 1, 0);
   return std::max(rate_quantile(events, record.span + settings.release_prior_runs, settings.release_quantile),
                   settings.release_min_rate);
+}
+
+std::int64_t passes_at_odds(double rate, double odds, const Settings& settings) {
+  const auto passes = std::log(odds * rate) / -std::log1p(-std::min(rate, 0.999));
+  const auto most = static_cast<double>(std::max(settings.release_min_passes, settings.release_max_passes));
+  return std::llround(std::clamp(std::ceil(passes), static_cast<double>(settings.release_min_passes), most));
 }
 
 }  // namespace
@@ -26,14 +34,15 @@ double flake_rate(const TrackRecord* record, const Settings& settings) {
 }
 
 std::int64_t passes_needed(double rate, const Settings& settings) {
-  const auto passes = std::log(settings.release_odds * rate) / -std::log1p(-std::min(rate, 0.999));
-  const auto most = static_cast<double>(std::max(settings.release_min_passes, settings.release_max_passes));
-  return std::llround(std::clamp(std::ceil(passes), static_cast<double>(settings.release_min_passes), most));
+  return passes_at_odds(rate, settings.release_odds, settings);
 }
 
 std::int64_t passes_needed(const TrackRecord& record, const Settings& settings) {
   const auto longer = 1 + settings.release_reopen_share * static_cast<double>(record.reopenings);
-  return std::llround(std::ceil(static_cast<double>(passes_needed(low_rate(record, settings), settings)) * longer));
+  // Each failure begins another streak that luck may complete, so the odds grow with the runs that it has had.
+  const auto odds = settings.release_odds * std::max(1.0, static_cast<double>(record.span) / runs_at_plain_odds);
+  return std::llround(
+      std::ceil(static_cast<double>(passes_at_odds(low_rate(record, settings), odds, settings)) * longer));
 }
 
 Progress progress_of(const TrackRecord& record, TimePoint project_time, const Settings& settings) {

@@ -48,9 +48,14 @@ bool is_known(const TrackRecord& record, const Failure& failure) {
 
 bool speaks_of_the_test(const Failure& failure) { return failure.reliable && !failure.is_machines_fault(); }
 
+// A retry may fail alone only because of what the failure before it has left behind.
+bool begins_to_fail_alone(const Attempts& attempts) {
+  return attempts.starts_with('f') || contains(attempts, "pf") || contains(attempts, "Pf");
+}
+
 void count_attempts(TrackRecord& record, const Run& run, const TrackedRun::Variant& seen, bool to_proof,
                     const Settings& settings) {
-  if (seen.known && contains(seen.attempts, "f")) record.fails_alone = true;
+  if (seen.known && begins_to_fail_alone(seen.attempts)) record.fails_alone = true;
   if (seen.attempts.starts_with('P')) record.last_in_suite = std::max(record.last_in_suite, run.time);
   const bool alone_counts = isolated_passes_count(record, run.time, settings);
   bool is_retry = false;
@@ -130,7 +135,7 @@ void learn_from_flakes(TrackRecord& record, const Quarantine& quarantine, std::v
     if (!is_known(record, failure)) continue;
     record.variants.insert(failure.variant);
     if (failure.run == run || failure.run <= record.last_failed_run) continue;
-    record.fails_alone |= contains(failure.attempts, "f");
+    record.fails_alone |= begins_to_fail_alone(failure.attempts);
     restart(record, failure.run, flake.time);
     count_failure(record);
   }

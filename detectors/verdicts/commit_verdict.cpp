@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "detectors/door/findings.hpp"
 #include "detectors/verdicts/conclusion.hpp"
 #include "model/runs/leg.hpp"
 
@@ -34,18 +35,7 @@ std::vector<JudgedFailure> distinct_failures(Runs runs) {
   return failures;
 }
 
-// Shards may have their number in their job's name: "test (2)".
-std::string job_name_of(const Run& run) {
-  const auto number = std::to_string(run.shard);
-  const auto& job = run.job;
-  for (auto at = job.find(number); run.shards > 0 && at != job.npos; at = job.find(number, at + 1)) {
-    const auto after = job.substr(at + number.size());
-    const bool alone =
-        at > 0 && contains(" (,-_/", job.substr(at - 1, 1)) && (after.empty() || contains(" ),/", after.substr(0, 1)));
-    if (alone) return job.substr(0, at) + "*" + after;
-  }
-  return job;
-}
+std::string job_name_of(const Run& run) { return without_shard(run.job, run.shard, run.shards); }
 
 // One whose shards all have the same name keeps it, whatever numbers it holds.
 void name_jobs(std::vector<RunAnswer>& runs) {
@@ -64,6 +54,22 @@ std::vector<std::string> problems_with_proofs(const RunAnswer& answer) {
     if (!note.held && is_of_whole_command(note.proof)) problems.push_back(note.statement());
   }
   return problems;
+}
+
+// Each test's newest, those that block first.
+std::vector<DoorFinding> newest_findings(Runs runs) {
+  std::map<TestId, const DoorFinding*> newest;
+  for (const auto& answer : runs) {
+    for (const auto& finding : answer.findings) {
+      auto& kept = newest[finding.test.id];
+      if (kept == nullptr || (kept->run < finding.run && kept->state != FindingState::found)) kept = &finding;
+    }
+  }
+  std::vector<DoorFinding> findings;
+  findings.reserve(newest.size());
+  for (const auto& [test, finding] : newest) findings.push_back(*finding);
+  std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&DoorFinding::blocks));
+  return findings;
 }
 
 // Shards are numbered from 0 or from 1, and a mix of the two leaves one out.
@@ -95,6 +101,8 @@ JobVerdict judge_job(Runs runs, const ShortfallOfJob& shortfall_of, const Settin
       job.problems.push_back(whole.note().statement());
   }
   job.failures = distinct_failures(runs);
+  job.findings = newest_findings(runs);
+  if (count_blocking(job.findings) > 0) job.problems.emplace_back(stopped_at_the_door);
   const bool ok = job.problems.empty() && failures_are_tolerated(job.failures, unnamed, settings);
   job.unstable_issue = newest.unstable_issue;
   job.status = job.unstable_issue       ? Status::passed

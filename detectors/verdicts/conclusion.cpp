@@ -1,5 +1,6 @@
 #include "detectors/verdicts/conclusion.hpp"
 
+#include "detectors/door/findings.hpp"
 #include "detectors/verdicts/run_health.hpp"
 
 namespace deflake::detectors {
@@ -88,15 +89,20 @@ void conclude(RunAnswer& answer, const Report& report, const Shortfall& shortfal
         fmt::format("Issue {} calls this job unstable, so nothing in it blocks", *run.unstable_issue));
     return;
   }
-  if (!answer.problems.empty() || !tolerated) return;
-  run.ok = proofs.ok();
-  for (const auto& note : answer.proofs) {
-    if (!note.held) answer.problems.push_back(note.statement());
+  if (answer.problems.empty() && tolerated) {
+    run.ok = proofs.ok();
+    for (const auto& note : answer.proofs) {
+      if (!note.held) answer.problems.push_back(note.statement());
+    }
   }
+  if (count_blocking(answer.findings) == 0) return;
+  run.ok = {};
+  answer.problems.emplace_back(stopped_at_the_door);
 }
 
 std::vector<std::string> problems_beyond_proofs(const RunAnswer& answer) {
   auto problems = answer.problems;
+  std::erase(problems, stopped_at_the_door);
   for (const auto& note : answer.proofs) std::erase(problems, note.statement());
   return problems;
 }

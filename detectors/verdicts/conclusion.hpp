@@ -13,7 +13,7 @@ bool failures_are_tolerated(std::span<const JudgedFailure> failures, std::int64_
 // blocks the run, its statement is among the problems.
 void conclude(RunAnswer& answer, const Report& report, const Shortfall& shortfall, const Settings& settings);
 
-// Its problems, less those statements.
+// Its problems, less those statements and that of the door.
 std::vector<std::string> problems_beyond_proofs(const RunAnswer& answer);
 
 // The proofs that are about the run as a whole, and not about one of its failures.

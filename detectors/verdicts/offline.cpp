@@ -1,5 +1,6 @@
 #include "detectors/verdicts/offline.hpp"
 
+#include "detectors/door/offline.hpp"
 #include "detectors/flakes/comparing.hpp"
 #include "detectors/runs/results.hpp"
 #include "detectors/runs/signature.hpp"
@@ -21,13 +22,19 @@ const FlakeProfile* flake_in(const ClientList::Entry& entry, const Test& test) {
   return nullptr;
 }
 
-Judgement judge_by_list(const Run& run, const Test& test, const Failure& failure, const ClientList& list) {
+Judgement judge_by_list(const Run& run, const Test& test, const Failure& failure, const ClientList& list,
+                        const Report& report, TestId was) {
   FailureFacts facts{.run = run, .failure = failure, .never_disable = list.settings.protects(test)};
   for (const auto& entry : list.entries) {
     const auto& listing = entry.listing;
-    const bool exact = listing.match == Match::exact;
-    if (exact ? listing.test.suite != test.suite || listing.test.name != test.name : !listing.matches(test)) continue;
-    if (!may_be_same_folder(listing.test.folder, test.folder)) continue;
+    if (!entry.is_for(test) && !(was && listing.test.id == was)) continue;
+    // A run that has both has another test under the old name.
+    const bool is_former =
+        !entry.former_names.empty() && (listing.test.suite != test.suite || listing.test.name != test.name);
+    if (is_former && std::ranges::any_of(report.executions, [&](const Execution& other) {
+          return other.name == listing.test.name && other.suite == listing.test.suite;
+        }))
+      continue;
     facts.listings.push_back(listing);
     const auto* const flake = flake_in(entry, test);
     if (flake == nullptr) continue;
@@ -37,6 +44,13 @@ Judgement judge_by_list(const Run& run, const Test& test, const Failure& failure
     facts.flake = applies ? *flake : FlakeProfile{.has_flaked_here = flake->has_flaked_here};
   }
   return judge(facts, list.settings);
+}
+
+TestId renamed_from(const Report& report, const Execution& test) {
+  for (const auto& [from, to] : report.vetting.renames) {
+    if (to.suite == test.suite && to.name == test.name && to.folder == test.folder) return from.id;
+  }
+  return {};
 }
 
 // Ids that hold within this report alone.
@@ -83,7 +97,7 @@ Shortfall shortfall_of(const RunAnswer& answer, const Report& report, const Clie
 RanTests tests_that_ran(const Report& report) { return tests_where(report, false); }
 
 RunAnswer judge_offline(const Run& run, const Report& report, const ClientList& list,
-                        const std::optional<RanTests>& usual) {
+                        const std::optional<RanTests>& usual, std::span<const DoorFinding> open) {
   RunAnswer answer{.run = run, .warnings = report.warnings};
   auto& judged = answer.run;
   judged.change.trunk = is_on_trunk(run.change, true, list.settings);
@@ -102,8 +116,10 @@ RunAnswer judge_offline(const Run& run, const Report& report, const ClientList& 
     const auto& last = *results.last_failures[index];
     const Test test{failure.test, std::string{last.suite},           std::string{last.name}, std::string{last.file},
                     "",           folder_at(run.folder, last.folder)};
-    answer.failures.push_back({test, failure, judge_by_list(judged, test, failure, list)});
+    answer.failures.push_back(
+        {test, failure, judge_by_list(judged, test, failure, list, report, renamed_from(report, last))});
   }
+  if (report.vetting.at_the_door) pass_door_offline(answer, report, list, usual, open);
   // It tells tests apart by their ids.
   conclude(answer, report, shortfall_of(answer, report, list, usual), list.settings);
   for (auto& failure : answer.failures) failure.test.id = {};

@@ -30,17 +30,21 @@ std::vector<Test> tests_of(const FirstFailures& failures) {
     if (!tests.empty() && tests.back().name == test->name && tests.back().suite == test->suite &&
         tests.back().folder == test->folder)
       continue;
-    tests.push_back({{},
-                     std::string{test->suite},
-                     std::string{test->name},
-                     std::string{test->file},
-                     std::string{test->selector},
-                     std::string{test->folder}});
+    tests.push_back(test_of(*test));
   }
   return tests;
 }
 
 }  // namespace
+
+Test test_of(const Execution& test) {
+  return {{},
+          std::string{test.suite},
+          std::string{test.name},
+          std::string{test.file},
+          std::string{test.selector},
+          std::string{test.folder}};
+}
 
 TestNames names_of_tests(std::span<const Test> tests) {
   TestNames names;
@@ -66,11 +70,27 @@ Doubts doubts_in(const RunAnswer& verdict, bool reran_whole_command) {
   Doubts doubts{.needs_success = !verdict.problems.empty()};
   for (const auto& [test, failure, judgement] : verdict.failures) {
     const bool suspect = judgement.missing == Proof::proven_retry && passed_only_alone(failure) && !reran_whole_command;
-    if (!judgement.excused && !suspect && !verdict.run.ok && !doubts.needs_success) return {};
+    const bool may_pass = judgement.attempts_to_settle > 0;
+    const bool blocks = !judgement.excused && !verdict.run.ok && !doubts.needs_success;
+    if (blocks && !suspect && !may_pass) return {};
     doubts.whole_command |= suspect;
-    if (judgement.attempts_to_settle > 0) doubts.to_rerun.emplace(test.suite, test.name);
+    doubts.is_red_meanwhile |= blocks && may_pass;
+    if (may_pass && (judgement.excused || blocks)) doubts.to_rerun.emplace(test.suite, test.name);
   }
   return doubts;
+}
+
+bool is_worth_vetting(const RunAnswer& verdict) {
+  const auto cannot_be_cleared = [](const DoorFinding& finding) {
+    return finding.blocks() && finding.passes_needed == 0;
+  };
+  const auto blocks = [&](const JudgedFailure& judged) {
+    return !judged.judgement.excused && judged.judgement.cause != Cause::new_flake;
+  };
+  const auto is_the_doors = [](const std::string& problem) { return problem == stopped_at_the_door; };
+  return verdict.run.ok ||
+         (std::ranges::all_of(verdict.problems, is_the_doors) &&
+          std::ranges::none_of(verdict.findings, cannot_be_cleared) && std::ranges::none_of(verdict.failures, blocks));
 }
 
 std::vector<Test> tests_to_leave_out(const Report& report, const RunAnswer& verdict) {

@@ -7,9 +7,12 @@
 #include "detectors/flakes/same_failure.hpp"
 #include "detectors/runs/infrastructure.hpp"
 #include "detectors/runs/mismatch.hpp"
+#include "detectors/verdicts/retries.hpp"
 
 namespace deflake::detectors {
 namespace {
+
+constexpr std::int64_t attempts_with_new_error = 10;
 
 std::int64_t failures_in_a_row(const FailureFacts& facts) {
   return std::max(facts.failures_on_commit, failures_in(facts.failure.attempts));
@@ -24,6 +27,13 @@ double chance_retry_fails(const FlakeProfile& flake) {
 // The longest run of failures that this flake's past retries make likely enough.
 std::int64_t most_failures_in_a_row(const FlakeProfile& flake, const Settings& settings) {
   return 1 + std::llround(std::floor(std::log(settings.known_flake_chance) / std::log(chance_retry_fails(flake))));
+}
+
+// A block is final, and an attempt is cheap. What made a flake fail may last through many retries, and past ones are a
+// poor guide to how many. With an error that it has never flaked with, it more likely is a regression.
+std::int64_t attempts_worth_making(const FailureFacts& facts) {
+  const bool is_its_error = facts.flake.signatures.contains(facts.failure.signature);
+  return (is_its_error ? most_attempts_while_red : attempts_with_new_error) - failures_in_a_row(facts);
 }
 
 Judgement as_new_flake(Proof missing, std::string reason) {
@@ -164,7 +174,11 @@ Judgement find_cause(const FailureFacts& facts, const Settings& settings) {
   }
   if (auto judgement = as_broken_trunk(facts, settings)) return *judgement;
   if (auto judgement = as_infrastructure(facts, settings)) return *judgement;
-  return as_new(facts, unlike_flake);
+  auto judgement = as_new(facts, unlike_flake);
+  if (const auto more = attempts_worth_making(facts);
+      unlike_flake && more > 0 && passes_in(facts.failure.attempts) == 0)
+    judgement.attempts_to_settle = more;
+  return judgement;
 }
 
 }  // namespace

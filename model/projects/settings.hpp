@@ -65,6 +65,12 @@ struct Settings {
   std::int64_t broken_commits = 2;
   std::int64_t broken_retry_commits = 5;
 
+  double door_rate = 0.05;
+  double door_share = 0.5;
+  std::int64_t door_min_seconds = 60;
+  std::int64_t door_max_seconds = 600;
+  std::int64_t door_trunk_runs = 3;
+
   std::int64_t release_min_passes = 30;
   std::int64_t release_max_passes = 1000;
   std::int64_t release_hours = 24;

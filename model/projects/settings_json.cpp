@@ -51,6 +51,11 @@ void with_settings(AnySettings& s, Use use) {
   use("broken_chance", s.broken_chance, {0, 1});
   use("broken_commits", s.broken_commits, {1, many});
   use("broken_retry_commits", s.broken_retry_commits, {2, many});
+  use("door_rate", s.door_rate, {0.001, 0.5});
+  use("door_share", s.door_share, {0, 1000});
+  use("door_min_seconds", s.door_min_seconds, {0, many});
+  use("door_max_seconds", s.door_max_seconds, {0, many});
+  use("door_trunk_runs", s.door_trunk_runs, {1, 1000});
   use("release_min_passes", s.release_min_passes, {1, many});
   use("release_max_passes", s.release_max_passes, {1, many});
   use("release_hours", s.release_hours, {0, many});

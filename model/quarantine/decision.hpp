@@ -8,10 +8,24 @@
 
 namespace deflake {
 
-enum class Action { disable, widen, enable, reopen, broken, ignored, held, reject, merge, unmerge, void_runs, scrub };
+enum class Action {
+  disable,
+  widen,
+  enable,
+  reopen,
+  broken,
+  ignored,
+  held,
+  reject,
+  merge,
+  unmerge,
+  void_runs,
+  scrub,
+  waive
+};
 constexpr auto names_of(Action /*unused*/) {
   return std::to_array<std::string_view>({"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject",
-                                          "merge", "unmerge", "void", "scrub"});
+                                          "merge", "unmerge", "void", "scrub", "waive"});
 }
 
 // Named facts behind a decision. The names are part of the API.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "model/door/vetting.hpp"
 #include "model/runs/counts.hpp"
 #include "model/runs/parameters.hpp"
 #include "util/digest.hpp"
@@ -74,6 +75,7 @@ struct Report {
   std::vector<std::int64_t> abort_codes;
   // Its results are further attempts at the tests of the upload's other files, wherever those lie.
   bool is_retries = false;
+  Vetting vetting;
   std::string_view producer;  // The runner that wrote it; among several, one that had a failure.
   Digest digest;
   TextPool text;

@@ -74,6 +74,8 @@ struct Run {
   bool chose_its_tests() const { return partial || isolated; }
   // The change's own commit, which is `commit` unless a merge of it was tested.
   const std::string& push() const { return head.empty() ? commit : head; }
+  // The same, but edits that are not committed make another.
+  const std::string& edited_push() const { return commit.find("-dirty-") == std::string::npos ? push() : commit; }
 };
 
 // Empty text and absent values filter nothing.

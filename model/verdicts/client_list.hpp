@@ -14,6 +14,9 @@ struct ClientList {
     std::vector<Test> tests;                // Its own test, or the known tests that its pattern matches.
     bool spares_some = false;               // It would match more, but the settings protect those.
     std::map<TestId, FlakeProfile> flakes;  // For a pattern that goes by them, those of its tests that have any.
+    std::vector<Test> former_names;         // Its own test's, which older branches still use.
+
+    bool is_for(const Test& test) const;
   };
 
   std::int64_t version = 0;
@@ -30,6 +33,8 @@ struct ClientList {
   void narrow_to(const std::string& its_folder);
   // Those of the job's own folder, each once, less those whose entries `fixes` lifts.
   std::vector<Test> tests(const std::vector<std::int64_t>& fixes) const;
+  // The same, under their former names too.
+  std::vector<Test> tests_to_skip(const std::vector<std::int64_t>& fixes) const;
 };
 
 }  // namespace deflake

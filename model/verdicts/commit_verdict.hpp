@@ -20,6 +20,7 @@ struct JobVerdict {
   std::optional<std::int64_t> unstable_issue;
   Status status = Status::pending;
   LeftOut left_out;
+  std::vector<DoorFinding> findings;
 };
 
 // A commit or a pull request, judged with all that is known now.

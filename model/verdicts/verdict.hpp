@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/door/finding.hpp"
 #include "model/quarantine/decision.hpp"
 #include "model/runs/failure.hpp"
 #include "model/runs/run.hpp"
@@ -16,7 +17,8 @@ struct Judgement {
   Cause cause = Cause::new_failure;
   bool excused = false;
   std::string reason;
-  // For a known flake: after so many more attempts it will have passed, or be too persistent to be that flake.
+  // For a known flake: after so many more attempts it will have passed, or be too persistent to be that flake. For a
+  // flaky test's failure that is not excused: so many may still show it to be a flake.
   std::optional<std::int64_t> attempts_to_settle;
   std::optional<Proof> missing;  // What would have excused it.
 };
@@ -30,7 +32,7 @@ struct JudgedFailure {
 // How many failures are not shown, by their cause and whether they are excused.
 using LeftOut = std::map<std::pair<Cause, bool>, std::int64_t>;
 
-// A run as it was answered. Its verdict is `run.ok`, `problems`, `failures` and `proofs`.
+// A run as it was answered. Its verdict is `run.ok`, `problems`, `failures`, `proofs` and `findings`.
 struct RunAnswer {
   Run run;
   std::vector<FileTotals> totals;
@@ -43,6 +45,8 @@ struct RunAnswer {
   bool repeated = false;  // This delivery was not the first.
   LeftOut left_out;
   std::optional<Decision> voided;
+  std::vector<DoorFinding> findings;
+  std::optional<Leads> leads;  // In the preview of a run that goes through the door.
 };
 
 // What a request to void runs came to.

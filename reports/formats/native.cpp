@@ -1,5 +1,6 @@
 #include <list>
 
+#include "model/door/vetting_json.hpp"
 #include "model/runs/run_parameters.hpp"
 #include "reports/builder.hpp"
 #include "reports/console.hpp"
@@ -170,6 +171,9 @@ void read_document(Json document, Builder& out) {
       read_problems(value, out);
     } else if (name == "retries" && value.is_bool()) {
       out.report().is_retries = value.get_bool().value();
+    } else if (name == "vetting") {
+      auto vetting = parse_vetting(simdjson::minify(value));
+      vetting ? void(out.report().vetting = std::move(*vetting)) : out.refuse(vetting.error());
     } else {
       read_parameter(name, value, out);
     }

@@ -141,6 +141,7 @@ Runner runner() {
           .programs = {"ctest"},
           .producers = {"CTest"},
           .failure_codes = {8},
+          .is_built_apart = true,
           .plan = plan,
           .skip_list = skip_list,
           .reproduce = reproduce};

@@ -112,6 +112,7 @@ Runner runner() {
           .alias = "googletest",
           .is_program = is_program,
           .producers = {"GoogleTest"},
+          .is_built_apart = true,
           .plan = plan,
           .skip_list = skip_list,
           .reproduce = reproduce};

@@ -13,6 +13,7 @@ These are for `deflake run`:
 
     DEFLAKE_PYTEST_LAUNCHES  a folder for that report, and for the session's account of itself
     DEFLAKE_PYTEST_AGAIN     set if the command has run before, in this job
+    DEFLAKE_PYTEST_NARROW    set to import no module that has none of the only tests
     DEFLAKE_PYTEST_HALT      set to fail once the only tests have run, so that a script goes no further
 """
 
@@ -31,6 +32,7 @@ from collections.abc import Generator
 from typing import Any
 
 import pytest
+from _pytest.reports import CollectReport  # Public only from pytest 7 on.
 
 PREFIX = "DEFLAKE_PYTEST_"
 REPEAT_STEP = "__pytest_repeat_step_number"
@@ -88,6 +90,16 @@ class Selector:
         if not session.config.pluginmanager.has_plugin("dsession"):  # xdist's workers need them, and hide their own.
             hide_variables(session.config, self.settings)
         yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> Any:
+        """Collecting a large suite can take far longer than a few of its tests."""
+        if "NARROW" not in self.settings or type(collector) is not pytest.Module:
+            return None
+        module = identity(collector.nodeid + "::", False)[0]
+        if not module or any(f"{suite}.".startswith(f"{module}.") for suite, _ in self.only):
+            return None
+        return CollectReport(collector.nodeid, "passed", None, [])
 
     def mark(self, item: Any) -> bool:
         """Returns whether it is one of the only tests."""
@@ -263,7 +275,7 @@ class Recorder:
         return {
             "cwd": str(root if start in root.parents else start),
             "finished": self.reached_every_test(),
-            "outputs": outputs_of(config, self.started) if self.failures else [],
+            "outputs": [] if "ONLY" in self.settings else outputs_of(config, self.started),
         }
 
     def write(self, config: Any, **account: Any) -> None:

@@ -42,6 +42,7 @@ void select_tests(const Task& task, Editor& command) {
   if (selection.is_only()) {
     name("ONLY", selection.tests);
     command.set("DEFLAKE_PYTEST_REPEAT", std::to_string(selection.repeat));
+    if (task.is_repeat && selection.first != nullptr) command.set("DEFLAKE_PYTEST_NARROW", "1");
     if (task.runner_word == unseen) command.set("DEFLAKE_PYTEST_HALT", "1");
     return;
   }
@@ -81,6 +82,20 @@ Result<Plan> plan(const Task& task) {
   return command.finish();
 }
 
+// Each changed module's package comes first on the path. Any folder around that may be a namespace package.
+std::map<std::string, std::string> variables_of_copy(const std::filesystem::path& copy, const Words& changed,
+                                                     const Machine& machine) {
+  std::set<std::string> roots;
+  for (const auto& path : changed) {
+    if (!path.ends_with(".py")) continue;
+    auto folder = (copy / path).parent_path();
+    while (folder != copy && !machine.files_like(folder / "__init__.py").empty()) folder = folder.parent_path();
+    for (; folder != copy; folder = folder.parent_path()) roots.insert(folder);
+    roots.insert(copy);
+  }
+  return {{"PYTHONPATH", join_present({join(roots, ":"), machine.variable("PYTHONPATH")}, ":")}};
+}
+
 // The node id, or the nearest that the file and the suite give.
 Words reproduce(const Test& test) {
   if (contains(test.selector, "::")) return {"pytest", as_path(test.selector)};
@@ -103,6 +118,7 @@ Runner runner() {
           .halts_scripts = true,
           .plan = plan,
           .skip_list = skip_list,
+          .variables_of_copy = variables_of_copy,
           .reproduce = reproduce,
           .claims = [](const Test& test) { return test.file.ends_with(".py") || contains(test.selector, ".py::"); }};
 }

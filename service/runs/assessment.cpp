@@ -5,6 +5,8 @@
 #include "detectors/verdicts/run_health.hpp"
 #include "detectors/verdicts/usual_tests.hpp"
 #include "model/runs/redaction.hpp"
+#include "service/door/findings.hpp"
+#include "service/door/renames.hpp"
 #include "service/runs/merging.hpp"
 #include "service/trackers/issues.hpp"
 #include "service/trunk/order.hpp"
@@ -31,6 +33,9 @@ void keep_secrets_out(Transaction& db, ReadUpload& upload) {
     detectors::redact_further(upload.texts, redactor);
     for (auto* notes : {&upload.report.problems, &upload.report.warnings}) {
       for (auto& note : *notes) redactor.redact(note);
+    }
+    for (auto& vetted : upload.report.vetting.tests) {
+      for (auto* text : {&vetted.message, &vetted.command}) redactor.redact(*text);
     }
   }
   std::set<SignatureId> former;
@@ -82,7 +87,7 @@ void judge_run(Transaction& db, Assessment& found) {
   for (const auto& streak : found.trunk.ended) streaks.erase({streak.test, streak.variant});
 
   const auto tests = storage::find_tests(db, tests_that_failed(failures), found.tests);
-  auto judgements = judge_failures(db, run, failures, tests, streaks);
+  auto judgements = judge_failures(db, run, failures, tests, streaks, found.renames);
   found.answer.failures.reserve(failures.size());
   for (std::size_t index = 0; index < failures.size(); ++index) {
     auto particulars = std::move(failures[index].particulars);  // An answer does not show them.
@@ -107,6 +112,11 @@ Assessment assess(Transaction& db, ReadUpload& upload, bool reshaped) {
   found.makes_mainline = find_mainline(db, run) && !reshaped;
   found.tests = storage::identify_tests(db, report.executions, run);
   if (!reshaped) found.respelled = find_respellings(db, report, found.tests);
+  found.renames = claimed_renames(db, report, found.tests);
+  if (run.change.trunk) {
+    auto claims = std::exchange(found.renames, {});
+    if (!reshaped) found.renamed_on_trunk = renames_reaching_trunk(db, run, found.tests, std::move(claims));
+  }
   if (found.reshapes_history()) return found;
 
   db.project.last_run = run.id;
@@ -122,6 +132,7 @@ Assessment assess(Transaction& db, ReadUpload& upload, bool reshaped) {
   run.failed_tests = std::ssize(tests_that_failed(results.failures));
   run.usual_tests = detectors::usual_size(run, earlier);
   found.incidents = find_incidents(db, run, results.failures, earlier, answer.warnings);
+  add_reused_names(db, results, found.renames);
   found.flakes = search_for_flakes(db, run, results);
   name_flakes(db, found);
 
@@ -129,6 +140,7 @@ Assessment assess(Transaction& db, ReadUpload& upload, bool reshaped) {
   const auto time =
       std::exchange(db.project.time, run.by.trusted ? std::max(db.project.time, run.time) : db.project.time);
   judge_run(db, found);
+  if (report.vetting.at_the_door && !run.change.is_mainline()) add_findings(db, report, found);
   db.project.time = time;
   if (run.counts.skipped > 0 && run.counts.skipped == run.counts.total() && !run.partial)
     answer.warnings.emplace_back("Every test was skipped");

@@ -19,12 +19,14 @@ struct Assessment {
   std::vector<FoundIncident> incidents;
   FlakesFound flakes;
   TrunkChanges trunk;
+  FormerNames renames;  // Those that hold within its change.
 
-  // These two change the history by which the run is judged. With either, the rest is left undone.
+  // These change the history by which the run is judged. With any, the rest is left undone.
   bool makes_mainline = false;
   std::vector<std::pair<Test, TestId>> respelled;  // Each test as an earlier release stored it, and as it is now.
+  FormerNames renamed_on_trunk;
 
-  bool reshapes_history() const { return makes_mainline || !respelled.empty(); }
+  bool reshapes_history() const { return makes_mainline || !respelled.empty() || !renamed_on_trunk.empty(); }
 };
 
 // Only reads, but takes ids from `db.project`. Once history is `reshaped`, it does not ask for that again.

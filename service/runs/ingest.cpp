@@ -2,11 +2,15 @@
 
 #include "detectors/projects/project_time.hpp"
 #include "insights/harm.hpp"
+#include "service/door/leads.hpp"
+#include "service/door/renames.hpp"
 #include "service/pytorch/imported.hpp"
 #include "service/quarantine/presence.hpp"
 #include "service/quarantine/track_records.hpp"
 #include "service/runs/assessment.hpp"
 #include "service/runs/merging.hpp"
+#include "storage/door/findings.hpp"
+#include "storage/door/renames.hpp"
 #include "storage/insights/days.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/failures.hpp"
@@ -69,7 +73,9 @@ void reshape_history(Transaction& db, const Assessment& found) {
   const auto& run = found.answer.run;
   storage::save_tests(db, found.tests);
   if (found.makes_mainline) storage::make_mainline(db, run.change.mainline);
-  follow_respellings(db, found.respelled, {rules, std::max(db.project.time, run.time), run.id});
+  const Author author{rules, std::max(db.project.time, run.time), run.id};
+  follow_respellings(db, found.respelled, author);
+  follow_renames(db, found.renamed_on_trunk, author);
 }
 
 void store_run(Transaction& db, const ReadUpload& upload, const Assessment& found, const PackedFailures& packed) {
@@ -82,6 +88,8 @@ void store_run(Transaction& db, const ReadUpload& upload, const Assessment& foun
   storage::store_signatures(db, found.results.signatures);
   storage::insert_failures(db, run, found.answer.failures, packed.particulars);
   storage::store_samples(db, run.id, packed.samples, packed.surplus);
+  storage::insert_findings(db, run, found.answer.findings);
+  storage::insert_renames(db, run.id, found.renames);
   save_flakes(db, run, found.flakes);
   save_incidents(db, run, found.incidents);
 }
@@ -126,6 +134,15 @@ Result<RunAnswer> record(Transaction& db, ReadUpload& upload, bool keyed, Assess
   return std::move(found.answer);
 }
 
+// A lasting branch takes in what its changes have brought, so it has no door, though trunk's client looks for renames.
+Assessment assess_for_preview(Transaction& db, ReadUpload& upload, bool reshaped = false) {
+  auto found = assess(db, upload, reshaped);
+  const auto& change = found.answer.run.change;
+  if (upload.report.vetting.at_the_door && !found.reshapes_history() && (change.trunk || !change.is_mainline()))
+    found.answer.leads = leads_of(db, found);
+  return found;
+}
+
 }  // namespace
 
 Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload) {
@@ -142,20 +159,20 @@ Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload
 Result<RunAnswer> preview(const Service& service, const Call& call, Upload upload) {
   auto read = read_upload(call, std::move(upload));
   if (!read) return fail(read.error());
-  auto found = read_project<Assessment>(service, call, [&](Transaction& db) { return assess(db, *read); });
+  auto found = read_project<Assessment>(service, call, [&](Transaction& db) { return assess_for_preview(db, *read); });
   if (found && !found->reshapes_history()) return std::move(found->answer);
   if (auto settings = service.configured_settings(call.project); !found && settings.always_disable.empty()) {
     Transaction db{service.database, storage::Access::read};
     db.project.settings = std::move(settings);
-    return assess(db, *read).answer;
+    return assess_for_preview(db, *read).answer;
   }
   // What the upload would change first is changed, and never committed.
   Transaction db{service.database, storage::Access::write, call.project};
   if (auto opened = open_to_write(db, service, call, Missing::create); !opened) return fail(opened.error());
-  found = assess(db, *read);
+  found = assess_for_preview(db, *read);
   if (!found->reshapes_history()) return std::move(found->answer);
   reshape_history(db, *found);
-  return assess(db, *read, true).answer;
+  return assess_for_preview(db, *read, true).answer;
 }
 
 }  // namespace deflake::service

@@ -116,18 +116,21 @@ Result<Decision> unmerge_test(const Service& service, const Call& call, TestId i
   });
 }
 
+Result<Decision> merge_now(Transaction& db, const Test& old, const Test& successor, const Author& author) {
+  if (const auto allowed = check_can_merge(db, old, successor); !allowed) return fail(allowed.error());
+  pass_on_history(db, old.id, successor.id);
+  if (auto logged = pass_on_entry(db, old, successor, author)) return *logged;
+  auto decision = decision_to_merge(old, successor);
+  log_decision(db, decision, author);
+  return decision;
+}
+
 Result<Decision> merge_test(const Service& service, const Call& call, TestId id, TestId successor) {
   return write_project<Decision>(service, call, Missing::refuse, [&](Transaction& db) -> Result<Decision> {
     const auto old = existing_test(db, id);
     const auto renamed = existing_test(db, successor);
     if (!old || !renamed) return fail(old ? renamed.error() : old.error());
-    if (const auto allowed = check_can_merge(db, *old, *renamed); !allowed) return fail(allowed.error());
-    pass_on_history(db, id, successor);
-    const Author author{call.actor, call.now};
-    if (auto logged = pass_on_entry(db, *old, *renamed, author)) return *logged;
-    auto decision = decision_to_merge(*old, *renamed);
-    log_decision(db, decision, author);
-    return decision;
+    return merge_now(db, *old, *renamed, {call.actor, call.now});
   });
 }
 

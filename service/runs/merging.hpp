@@ -10,6 +10,9 @@ namespace deflake::service {
 // Makes a renamed test's history and quarantine its successor's. Returns the `merge` decision.
 Result<Decision> merge_test(const Service& service, const Call& call, TestId id, TestId successor);
 
+// The same, inside another use case's write transaction. A refusal changes nothing.
+Result<Decision> merge_now(Transaction& db, const Test& old, const Test& successor, const Author& author);
+
 // Gives a merged test its own history and entry back. Returns the `unmerge` decision.
 Result<Decision> unmerge_test(const Service& service, const Call& call, TestId id, const std::string& reason);
 

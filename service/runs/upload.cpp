@@ -2,6 +2,7 @@
 
 #include "detectors/trunk/order.hpp"
 #include "model/runs/run_parameters.hpp"
+#include "reports/builder.hpp"
 #include "reports/read.hpp"
 
 namespace deflake::service {
@@ -28,6 +29,7 @@ Result<ReadUpload> read_upload(const Call& call, Upload upload) {
   auto run = parse_run(parameters, call.now);
   if (!run) return fail(run.error());
   if (auto warning = detectors::rein_in_time(*run)) report->warnings.push_back(std::move(*warning));
+  for (auto& warning : report->vetting.warnings) reports::add_note(report->warnings, std::move(warning));
   run->by = call.actor;
   run->counts = report->counts;
   run->unnamed_failures = report->unnamed_failures;

@@ -56,6 +56,21 @@ void add_flakes(Transaction& db, std::vector<ClientList::Entry>& entries, const 
   }
 }
 
+void add_former_names(Transaction& db, std::vector<ClientList::Entry>& entries) {
+  TestSet listed;
+  for (const auto& entry : entries) listed.push_back(entry.listing.test.id);
+  auto predecessors = storage::predecessors_of(db, as_set(std::move(listed)));
+  TestSet all;
+  for (const auto& [test, former] : predecessors) all.insert(all.end(), former.begin(), former.end());
+  const auto tests = storage::find_tests(db, all);
+  for (auto& entry : entries) {
+    const auto found = predecessors.find(entry.listing.test.id);
+    for (const auto id : found == predecessors.end() ? TestSet{} : as_set(found->second)) {
+      if (!db.project.settings.protects(tests.at(id))) entry.former_names.push_back(tests.at(id));
+    }
+  }
+}
+
 ClientList read_details(const Service& service, const Call& call, DisableList plain, std::optional<Run> job) {
   ClientList list{plain.version, detectors::signature_version, service.configured_settings(call.project)};
   list.warnings = std::move(plain.warnings);
@@ -87,6 +102,7 @@ std::vector<ClientList::Entry> entries_for(Transaction& db, std::vector<Listing>
     }
     entry.listing = std::move(listing);
   }
+  add_former_names(db, entries);
   if (platform) add_flakes(db, entries, *platform);
   return entries;
 }

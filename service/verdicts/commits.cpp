@@ -2,10 +2,12 @@
 
 #include "detectors/verdicts/commit_runs.hpp"
 #include "detectors/verdicts/commit_verdict.hpp"
+#include "service/door/findings.hpp"
 #include "service/trackers/issues.hpp"
 #include "service/verdicts/judging_again.hpp"
 #include "service/verdicts/shortfall.hpp"
 #include "service/verdicts/showing.hpp"
+#include "storage/door/findings.hpp"
 #include "storage/runs/runs.hpp"
 
 namespace deflake::service {
@@ -15,14 +17,20 @@ const char* or_expired(const Transaction& db) { return db.project.expired_run ? 
 
 CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const VerdictQuery& query) {
   std::vector<RunAnswer> answers;
+  std::vector<RunId> of_changes;
+  for (const auto& run : runs) {
+    if (!run.change.trunk) of_changes.push_back(run.id);
+  }
+  const auto with_findings = storage::runs_with_findings(db, of_changes);
   for (auto run : runs) {
     const bool was_unstable = std::exchange(run.unstable_issue, unstable_issue_of(db, run.job)).has_value();
     if (run.ok && run.counts.failed == 0 && !was_unstable && (run.exit_code || run.shards < 2)) {
       answers.push_back({run});
-      continue;
+    } else {
+      auto& answer = answers.emplace_back(storage::outline_of_answer(db, run));
+      judge_again(db, run, answer.failures, was_unstable || run.unstable_issue);
     }
-    auto& answer = answers.emplace_back(storage::outline_of_answer(db, run));
-    judge_again(db, run, answer.failures, was_unstable || run.unstable_issue);
+    if (with_findings.contains(run.id)) answers.back().findings = findings_now(db, run);
   }
   const auto shortfall_of = [&](const std::vector<RunId>& job) { return shortfall_of_shards(db, job); };
   auto verdict = detectors::judge_commit(std::move(answers), query.expected_jobs, shortfall_of, db.project.settings);

@@ -3,6 +3,7 @@
 #include "detectors/flakes/comparing.hpp"
 #include "detectors/flakes/flake_profile.hpp"
 #include "detectors/verdicts/facts.hpp"
+#include "service/door/pasts.hpp"
 #include "service/flakes/known_failures.hpp"
 #include "service/flakes/legs.hpp"
 #include "storage/flakes/flaky_tests.hpp"
@@ -10,7 +11,6 @@
 #include "storage/quarantine/track_records.hpp"
 #include "storage/runs/failures.hpp"
 #include "storage/runs/incidents.hpp"
-#include "storage/runs/merges.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/trunk/branches.hpp"
 #include "storage/trunk/commits.hpp"
@@ -25,22 +25,26 @@ using detectors::TrunkFailure;
 // Loads no more than can bear on a cause. Only a test that has flaked before costs statements of its own.
 class FactLoader {
  public:
-  FactLoader(Transaction& db, const Run& run, std::span<const Failure> failures, const detectors::TrunkStreaks& streaks)
+  FactLoader(Transaction& db, const Run& run, std::span<const Failure> failures, const detectors::TrunkStreaks& streaks,
+             const FormerNames& renames)
       : db_{db},
         run_{run},
         failures_{failures},
         streaks_{streaks},
-        successors_{storage::successors_of(db, tests_that_failed(failures))} {
+        known_as_{service::known_as(db, tests_that_failed(failures), renames)} {
     TestSet known;
     TestSet flaky;
     for (const auto& failure : failures) {
       known.push_back(known_as(failure.test));
-      if (failure.flakiness == Flakiness::flaky && !run.change.is_mainline()) flaky.push_back(failure.test);
+      if (failure.flakiness == Flakiness::flaky && !run.change.is_mainline() && !renames.contains(failure.test))
+        flaky.push_back(failure.test);
     }
     known = as_set(std::move(known));
     entries_ = storage::quarantines_of_tests(db, known);
     have_flakes_ = storage::stamps_of_flakes(db, known);
     new_to_trunk_ = storage::tests_new_to_trunk(db, run.platform, as_set(std::move(flaky)));
+    const auto waivers = waivers_for(db, run, new_to_trunk_);
+    std::erase_if(new_to_trunk_, [&](TestId test) { return waivers.contains(test); });
     for (const auto& failure : failures) {
       scopes_.add(failure);
       if (has_past(known_as(failure.test))) scopes_of_flaky_.add(failure);
@@ -85,7 +89,7 @@ class FactLoader {
     std::vector<TrackRecord> records;
   };
 
-  TestId known_as(TestId test) const { return successors_.contains(test) ? successors_.at(test) : test; }
+  TestId known_as(TestId test) const { return known_as_.at(test); }
   bool has_past(TestId test) const { return have_flakes_.contains(test) || entries_.contains(test); }
 
   const Quarantine& entry_of(TestId test) const {
@@ -117,7 +121,7 @@ class FactLoader {
            own != failures_.end() && own->test == failure.test && own - first < std::ptrdiff_t{most_own}; ++own) {
         if (own->reliable && own->flakiness != Flakiness::flaky) others.push_back(as_past(run_, *own));
       }
-      past_.records = storage::track_records_of(db_, failure.test);
+      past_.records = storage::track_records_of(db_, known_as(failure.test));
     }
     detectors::add_other_failures(facts, *past_.on_commit, past_.records, streak, db_.project.settings,
                                   failed_pushes(failure));
@@ -225,7 +229,7 @@ class FactLoader {
   const Run& run_;
   std::span<const Failure> failures_;
   const detectors::TrunkStreaks& streaks_;
-  std::map<TestId, TestId> successors_;
+  std::map<TestId, TestId> known_as_;
   std::map<TestId, Quarantine> entries_;
   std::map<TestId, std::int64_t> have_flakes_;
   TestSet new_to_trunk_;
@@ -245,10 +249,11 @@ class FactLoader {
 }  // namespace
 
 std::vector<Judgement> judge_failures(Transaction& db, const Run& run, std::span<const Failure> failures,
-                                      const std::map<TestId, Test>& tests, const detectors::TrunkStreaks& streaks) {
+                                      const std::map<TestId, Test>& tests, const detectors::TrunkStreaks& streaks,
+                                      const FormerNames& renames) {
   std::vector<Judgement> judgements;
   if (failures.empty()) return judgements;
-  FactLoader loader{db, run, failures, streaks};
+  FactLoader loader{db, run, failures, streaks, renames};
   judgements.reserve(failures.size());
   for (const auto& failure : failures)
     judgements.push_back(detectors::judge(loader.facts_of(tests.at(failure.test), failure), db.project.settings));

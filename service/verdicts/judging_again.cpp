@@ -4,6 +4,7 @@
 #include "service/flakes/known_failures.hpp"
 #include "service/trunk/trunk.hpp"
 #include "service/verdicts/judging.hpp"
+#include "storage/door/renames.hpp"
 #include "storage/flakes/commit_counts.hpp"
 #include "storage/flakes/flaky_tests.hpp"
 #include "storage/quarantine/patterns.hpp"
@@ -25,6 +26,7 @@ std::set<TestId> tests_with_a_past(Transaction& db, const Run& run, const TestSe
   add(storage::stamps_of_flakes(db, tests));
   add(storage::quarantines_of_tests(db, tests));
   add(storage::successors_of(db, tests));
+  add(storage::renames_of_run(db, run.id));
   for (const auto& streak : storage::streaks_of(db, run.platform, tests)) found.insert(streak.test);
   if (const auto base = run.change.is_mainline() ? std::nullopt : storage::find_commit(db, run.base))
     found.merge(storage::tests_failed_on(db, *base, run.platform, tests));
@@ -42,7 +44,8 @@ bool judge_outlines(Transaction& db, const Run& run, const std::vector<JudgedFai
     restore_particulars(db, failures.emplace_back(std::move(judged->failure)));
   }
   settle_privately(db, run, failures);
-  auto judgements = judge_failures(db, run, failures, tests, streaks_of_failed(db, run.platform, failures));
+  auto judgements = judge_failures(db, run, failures, tests, streaks_of_failed(db, run.platform, failures),
+                                   storage::renames_of_run(db, run.id));
   bool changed = false;
   for (std::size_t index = 0; index < outlines.size(); ++index) {
     auto& [test, failure, judgement] = *outlines[index];

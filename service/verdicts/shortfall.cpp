@@ -22,15 +22,6 @@ TestsByVariant stored_tests_of(Transaction& db, RunId run) {
   return detectors::tests_in(storage::load_run_parts(db, run));
 }
 
-detectors::Baselines load_baselines(Transaction& db, const Run& run, const TestsByVariant& ran) {
-  auto earlier = storage::earlier_runs(db, run, runs_searched_for_baselines);
-  const auto base = storage::find_commit(db, run.base);
-  if (base && std::ranges::count(earlier, *base, &EarlierRun::commit) == 0)
-    std::ranges::move(storage::earlier_runs_on(db, run, *base), std::back_inserter(earlier));
-  detectors::put_in_trunks_order(earlier);
-  return detectors::baselines_of(run, ran, earlier, base, [&](RunId id) { return stored_tests_of(db, id); });
-}
-
 // Goes by what each of the job's other shards had on the last commit before this one that it ran whole.
 bool trades_tests(Transaction& db, const Run& run, const TestsByVariant& ran, const detectors::Baselines& baselines) {
   auto other = run;
@@ -74,6 +65,15 @@ Shortfall name_missing_tests(Transaction& db, const Run& run, TestSet missing, c
 }
 
 }  // namespace
+
+detectors::Baselines load_baselines(Transaction& db, const Run& run, const TestsByVariant& ran) {
+  auto earlier = storage::earlier_runs(db, run, runs_searched_for_baselines);
+  const auto base = storage::find_commit(db, run.base);
+  if (base && std::ranges::count(earlier, *base, &EarlierRun::commit) == 0)
+    std::ranges::move(storage::earlier_runs_on(db, run, *base), std::back_inserter(earlier));
+  detectors::put_in_trunks_order(earlier);
+  return detectors::baselines_of(run, ran, earlier, base, [&](RunId id) { return stored_tests_of(db, id); });
+}
 
 Shortfall shortfall_of(Transaction& db, const RunAnswer& answer, std::span<const RunPart> parts,
                        std::span<const EarlierRun> earlier) {

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "detectors/verdicts/usual_tests.hpp"
 #include "detectors/verdicts/whole_run.hpp"
 #include "model/runs/test_set.hpp"
 #include "service/service.hpp"
 
 // Which of its job's usual tests a run lacks.
 namespace deflake::service {
+
+detectors::Baselines load_baselines(Transaction& db, const Run& run, const detectors::TestsByVariant& ran);
 
 // `answer` has the run and its failures. `earlier` are the newest runs of its job and shard.
 detectors::Shortfall shortfall_of(Transaction& db, const RunAnswer& answer, std::span<const RunPart> parts,

@@ -11,6 +11,11 @@ std::map<TestId, std::int64_t> stamps_of_flakes(Transaction& db, const TestSet& 
   return stamps;
 }
 
+TestSet newest_flaky_tests(Transaction& db, std::int64_t limit) {
+  return as_set(
+      db.column<TestId>("SELECT test FROM flaky_tests WHERE project = ?1 ORDER BY changed DESC, test LIMIT ?2", limit));
+}
+
 void note_flakes_changed(Transaction& db, const TestSet& tests) {
   auto all = tests;
   for (const auto& [test, successor] : successors_of(db, tests)) all.push_back(successor);

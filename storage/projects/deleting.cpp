@@ -31,6 +31,8 @@ constexpr auto project_tables = std::to_array<std::pair<std::string_view, std::s
     {"decisions", "id"},
     {"code_owners", "project"},
     {"merges", "test"},
+    {"findings", "run, test"},
+    {"renames", "run, test"},
     {"test_days", "day, test, platform"},
     {"platform_days", "day, platform"},
     {"platforms", "platform"},

@@ -28,6 +28,7 @@ const std::vector<ScrubbedTable>& scrubbed_tables() {
        {{"run"}, {"test"}, {"variant", text}},
        {{"message", text}, {"reason", text}, {"particulars", json}}},
       {"samples", {{"test"}, {"signature"}, {"run"}}, {{"message", packed}, {"trace", packed}}},
+      {"findings", {{"run"}, {"test"}}, {{"reason", text}, {"message", text}, {"command", text}}},
       {"signatures", {{"id"}}, {{"text", text}}},
       {"incidents", {{"id"}}, {{"message", text}}},
       {"runs", {{"id"}}, {{"problems", json}, {"warnings", json}, {"proofs", json}}},

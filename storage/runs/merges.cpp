@@ -41,6 +41,14 @@ std::map<TestId, TestId> all_successors(Transaction& db) {
   return successors;
 }
 
+std::map<TestId, TestSet> predecessors_of(Transaction& db, const TestSet& tests) {
+  std::map<TestId, TestSet> predecessors;
+  if (tests.empty() || !has_merges(db)) return predecessors;
+  db.query_among("SELECT successor, test FROM merges WHERE project = ?1 AND successor", tests,
+                 [&](TestId successor, Rows& rows) { rows.read(predecessors[successor].emplace_back()); });
+  return predecessors;
+}
+
 void insert_merge(Transaction& db, const Merge& merge) {
   db.execute("UPDATE merges SET successor = ?3 WHERE project = ?1 AND successor = ?2", merge.test, merge.into);
   db.execute("INSERT INTO merges VALUES (?1, ?2, ?3, ?3, ?4, ?5)", merge.test, merge.into, merge.its_entry,

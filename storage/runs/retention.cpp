@@ -62,7 +62,7 @@ void expire_sets(Transaction& db, RunId run) {
 
 void expire_rest(Transaction& db, RunId run) {
   expire_sets(db, run);
-  for (const auto* table : {"run_parts", "stamps", "signatures", "platforms"})
+  for (const auto* table : {"run_parts", "stamps", "signatures", "platforms", "findings", "renames"})
     db.execute(fmt::format("DELETE FROM {} WHERE project = ?1 AND run = ?2", table), run);
   const bool is_referred_to = db.exists(
       "SELECT 1 WHERE EXISTS (SELECT 1 FROM failures WHERE project = ?1 AND run = ?2) "

@@ -1,5 +1,6 @@
 #include "storage/runs/runs.hpp"
 
+#include "storage/door/findings.hpp"
 #include "storage/packing.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/failures.hpp"
@@ -142,7 +143,8 @@ std::optional<RunAnswer> load_answer(Transaction& db, RunId id, bool in_outline)
   if (!run) return std::nullopt;
   RunAnswer answer{.run = *run,
                    .failures = in_outline ? outlines_of_failures(db, *run) : judged_failures(db, id),
-                   .decisions = decisions_of_run(db, id)};
+                   .decisions = decisions_of_run(db, id),
+                   .findings = findings_of_run(db, *run)};
   Blob flaky;
   if (auto rows = db.query(
           "SELECT problems, warnings, flaky_tests, totals, proofs FROM runs WHERE project = ?1 AND id = ?2", id);

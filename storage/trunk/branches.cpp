@@ -49,4 +49,8 @@ std::vector<CommitId> earlier_pushes(Transaction& db, const Run& run) {
   return run.change.branch.empty() ? std::vector<CommitId>{} : select("trunk = 0 AND branch = ?2", run.change.branch);
 }
 
+std::optional<CommitId> newest_commit_of(Transaction& db, const Change& change) {
+  return first_of(earlier_pushes(db, {.change = change, .commit_id = CommitId::highest()}));
+}
+
 }  // namespace deflake::storage

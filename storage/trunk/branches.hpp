@@ -19,4 +19,7 @@ void make_mainline(Transaction& db, const std::string& branch);
 // The commits that the run's change had before the run's own, the newest first.
 std::vector<CommitId> earlier_pushes(Transaction& db, const Run& run);
 
+// The commit of the change that was last to get its first trusted run.
+std::optional<CommitId> newest_commit_of(Transaction& db, const Change& change);
+
 }  // namespace deflake::storage

@@ -152,13 +152,15 @@ void drop_unrun_trunk_tests(Transaction& db, const std::string& platform, TestSe
   set_trunk_tests(db, platform, tests, false);
 }
 
+bool has_trunk_tests(Transaction& db, const std::string& platform) {
+  return db.exists("SELECT 1 FROM trunk_tests WHERE project = ?1 AND platform = ?2 LIMIT 1", platform);
+}
+
 TestSet tests_new_to_trunk(Transaction& db, const std::string& platform, TestSet tests) {
   const auto blocks = load_blocks(db, platform, tests);
   std::erase_if(
       tests, [&](TestId test) { return (blocks.at(test.value / tests_per_block)[byte_of(test)] & bit_of(test)) != 0; });
-  const bool has_run =
-      tests.empty() || db.exists("SELECT 1 FROM trunk_tests WHERE project = ?1 AND platform = ?2 LIMIT 1", platform);
-  return has_run ? tests : TestSet{};
+  return tests.empty() || has_trunk_tests(db, platform) ? tests : TestSet{};
 }
 
 }  // namespace deflake::storage

@@ -19,6 +19,7 @@ void add_trunk_tests(Transaction& db, const std::string& platform, const TestSet
 
 // Forgets those of `tests` that no stored run of trunk has.
 void drop_unrun_trunk_tests(Transaction& db, const std::string& platform, TestSet tests);
+bool has_trunk_tests(Transaction& db, const std::string& platform);
 // Those of `tests` that trunk has never had. None, where it has had no test on the platform.
 TestSet tests_new_to_trunk(Transaction& db, const std::string& platform, TestSet tests);
 

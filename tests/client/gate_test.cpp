@@ -21,7 +21,7 @@ struct FakeRunner final : Invoker {
   bool selects_tests() const override { return selects; }
 
   Result<Invocation> invoke(const runners::Selection& selection, Manner /*manner*/) const override {
-    Invocation done{.exit_is_plain = !next_step, .can_retry_alone = selects};
+    Invocation done{.took = took, .exit_is_plain = !next_step, .can_retry_alone = selects};
     Words results;
     auto& ran = invocations.emplace_back();
     for (auto& [name, letters] : tests) {
@@ -44,6 +44,7 @@ struct FakeRunner final : Invoker {
   }
 
   bool selects = true;
+  Seconds took{};
   bool stops_at_failure = false;
   std::optional<int> next_step;  // It is a script, which goes on to a step with this exit code.
   mutable std::map<std::string, std::string> tests;
@@ -119,7 +120,7 @@ TEST_CASE("the gate retries what failed, and nothing after a crash") {
   }
 }
 
-TEST_CASE("the gate reruns a known flake until it passes or is too persistent") {
+TEST_CASE("the gate reruns a known flake until it passes") {
   struct Case {
     const char* a;
     const char* b;
@@ -128,11 +129,22 @@ TEST_CASE("the gate reruns a known flake until it passes or is too persistent") 
   };
   for (const auto& row : std::vector<Case>{{"F", "P", 0, "ab: 0"},
                                            {"FFFP", "P", 1, "ab a a a: 0"},
-                                           {"F", "P", 1, "ab a a a a a a: 1"},
+                                           {"FFFFFFFFP", "P", 1, "ab a a a a a a a a: 0"},
                                            {"F", "F", 1, "ab ab: 1"}}) {
     FakeJudge judge;
     judge.listed->entries = {known_flake(5, 5)};
     CHECK(story_of(FakeRunner{{{"a", row.a}, {"b", row.b}}}, judge, {row.retries}) == row.story);
+  }
+}
+
+TEST_CASE("a flaky test that is too persistent blocks, after sixty attempts or when the time is up") {
+  for (const auto& [seconds, attempts] : std::map<double, std::size_t>{{0, 60}, {5, 14}, {100, 7}}) {
+    FakeJudge judge;
+    judge.listed->entries = {known_flake(5, 5)};
+    FakeRunner runner{{{"a", "F"}}};
+    runner.took = Seconds{seconds};
+    CHECK(story_of(runner, judge, {1}).ends_with(": 1"));
+    CHECK(runner.invocations.size() == attempts);
   }
 }
 

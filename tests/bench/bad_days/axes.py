@@ -9,6 +9,10 @@ from measuring import PULL, Project, Server, pytorch_list, results
 USUAL = {"tests": 4000, "failures": 200, "history": 30, "entries": 100, "variants": 20, "shards": 4}
 OPENAPI = json.loads((Path(__file__).parents[3] / "api" / "openapi.json").read_text())
 PROJECT = "/api/v1/projects/{project}"
+VETTED = {
+    "results": [{"name": "new", "status": "passed"}],
+    "vetting": {"tests": [{"name": "new", "why": "new", "repeats": "FP"}]},
+}
 
 
 class Scene:
@@ -75,6 +79,8 @@ class Scene:
             ("POST", "/verdicts", self.failing, self.project.run_of(**PULL, job="all")),
             ("POST", "/runs", self.failing, self.project.run_of(branch="third", pr=3, job="all")),
             ("POST", "/runs", self.passing, self.project.run_of(job="all")),
+            ("POST", "/runs", VETTED, self.project.run_of(branch="fourth", pr=4, job="vetted")),
+            ("POST", "/waivers", {"pr": 4, "reason": "soon"}, {}),
             ("PUT", "/owners", b"test/ @team\n", {}),
             ("POST", "/disabled", {"suite": "TestOps0", "name": "test_1"}, {}),
             ("POST", "/disabled", {"match": "pattern", "name": "test_1?"}, {}),

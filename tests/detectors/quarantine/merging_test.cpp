@@ -61,4 +61,13 @@ TEST_CASE("the successor keeps its own totals, and learns the old test's signatu
   CHECK((only.passes == 9 && only.subject == Tracked{2_test}));
 }
 
+TEST_CASE("a flake under the new name does not make the old name's rate unknown") {
+  const TrackRecord earlier{
+      .fails_alone = true, .first_tries = 100, .failed_first_tries = 30, .span = 90, .passes = 10};
+  const TrackRecord own{.first_tries = 1, .failed_first_tries = 1, .span = 1, .last_failure = TimePoint{Duration{1}}};
+  const auto both = inherit_record(earlier, own, 2_test);
+  CHECK((both.failed_first_tries == 31 && both.span == 101 && both.first_tries == 101));
+  CHECK((both.passes == 0 && both.fails_alone));
+}
+
 }  // namespace deflake::detectors::merging_test

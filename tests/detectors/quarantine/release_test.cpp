@@ -34,7 +34,7 @@ TEST_CASE("the streak asked for fits the test's own rate") {
   CHECK(passes_needed(0.3, settings) == 30);
   CHECK(passes_needed(0.05, settings) == 135);
   CHECK(passes_needed(0.003, settings) == 1000);
-  CHECK(passes_needed(History{}.flake_every(3, 40).record, settings) == 35);
+  CHECK(passes_needed(History{}.flake_every(3, 40).record, settings) == 36);
   CHECK(passes_needed(History{}.flake_every(143, 5).record, settings) == 1000);
   CHECK(passes_needed(History{}.flake_every(1, 2).record, settings) > 700);
 }
@@ -72,17 +72,26 @@ TEST_CASE("a streak must span a day") {
 
 TEST_CASE("passes alone count only for a test that failed alone, or is skipped elsewhere") {
   CHECK(History{}.add("FP").add("ppp").record.passes == 0);
-  CHECK(History{}.add("Ffp").add("ppp").record.passes == 3);
+  CHECK(History{}.add("Ffp").add("ppp").record.passes == 0);
+  CHECK(History{}.add("Ffp").add("pfp").add("ppp").record.passes == 3);
   History skipped;
   skipped.add("FP").record.last_skipped = skipped.next.time;
   CHECK(skipped.add("ppp").record.passes == 3);
   CHECK(skipped.add("P").add("ppp").record.passes == 4);
 }
 
+TEST_CASE("a long record takes longer odds, at the same rate") {
+  const auto needed = [](std::int64_t runs) {
+    return passes_needed(TrackRecord{.failed_first_tries = runs / 10, .span = runs}, settings);
+  };
+  CHECK(passes_needed(0.1, settings) == 73);
+  CHECK(needed(100'000) == 140);
+}
+
 TEST_CASE("each reopening lengthens the streak, and progress says how long it will take") {
   History history;
   history.flake_every(3, 40).add("P", 2).record.reopenings = 2;
-  CHECK(progress_of(history.record, history.next.time, settings).summary == "2 of 70 passes, about 3 days");
+  CHECK(progress_of(history.record, history.next.time, settings).summary == "2 of 72 passes, about 3 days");
 }
 
 TEST_CASE("a test's flake rate is on the high side while little is known") {
@@ -91,15 +100,15 @@ TEST_CASE("a test's flake rate is on the high side while little is known") {
   CHECK(flake_rate(&young, settings) == 2.0 / 32);
 }
 
-// It needs 35 passes.
+// It needs 36 passes.
 TrackRecord often_flaky() { return History{}.flake_every(3, 40).record; }
 
 TEST_CASE("a release takes the whole streak") {
   auto record = often_flaky();
   record.last_pass = record.first_pass + 24h;
-  record.passes = 34;
-  CHECK_FALSE(consider_releasing(record, settings));
   record.passes = 35;
+  CHECK_FALSE(consider_releasing(record, settings));
+  record.passes = 36;
   CHECK(consider_releasing(record, settings));
 }
 
@@ -112,7 +121,7 @@ TEST_CASE("a proof releases its test when the change reaches trunk") {
     bool expected;
   };
   const Change main_line{.trunk = true};
-  const FixProof proof{35, "fix", 7};
+  const FixProof proof{36, "fix", 7};
   for (const auto& row : std::vector<Row>{
            {"its own commit", proof, {.commit = "fix", .change = main_line}, false, true},
            {"a merge of it", proof, {.commit = "m", .change = main_line, .head = "fix"}, false, true},
@@ -120,13 +129,13 @@ TEST_CASE("a proof releases its test when the change reaches trunk") {
            {"a commit that claims the fix", proof, {.commit = "m", .change = main_line}, true, true},
            {"another pull request", proof, {.commit = "m", .change = main_line, .merged_pr = 8}, false, false},
            {"any commit, where the proof had no pull request",
-            {35, "fix"},
+            {36, "fix"},
             {.commit = "m", .change = main_line},
             false,
             false},
            {"not yet on trunk", proof, {.commit = "fix"}, true, false},
-           {"a pass too few", {34, "fix"}, {.commit = "fix", .change = main_line}, false, false},
-           {"passes of no known push", {35}, {.commit = "m", .change = main_line}, false, false}}) {
+           {"a pass too few", {35, "fix"}, {.commit = "fix", .change = main_line}, false, false},
+           {"passes of no known push", {36}, {.commit = "m", .change = main_line}, false, false}}) {
     INFO(row.what);
     auto record = often_flaky();
     record.proof = row.proof;
@@ -137,11 +146,11 @@ TEST_CASE("a proof releases its test when the change reaches trunk") {
 TEST_CASE("a proof is used once, and not by a run in which the test fails") {
   auto record = often_flaky();
   record.platform = "linux";
-  record.proof = {35, "fix"};
+  record.proof = {36, "fix"};
   const Run merged{.commit = "fix", .change = {.trunk = true}};
   CHECK_FALSE(count_toward_release(record, merged, {{{"FP"}}}, false, settings));
   CHECK(count_toward_release(record, merged, {{{"P"}}}, false, settings).value().reason ==
-        "Its fix passed 35 times in a row on linux at fix, and has reached trunk");
+        "Its fix passed 36 times in a row on linux at fix, and has reached trunk");
   CHECK_FALSE(count_toward_release(record, merged, {{{"P"}}}, false, settings));
 }
 

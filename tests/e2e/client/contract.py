@@ -5,10 +5,11 @@ Each has a file in projects/, with its EXAMPLE and the tests of what only that r
 
 import re
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
-from example import ALL
+from example import ALL, Change
 from harness import causes
 
 EXAMPLES = [runpy.run_path(path)["EXAMPLE"] for path in sorted(Path(__file__).with_name("projects").glob("*.py"))]
@@ -101,3 +102,28 @@ def test_listed_tests_are_skipped_and_repeated_exactly(shop, example):
         shop.deflake("rerun-disabled", "--", *shop.command)
         assert shop.take_log() == ["odd", "odd", "pass", "pass"]
         assert (shop.last_run()["isolated"], shop.last_run()["counts"]["passed"]) == (True, 4)
+
+
+def test_the_door_vets_a_new_test_and_an_edited_one_and_no_other(shop, example):
+    """Trunk never ran "pass_more", which fails every other time, at the base too. The change edits "pass"."""
+    runs_at_base = example.runner not in ("gtest", "ctest")
+    on_trunk = [test for test in shop.project.items("/tests") if not re.search("(?i)more", test["name"])]
+    edited = {name: re.sub(r"""(["'])pass\1\)""", r"\1pass\1 )", text) for name, text in example.files.items()}
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.test"]
+    try:
+        for words in ["init", "-q"], ["add", *example.files], ["commit", "-qm", "Base"], ["tag", "base"]:
+            shop.shell(*git, *words)
+        with shop.without_history(), shop.changed(Change(edited)):
+            shop.project.run([{"suite": t["suite"], "name": t["name"], "status": "passed"} for t in on_trunk])
+            shop.project.configure(door_rate=0.5)
+            log = shop.run(
+                "--retries=1", "--base=base", "--vet-budget=600", faults="pass_more:often", green=runs_at_base
+            )
+            (finding,) = shop.last_run()["verdict"]["findings"]
+    finally:
+        shutil.rmtree(shop.folder / ".git")
+    assert "more" in finding["name"].lower() and finding["state"] == ("flaky_before" if runs_at_base else "found")
+    # CTest's tests have no source of their own.
+    assert {step for step in log if log.count(step) > 1} == {"pass_more"} | (
+        {"pass"} if edited != example.files else set()
+    )

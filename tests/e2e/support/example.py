@@ -22,6 +22,7 @@ echo "$1" >>"$LOG"
 [ "$1" != pass ] || env >"$LOG.env"
 case " $FAULTS " in
 *" $1:once "*) [ "$(grep -cx "$1" "$LOG")" -gt 1 ] ;;
+*" $1:often "*) [ $(($(grep -cx "$1" "$LOG") % 2)) = 1 ] ;;
 *" $1:always "*) false ;;
 *" $1:crash "*) kill -9 $PPID ;;
 esac

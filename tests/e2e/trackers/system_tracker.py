@@ -234,6 +234,10 @@ def test_a_pull_request_has_one_comment(forge, tracked):
     assert comment.index("`Suite::test_new @eve`") < comment.index("Flaky (1)") < comment.index("Broken on trunk (1)")
     project.run(attempts("test_new @eve", "P"), pr=number)
     assert project.comment("Nothing blocks", number) == forge.comments(number)
+    flake = {"suite": "Suite", "name": "test_mail", "why": "new", "repeats": "FPPP", "command": "deflake stress @eve"}
+    project.send({"results": attempts("test_mail", "P"), "vetting": {"tests": [flake]}}, pr=number).expect(201)
+    (comment,) = project.comment("Flaky on this change", number)
+    assert "Failed 1 of 4 here" in comment and "```\ndeflake stress @eve\n```" in comment
     assert project.listed() == {}
 
 

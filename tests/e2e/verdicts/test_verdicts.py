@@ -41,7 +41,7 @@ def test_a_listed_test_is_excused_only_when_it_fails_like_its_flake(project):
 def test_failures_in_reruns_of_one_commit_add_up(project):
     disable(project)
     reruns = [project.run(attempts("t", "F", KNOWN), pr=1, commit="abc", attempt=n) for n in (1, 2, 3)]
-    assert [only_failure(answer)["attempts_to_settle"] for answer in reruns] == [2, 1, None]
+    assert [only_failure(answer)["attempts_to_settle"] for answer in reruns] == [2, 1, 57]
 
 
 def test_a_flake_that_often_fails_its_retries_is_allowed_to(project):

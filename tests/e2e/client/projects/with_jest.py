@@ -1,6 +1,8 @@
 import json
+import re
+import subprocess
 
-from example import Change, Example
+from example import TOOLS, Change, Example
 from sources import CANNOT_LOAD, link_node_modules, node_files, node_names
 
 
@@ -37,3 +39,21 @@ def test_a_script_of_the_package_is_the_bare_runner_only_if_it_is_nothing_else(s
     for script, launches in ("jest", 1), ("jest && true", 2):
         with shop.changed(Change({"package.json": json.dumps({"scripts": {"test": script}})})):
             assert shop.run("--runner=jest", faults="flaky:once", command=["npm", "test"]).count("pass") == launches
+
+
+def test_the_base_runs_its_own_workspaces(work):
+    """The change makes a package of the repository fail one time in three."""
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.test"]
+    work.write("package.json", "{}")
+    work.write("packages/mail/index.js", "module.exports = true;")
+    work.write("a.test.js", "test('sends', () => expect(require('@shop/mail')).toBe(true));")
+    for words in ["init", "-q"], ["add", "."], ["commit", "-qm", "Base"], ["tag", "base"]:
+        subprocess.run([*git, *words], cwd=work.folder, check=True)
+    (work.folder / "node_modules/@shop").mkdir(parents=True)
+    (work.folder / "node_modules/@shop/mail").symlink_to("../../packages/mail")
+    count = "const fs = require('fs'), log = process.env.LOG; fs.appendFileSync(log, '.');"
+    work.write("packages/mail/index.js", count + "module.exports = fs.readFileSync(log).length % 3 != 1;")
+    flags = "--retries=1", "--pr=1", "--base=base", "--vet-budget=600"
+    variables = {"LOG": work.folder / "log", "PATH": f"{work.environment['PATH']}:{TOOLS}/conda/bin"}
+    said = work.deflake("run", *flags, "--", TOOLS / "node_modules/.bin/jest", "-i", code=1, **variables)
+    assert re.search(r"here, 0 of \d+ at the base", said), said

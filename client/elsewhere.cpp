@@ -1,0 +1,57 @@
+#include "client/elsewhere.hpp"
+
+#include <cstdlib>
+
+namespace deflake::client {
+namespace {
+
+class Visit {
+ public:
+  Visit(const fs::path& folder, const std::map<std::string, std::string>& variables) : variables_{variables} {
+    fs::current_path(folder);
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+
+  ~Visit() {
+    std::error_code ignored;
+    fs::current_path(home_, ignored);
+    for (const auto& [name, value] : variables_)
+      before_.contains(name) ? setenv(name.c_str(), before_.at(name).c_str(), 1) : unsetenv(name.c_str());
+  }
+
+ private:
+  const std::map<std::string, std::string>& variables_;
+  fs::path home_ = fs::current_path();
+  std::map<std::string, std::string> before_ = environment();
+};
+
+class Elsewhere final : public Invoker {
+ public:
+  Elsewhere(std::unique_ptr<Invoker> command, fs::path folder, std::map<std::string, std::string> variables)
+      : command_{std::move(command)}, folder_{std::move(folder)}, variables_{std::move(variables)} {
+    variables_["PWD"] = folder_.lexically_normal();
+  }
+
+  bool selects_tests() const override { return command_->selects_tests(); }
+
+  Result<Invocation> invoke(const runners::Selection& selection, Manner manner) const override {
+    const Visit visit{folder_, variables_};
+    return command_->invoke(selection, std::move(manner));
+  }
+
+ private:
+  std::unique_ptr<Invoker> command_;
+  fs::path folder_;
+  std::map<std::string, std::string> variables_;
+};
+
+}  // namespace
+
+std::unique_ptr<Invoker> elsewhere(std::unique_ptr<Invoker> command, fs::path folder,
+                                   std::map<std::string, std::string> variables) {
+  return std::make_unique<Elsewhere>(std::move(command), std::move(folder), std::move(variables));
+}
+
+}  // namespace deflake::client

@@ -10,14 +10,15 @@ include(cmake/Units.cmake)
 
 # What needs no database, and so can run inside a CI job too.
 add_library(deflake_portable STATIC)
-deflake_unit(deflake_portable settings model/projects/ model/door/ model/object_reader.cpp)
+deflake_unit(deflake_portable settings model/projects/ model/door/ model/causes/ model/object_reader.cpp)
 deflake_unit(deflake_portable model HOT util/ model/)
 deflake_unit(deflake_portable xml_reports HOT reports/dialects/ reports/formats/*unit.cpp reports/formats/trx.cpp
   reports/formats/testng.cpp reports/formats/pytest_console.cpp reports/formats/shared/pytest_session.cpp
   reports/formats/shared/xml.cpp reports/formats/shared/durations.cpp)
 deflake_unit(deflake_portable reports HOT reports/)
-deflake_unit(deflake_portable results HOT detectors/runs/ detectors/flakes/)
+deflake_unit(deflake_portable results HOT detectors/runs/ detectors/flakes/ detectors/causes/keeping.cpp)
 deflake_unit(deflake_portable door detectors/door/)
+deflake_unit(deflake_portable causes detectors/causes/)
 deflake_unit(deflake_portable detectors detectors/)
 deflake_unit(deflake_portable insights HOT insights/)
 deflake_unit(deflake_portable runners runners/)
@@ -32,12 +33,14 @@ target_link_libraries(deflake_portable
 
 add_library(deflake_client STATIC)
 deflake_unit(deflake_client vetting client/door/)
+deflake_unit(deflake_client experiments client/causes/)
 deflake_unit(deflake_client client client/)
 target_link_libraries(deflake_client PUBLIC deflake_portable Threads::Threads)
 
 # Each program has one of these two files.
 set_property(GLOBAL APPEND PROPERTY deflake_sources ${PROJECT_SOURCE_DIR}/cli/serve.cpp ${PROJECT_SOURCE_DIR}/cli/no_serve.cpp)
 add_library(deflake_commands OBJECT)
+deflake_unit(deflake_commands cures cli/causes/ cli/agents/)
 deflake_unit(deflake_commands cli cli/)
 target_link_libraries(deflake_commands PUBLIC deflake_client PRIVATE CLI11::CLI11)
 

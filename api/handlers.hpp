@@ -7,6 +7,11 @@ namespace deflake::api {
 
 // Each is in handlers/, in the file that is named above it.
 
+// causes.cpp
+Response get_recipe(const Context& context);
+Response post_diagnosis(const Context& context);
+Response post_trial(const Context& context);
+
 // meta.cpp
 Response get_health(const Context& context);
 Response get_readiness(const Context& context);

@@ -98,7 +98,7 @@ Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile&
   read.allow_only(
       split("kind url api_url repository token token_file token_env app_id app_key_file app_key_env "
             "webhook_secret webhook_secret_file webhook_secret_env labels platform_labels trusted_users open_issues "
-            "comment_on_pulls poll_seconds batch_seconds write_gap_seconds",
+            "comment_on_pulls poll_seconds batch_seconds write_gap_seconds wait_for_cause_seconds",
             " "));
   const auto* const kind = read_kind(read);
   if (kind == nullptr) return fail(*read.error());
@@ -123,6 +123,7 @@ Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile&
   config.comments_on_pulls = read.find("comment_on_pulls") == nullptr || read.flag("comment_on_pulls");
   read_span(read, "poll_seconds", config.poll);
   read_span(read, "batch_seconds", config.batch);
+  read_span(read, "wait_for_cause_seconds", config.wait_for_cause);
   read_span(read, "write_gap_seconds", config.write_gap);
   if (config.poll.count() < 100) read.reject("poll_seconds", "0.1 or more");
   if (read.error()) return fail(*read.error());

@@ -28,6 +28,7 @@ struct TrackerConfig {
   bool comments_on_pulls = true;
   std::chrono::milliseconds poll{60'000};
   std::chrono::milliseconds batch{5'000};
+  std::chrono::milliseconds wait_for_cause{0};  // Before an automatic listing gets its issue without one.
   std::chrono::milliseconds write_gap{};
 };
 

@@ -31,12 +31,12 @@ std::string mark_of(const TrackedProject& project, const Decision& decision) {
   return fmt::format("{}/{}/{}", project.name, decision.id, decision.time.time_since_epoch().count());
 }
 
-ListedTest listed_test(const TrackedProject& project, Listing listing) {
+ListedTest listed_test(const TrackedProject& project, Listing listing, const std::string& platform = "") {
   const auto id = listing.test.id;
   if (!id) return {listing};
   const auto details = service::get_test(project.service, project.call(), id).value();
   listing.test = details.test;
-  return {listing, details.owners, service::get_history(project.service, project.call(), id, {}).value()};
+  return {listing, details.owners, service::get_history(project.service, project.call(), id, {platform}).value()};
 }
 
 void link_entries(const TrackedProject& project, std::int64_t number, const Batch& batch) {
@@ -53,7 +53,8 @@ void record_opened(const TrackedProject& project, const Issue& issue, const Batc
   OutboxChange change;
   for (const auto& queued : batch) {
     // Its body has told of these.
-    if (detectors::lists_test(queued.decision.action) || queued.decision.action == Action::enable)
+    if (const auto action = queued.decision.action; detectors::lists_test(action) || action == Action::enable ||
+                                                    (action == Action::diagnose && open_entries(batch).size() == 1))
       memory.said.insert(mark_of(project, queued.decision));
     for (const auto& key : detectors::grouping_keys(queued)) change.notes[key] = std::to_string(issue.number);
   }
@@ -125,15 +126,22 @@ void comment_on_issue(const TrackedProject& project, std::int64_t number, const 
   std::vector<std::string> marks;
   for (const auto& [task, decision, quarantine] : batch) {
     const auto mark = mark_of(project, decision);
-    if (!detectors::is_news_for_issue(decision, mark, number, memory.said) ||
+    // It has waited for the cause, and the issue that this opened has told of it.
+    const bool was_waiting = project.config.wait_for_cause.count() > 0 && decision.action == Action::disable &&
+                             claimed.size() == 1 && memory.opened > task.created;
+    if (was_waiting || !detectors::is_news_for_issue(decision, mark, number, memory.said) ||
         marks.size() == detectors::most_decisions_in_comment ||
         std::ranges::any_of(earlier, [&](const Comment& old) { return has_mark(old.body, mark); })) {
       continue;
     }
     const bool with_examples = detectors::lists_test(decision.action) && decision.run && marks.size() < 3;
     const bool names_test = claimed.size() > 1 || !claimed.contains(detectors::name_in_issues(decision.test));
-    text += decision_comment(decision, with_examples ? listed_test(project, quarantine.listing).history : TestHistory{},
-                             names_test, project.pages);
+    const bool is_diagnosis = decision.action == Action::diagnose;
+    const auto listed = is_diagnosis || with_examples
+                            ? listed_test(project, quarantine.listing, is_diagnosis ? decision.platform : "")
+                            : ListedTest{};
+    text += is_diagnosis ? diagnosis_comment(listed, names_test)
+                         : decision_comment(decision, listed.history, names_test, project.pages);
     marks.push_back(mark);
   }
   if (!marks.empty()) project.forge.comment(thread, with_marks(text, marks));

@@ -33,8 +33,8 @@ detectors::TrackerUser editor_of(const TrackedProject& project, const Issue& iss
   return editor;
 }
 
-detectors::TrackerUser closer_of(const TrackedProject& project, const Issue& issue) {
-  if (const auto who = project.forge.who_set_state(issue)) return user_named(project, *who);
+StateChange state_change_of(const TrackedProject& project, const Issue& issue) {
+  if (const auto change = project.forge.who_set_state(issue)) return *change;
   throw DeliveryError{
       fmt::format("Issue {} is {}, but its events do not say by whom", issue.number, issue.open ? "open" : "closed"),
       DeliveryError::Reach::task};
@@ -55,11 +55,18 @@ void change_list(const TrackedProject& project, const Issue& issue, const IssueS
 
 // Takes people's changes to the list. Returns whether an edit that counts has mistakes.
 bool take_changes(const TrackedProject& project, const Issue& issue, const IssueReading& reading, IssueMemory& memory) {
-  const auto changes = detectors::find_changes(memory, issue.open, reading);
+  auto changes = detectors::find_changes(memory, issue.open, reading);
   const auto editor = changes.is_edited() ? editor_of(project, issue) : detectors::TrackerUser{};
-  const auto closer = changes.is_closed_or_reopened() ? closer_of(project, issue) : detectors::TrackerUser{};
-  auto accepted = detectors::accept_changes(changes, editor, closer);
+  const auto change = changes.is_closed_or_reopened() ? state_change_of(project, issue) : StateChange{};
+  const bool is_claim = change.by_merge && changes.agreed.claim.job.empty();
+  if (is_claim) changes.issue.open = true;
+  auto accepted = detectors::accept_changes(changes, editor,
+                                            is_claim ? detectors::TrackerUser{} : user_named(project, change.user));
   if (accepted.state) change_list(project, issue, changes.agreed, accepted);
+  if (is_claim) {
+    const auto claim = service::take_claim_of_merge(project.service, project.call(), project.link_to(issue.number));
+    std::ranges::move(detectors::remarks_on(claim), std::back_inserter(accepted.remarks));
+  }
   memory.agreed = accepted.state;
   memory.proposed.reset();
   memory.owed = detectors::remarks_owed(memory.owed, accepted.remarks, changes.is_new && accepted.state);

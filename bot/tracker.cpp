@@ -3,6 +3,7 @@
 #include "bot/issue_text.hpp"
 #include "bot/wording.hpp"
 #include "detectors/trackers/news.hpp"
+#include "service/insights/history.hpp"
 #include "service/verdicts/commits.hpp"
 
 namespace deflake::bot {
@@ -31,13 +32,23 @@ class Tracker final : public Worker {
     }
     for (const auto& [decision, quarantine] : outbox.decisions(ids)) {
       if (detectors::concerns_tracker(quarantine.listing, config_.policy))
-        change.added.push_back({TaskKind::decision, decision.id.value, "", now, now + config_.batch});
+        change.added.push_back(
+            {TaskKind::decision, decision.id.value, "", now, now + delay_of(decision, quarantine.listing)});
     }
     if (!news.pulls.empty() || news.last_run.value - channel.last_run.value > runs_to_skip)
       channel.last_run = news.last_run;
     for (const auto number : news.pulls) {
       if (config_.comments_on_pulls) change.added.push_back({TaskKind::pull, number, "", now, now + config_.batch});
     }
+  }
+
+  // The decision that logs a diagnosis opens the issue sooner.
+  Duration delay_of(const Decision& decision, const Listing& listing) const {
+    const bool may_wait = config_.wait_for_cause > config_.batch && detectors::lists_test(decision.action) &&
+                          !listing.issue && listing.origin == Origin::automatic;
+    return may_wait && service::get_test(project.service, project.call(), listing.test.id).value().diagnoses.empty()
+               ? config_.wait_for_cause
+               : config_.batch;
   }
 
   // Polls, for webhooks can be lost. Once a day it reads all open issues, in case a page shifted under it.

@@ -19,10 +19,7 @@ std::string_view marks_of(std::string_view text) {
 std::string code(std::string_view text) { return markdown_code(shorten(text, 200)); }
 
 std::string code_block(std::string_view text, std::size_t limit) {
-  auto content = replace_all(replace_all(keep_ends(trim(text), limit), "\r\n", "\n"), "\r", "\n");
-  std::string fence = "```";
-  while (contains(content, fence)) fence += fence;
-  return fmt::format("{0}\n{1}\n{0}\n\n", fence, content);
+  return markdown_block(keep_ends(trim(text), limit)) + "\n";
 }
 
 std::string link(std::string_view text, const std::string& url) {
@@ -52,6 +49,27 @@ std::string examples_of(const TestHistory& history, const std::string& pages) {
   return lines.empty() ? "" : "Recent examples:\n\n" + lines + "\n";
 }
 
+std::string command_block(std::string_view lead, const std::string& command) {
+  constexpr std::size_t longest_command = 4000;  // One that is cut short would be no command.
+  return command.empty() || command.size() > longest_command
+             ? ""
+             : fmt::format("{}\n\n{}", lead, code_block(command, longest_command));
+}
+
+std::string cure_of(const TestHistory& history) {
+  const auto& [diagnosis, commands] = std::tie(history.diagnosis, history.commands);
+  std::string text;
+  if (diagnosis) {
+    text = fmt::format("**Cause: {}.** {}\n\n",
+                       diagnosis->cause ? replace_all(name_of(*diagnosis->cause), "_", " ") : "not found",
+                       prose(diagnosis->summary));
+  }
+  text += command_block("To reproduce it:", commands.reproduce);
+  if (!commands.note.empty()) text += prose(commands.note) + "\n\n";
+  if (!commands.was_seen_to_fail) text += command_block("To find its cause, on trunk:", commands.diagnose);
+  return text + command_block("To prove a fix, on its branch:", commands.prove);
+}
+
 std::string details_of(const ListedTest& listed, const std::string& pages) {
   const auto& [listing, owners, history] = listed;
   auto text = examples_of(history, pages);
@@ -65,9 +83,7 @@ std::string details_of(const ListedTest& listed, const std::string& pages) {
   }
   if (history.numeric) text += prose(history.numeric->advice) + "\n\n";
   if (!listing.test.file.empty()) text += fmt::format("File: {}\n\n", code(listing.test.file));
-  if (!history.reproduce.empty() && history.reproduce.size() <= 4000)
-    text += "To reproduce it:\n\n" + code_block(history.reproduce, 4000);
-  return text;
+  return text + cure_of(history);
 }
 
 // Only these are mentioned: they come from the repository's own CODEOWNERS.
@@ -174,8 +190,8 @@ std::string issue_body(std::span<const ListedTest> tests, const std::string& pag
   if (tests.size() > 1) text += "\nThe rest is about the first of them.\n";
   text += "\n" + details_of(tests.front(), pages);
   text +=
-      "A pull request that says it fixes this issue is judged as if nothing here were disabled. With write access, "
-      "edit the platforms above to change where, or close this issue to enable.";
+      "A pull request that says it fixes this issue is judged as if nothing here were disabled, and its merge enables "
+      "what it has proved. With write access, edit the platforms above to change where, or close this issue to enable.";
   if (tests.front().listing.origin == Origin::automatic) text += " It closes by itself after enough passes.";
   return text + cc_line(tests);
 }
@@ -186,6 +202,11 @@ std::string decision_comment(const Decision& decision, const TestHistory& histor
                      decision.platform.empty() ? "" : " on " + code(decision.platform),
                      names_test ? ", " + title_of(decision.test) : "", prose(decision.reason),
                      decision.run ? "" : fmt::format(" By {}.", code(decision.by.name)), examples_of(history, pages));
+}
+
+std::string diagnosis_comment(const ListedTest& listed, bool names_test) {
+  return fmt::format("{}{}{}\n\n", names_test ? title_of(listed.listing.test) + "\n\n" : "",
+                     trim(cure_of(listed.history)), cc_line({&listed, 1}));
 }
 
 std::string pull_comment(const CommitVerdict& verdict, const std::string& pages) {

@@ -31,6 +31,9 @@ std::string issue_body(std::span<const ListedTest> tests, const std::string& pag
 std::string decision_comment(const Decision& decision, const TestHistory& history, bool names_test,
                              const std::string& pages);
 
+// Tells of the diagnosis in its history.
+std::string diagnosis_comment(const ListedTest& listed, bool names_test);
+
 std::string pull_comment(const CommitVerdict& verdict, const std::string& pages);
 
 }  // namespace deflake::bot

@@ -86,6 +86,14 @@ void add_serve(Command& program);  // The client-only build has no_serve.cpp ins
 void add_run(Command& program);
 void add_upload(Command& program);
 void add_repeat(Command& program);
+void add_diagnose(Command& program);
+void add_reproduce(Command& program);
+void add_replay(Command& program);
+void add_bisect(Command& program);
+void add_prove(Command& program);
+void add_brief(Command& program);
+void add_status(Command& program);
+void add_mcp(Command& program);
 void add_stress(Command& program);
 void add_check(Command& program);
 void add_quarantine(Command& program);

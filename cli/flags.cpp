@@ -66,13 +66,19 @@ void add_test_command_flags(Command& command, client::CommandOptions& options) {
 }
 
 void add_test_argument(Command& command, client::TypedTest& test, bool required) {
-  command.option("TEST", &test.text, "A name, SUITE::NAME, a node id, or #N for an entry").required(required);
+  command.option("TEST,--test", &test.text, "A name, SUITE::NAME, a node id, or #N for an issue").required(required);
   command.option("--suite", &test.suite, "The test's suite");
 }
 
 void add_known_test(Command& command, client::TypedTest& test, bool required) {
   add_test_argument(command, test, required);
   command.option("--folder", &test.folder, "The test's folder, where it has namesakes in others");
+}
+
+void add_budget_flag(Command& command, Budget& budget) {
+  command.setting("--budget", &budget.minutes, "Minutes to spend at most. Default: 30")
+      .type("MINUTES")
+      .between_reals(0.001, 1e5);
 }
 
 void add_reports_argument(Command& command, Words& reports) {

@@ -14,6 +14,19 @@ void add_test_argument(Command& command, client::TypedTest& test, bool required 
 void add_known_test(Command& command, client::TypedTest& test, bool required = true);
 void add_reports_argument(Command& command, Words& reports);
 
+// Gives 30 minutes unless it is changed.
+struct Budget {
+  double minutes = 30;
+
+  client::Clock::time_point deadline(double share = 1) const { return client::after(minutes * 60 * share); }
+};
+void add_budget_flag(Command& command, Budget& budget);
+
+// What a command exits with, unless a signal has stopped it.
+inline int exit_code(bool ok) {
+  return client::stop_signal() != 0 ? 128 + client::stop_signal() : ok ? success : failure;
+}
+
 // One of the run's parameters, by its name in the API. It is in `run` only if it is given.
 Flag add_parameter(Command& command, Parameters& run, const std::string& name, const std::string& help);
 void add_run_parameters(Command& command, Parameters& run);

@@ -29,10 +29,7 @@ inline void show_warnings(const Json& answer) {
 
 // The server's answer, unless that is an error.
 inline Result<Json> ask(client::Connection& connection, const client::Request& request) {
-  const auto reply = connection.send(request);
-  if (reply.ok()) return Json::parse(reply.body);
-  if (reply.status == 0) return fail(Errc::invalid, "cannot reach {}: {}", connection.server(), reply.error);
-  return fail(Errc::invalid, "{}", reply.error);
+  return connection.ask(request).map([](const std::string& body) { return Json::parse(body); });
 }
 
 }  // namespace deflake::cli

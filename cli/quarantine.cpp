@@ -1,3 +1,4 @@
+#include "cli/entries.hpp"
 #include "cli/flags.hpp"
 #include "cli/printing.hpp"
 
@@ -29,25 +30,6 @@ struct MergeOptions : TestOptions {
   client::TypedTest successor;
 };
 
-std::string title(const Json& item) {
-  const auto folder = item.value("folder", Json{});
-  return join_present({title_of(text_of(item.at("suite")), text_of(item.at("name"))),
-                       folder.is_null() || folder == "." ? "" : text_of(folder)},
-                      " in ");
-}
-
-// A pattern shows the globs that narrow it.
-std::string entry_title(const Json& entry) {
-  if (entry.at("match") != "pattern") return title(entry);
-  return title(entry) + (entry.at("file") == "*" ? "" : " in " + text_of(entry.at("file")));
-}
-
-std::string platforms_of(const Json& entry) {
-  const auto except = join(entry.at("except_platforms").get<Words>(), ", ");
-  const auto named = join(entry.at("platforms").get<Words>(), ", ");
-  return !named.empty() ? named : except.empty() ? "all platforms" : "all but " + except;
-}
-
 // An older server does not say, and knows only the one kind of manual entry.
 std::string excused_by(const Json& entry) {
   const auto excuses = entry.value("excuses", entry.at("origin") == "auto" ? "known_flakes" : "every_failure");
@@ -56,39 +38,17 @@ std::string excused_by(const Json& entry) {
                                     : "It excuses every failure until the test is seen to flake";
 }
 
-std::string progress_of(const Json& entry) {
-  Words parts;
-  for (const auto& item : entry.value("progress", Json::array()))
-    parts.push_back(text_of(item.at("platform")) + ": " + text_of(item.at("summary")));
-  if (!entry.at("until").is_null()) parts.push_back("until " + text_of(entry.at("until")));
-  return parts.empty() ? "by hand" : join(parts, "; ");
-}
-
-// The test's details, or for a pattern's entry only its "quarantine".
-Result<Json> details_of(client::Connection& connection, const client::TypedTest& typed) {
-  if (const auto number = typed.entry_number()) {
-    const auto entry = ask(connection, {.path = fmt::format("/disabled/{}", *number)});
-    if (!entry || entry->at("test_id").is_null())
-      return entry.map([](const Json& found) { return Json{{"quarantine", found}}; });
-    return ask(connection, {.path = "/tests/" + text_of(entry->at("test_id"))});
-  }
-  return client::find_test(connection, typed).and_then([&](const Test& test) {
-    return ask(connection, {.path = fmt::format("/tests/{}", test.id)});
-  });
-}
-
 void explain(const Json& details) {
   const auto& entry = details.at("quarantine");
   say(details.contains("name") ? title(details) : entry_title(entry));
   auto entries = details.value("patterns", Json::array());
   if (!entry.is_null() && entry.at("open").get<bool>()) entries.insert(entries.begin(), entry);
   if (entries.empty())
-    say(entry.is_null() ? "It is not disabled"
-                        : fmt::format("It is not disabled now (entry #{})", text_of(entry.at("id"))),
+    say(entry.is_null() ? "It is not disabled" : fmt::format("It is not disabled now ({})", number_of(entry)),
         Colour::green);
   for (const auto& open : entries) {
-    say(fmt::format("Disabled on {} since {} (entry #{}): {}", platforms_of(open), text_of(open.at("since")),
-                    text_of(open.at("id")), text_of(open.at("reason"))),
+    say(fmt::format("Disabled on {} since {} ({}): {}", platforms_of(open), text_of(open.at("since")), number_of(open),
+                    text_of(open.at("reason"))),
         Colour::yellow);
     for (const auto& terms : open.value("terms", Json::array())) {
       say(fmt::format("  {}: {}{}", text_of(terms.at("platform"), "elsewhere"), text_of(terms.at("reason")),
@@ -128,10 +88,10 @@ Result<int> list(const ListOptions& options) {
   if (!answer) return fail(answer.error());
   if (options.json) return say_json(*answer), success;
   show_warnings(*answer);
-  std::vector<Words> rows{{"Entry", "Test", "Platforms", "Release", "Reason"}};
+  std::vector<Words> rows{{"Issue", "Test", "Platforms", "Release", "Reason"}};
   for (const auto& entry : answer->at("items")) {
-    rows.push_back({"#" + text_of(entry.at("id")), entry_title(entry), platforms_of(entry), progress_of(entry),
-                    text_of(entry.at("reason"))});
+    rows.push_back(
+        {number_of(entry), entry_title(entry), platforms_of(entry), progress_of(entry), text_of(entry.at("reason"))});
   }
   rows.size() > 1 ? say_table(rows) : say("No test is disabled");
   return success;
@@ -141,7 +101,7 @@ Result<int> why(const TestOptions& options) {
   auto connection = options.connect();
   const auto details = details_of(connection, options.test);
   if (!details) return fail(details.error());
-  options.json ? say_json(*details) : explain(*details);
+  for (const auto& one : *details) options.json ? say_json(one) : explain(one);
   return success;
 }
 
@@ -169,15 +129,13 @@ Result<int> disable(const DisableOptions& options) {
   if (!answer) return fail(answer.error());
   show_warnings(*answer);
   options.json ? say_json(*answer)
-               : say(fmt::format("{} is disabled on {} (entry #{}). {}", entry_title(*answer), platforms_of(*answer),
-                                 text_of(answer->at("id")), excused_by(*answer)));
+               : say(fmt::format("{} is disabled on {} ({}). {}", entry_title(*answer), platforms_of(*answer),
+                                 number_of(*answer), excused_by(*answer)));
   return success;
 }
 
-Result<int> enable(const EnableOptions& options) {
-  auto connection = options.connect();
-  auto answer = details_of(connection, options.test).map([](const Json& details) { return details.at("quarantine"); });
-  if (answer && answer->is_null())
+Result<void> enable_entry(client::Connection& connection, const EnableOptions& options, Result<Json> answer) {
+  if (answer->is_null())
     return fail(Errc::not_found, "{} has no entry of its own on the disable list", quote(options.test.text));
   for (const auto& platform : options.platforms.empty() ? Words{""} : options.platforms) {
     if (!answer) break;
@@ -188,6 +146,16 @@ Result<int> enable(const EnableOptions& options) {
   if (!answer) return fail(answer.error());
   const auto state = answer->at("open").get<bool>() ? "is still disabled on " + platforms_of(*answer) : "is enabled";
   options.json ? say_json(*answer) : say(fmt::format("{} {}", entry_title(*answer), state));
+  return {};
+}
+
+Result<int> enable(const EnableOptions& options) {
+  auto connection = options.connect();
+  const auto details = details_of(connection, options.test);
+  if (!details) return fail(details.error());
+  for (const auto& one : *details) {
+    if (const auto done = enable_entry(connection, options, one.at("quarantine")); !done) return fail(done.error());
+  }
   return success;
 }
 

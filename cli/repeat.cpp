@@ -1,33 +1,23 @@
-#include "cli/flags.hpp"
+#include "cli/causes/shared.hpp"
 #include "cli/printing.hpp"
 #include "cli/verdict.hpp"
+#include "client/causes/nightly.hpp"
 #include "client/repeater.hpp"
 
 namespace deflake::cli {
 namespace {
 
-struct RepeatOptions {
-  client::TypedTest test;  // Only for `prove`.
-  client::CommandOptions command;
-  double budget_minutes = 30;
-  client::Options server;
-  Parameters run;
+using Goals = std::vector<detectors::PassGoal>;
+
+struct RepeatOptions : ExperimentOptions {
+  std::optional<double> minutes_to_diagnose;
 };
 
-Result<std::pair<client::TestCommand, Parameters>> prepare(const RepeatOptions& options) {
-  const auto command = client::TestCommand::from(options.command);
-  if (!command) return fail(command.error());
-  if (!command->selects_tests())
-    return fail(Errc::malformed, "this needs a runner that we know. Name it with --runner");
-  const auto run = client::describe_run(options.run, [&] { return command->runtime(); });
-  if (!run) return fail(run.error());
-  return std::pair{*command, *run};
-}
-
 // Returns whether the runs were sound, whatever their tests did.
-Result<bool> repeat_and_upload(const client::TestCommand& command, client::Session& session,
-                               std::span<detectors::PassGoal> goals, bool alone, double minutes) {
-  const auto results = client::repeat_tests(command, session.run, goals, alone, minutes);
+Result<bool> repeat_and_upload(const client::TestCommand& command, client::Session& session, Goals& goals, bool alone,
+                               client::Clock::time_point deadline) {
+  if (goals.empty()) return true;
+  const auto results = client::repeat_tests(command, session.run, goals, alone, deadline);
   if (!results) return fail(results.error());
   for (const auto& [test, wanted, counts, missing] : goals) {
     const auto tried = fmt::format("{} passed, {} failed, of {} wanted", counts.passed, counts.failed, wanted);
@@ -44,70 +34,80 @@ Result<bool> repeat_and_upload(const client::TestCommand& command, client::Sessi
   return answer->problems.empty() && !session.lost();
 }
 
+// Passes alone would not count for these, since they were never seen to fail alone. Returns those that are left.
+Goals run_reproducers(client::Nightly& nightly, Goals goals, client::Clock::time_point deadline) {
+  std::erase_if(goals, [&](const detectors::PassGoal& goal) {
+    if (nightly.was_reproduced_here(goal.test))
+      return say(title_of(goal.test.suite, goal.test.name) + ": not repeated, as its reproducer fails at this commit"),
+             true;
+    const auto attempt = nightly.retry_reproducer(goal.test, deadline);
+    if (attempt) show_attempt(*attempt);
+    return attempt.has_value();
+  });
+  return goals;
+}
+
+Result<bool> repeat_among_neighbours(const client::TestCommand& command, client::Session& session, Goals& goals,
+                                     client::Clock::time_point deadline) {
+  if (goals.empty()) return true;
+  if (command.is_only_its_runner()) {
+    say_note(fmt::format("passes alone would not count for {}, so the whole command is repeated",
+                         count_of(std::ssize(goals), "test")));
+    return repeat_and_upload(command, session, goals, false, deadline);
+  }
+  for (const auto& goal : goals) {
+    say(title_of(goal.test.suite, goal.test.name) +
+        ": not repeated. It was never seen to fail alone, so only ordinary runs count, and the whole of this command "
+        "may go on to other steps");
+  }
+  return true;
+}
+
 Result<int> rerun_disabled(const RepeatOptions& options) {
-  const auto prepared = prepare(options);
+  const auto prepared = prepare_repeats(options);
   if (!prepared) return fail(prepared.error());
+  const auto& command = prepared->first;
+  const auto deadline = options.budget.deadline();
   client::Session session{options.server, prepared->second};
   if (!session.list()) return success;
-  auto goals = detectors::goals_for_release(*session.list());
-  if (goals.empty()) say(fmt::format("No test is disabled on {}", session.run["platform"]));
-  const auto sound = repeat_and_upload(prepared->first, session, goals, true, options.budget_minutes);
-  if (!sound) return fail(sound.error());
-  return client::stop_signal() != 0 ? 128 + client::stop_signal() : *sound ? success : failure;
-}
+  client::Nightly nightly{command, session};
+  const auto minutes =
+      std::min(options.minutes_to_diagnose.value_or(options.budget.minutes / 2), options.budget.minutes);
+  const auto show = [](const Test& test, const Diagnosis& found) { show_diagnosis(test, found, found.reproduce); };
+  // A diagnosis may show that passes alone count.
+  if (nightly.diagnose_new(client::after(minutes * 60), show)) session.forget_list();
+  if (!session.list()) return exit_code(true);
 
-Result<int> prove(const RepeatOptions& options) {
-  const auto prepared = prepare(options);
-  if (!prepared) return fail(prepared.error());
-  client::Session session{options.server, prepared->second};
-  const auto& list = session.list();
-  if (!list) return fail(Errc::not_found, "without the disable list, there is no telling how many passes are needed");
-  const auto entry = client::find_entry(*list, options.test, session.run["platform"]);
-  if (!entry) return fail(entry.error());
-  const auto number = (*entry)->listing.number();
-  auto terms = detectors::terms_of_proof(**entry, list->settings);
-  if (!terms.alone)
-    say_note("this test was never seen to fail alone, so only runs of the whole command can prove its fix");
-  session.run["fixes"] = join_present({session.run["fixes"], std::to_string(number)}, ",");
-
-  const auto sound = repeat_and_upload(prepared->first, session, {&terms.goal, 1}, terms.alone, options.budget_minutes);
-  if (!sound) return fail(sound.error());
-  if (!*sound || !terms.goal.is_met()) {
-    say(terms.goal.counts.failed > 0 ? "Not proven: it still fails" : "Not proven: it has not passed often enough",
-        Colour::red);
-    return failure;
-  }
-  say(terms.releases
-          ? fmt::format("Proven. It is released when this change reaches trunk; say \"Fixes #{}\" in its description",
-                        number)
-          : "It passed. It was disabled by hand, so enable it when this change is merged",
-      Colour::green);
-  return success;
-}
-
-void add_repeat_flags(Command& command, RepeatOptions& options) {
-  add_test_command_flags(command, options.command);
-  command.setting("--budget", &options.budget_minutes, "Minutes to spend at most. Default: 30")
-      .type("MINUTES")
-      .between_reals(0.001, 1e5);
-  add_server_flags(command, options.server);
-  add_run_parameters(command, options.run);
+  Goals alone;
+  Goals others;
+  for (auto& goal : detectors::goals_for_release(*session.list()))
+    (detectors::counts_alone(*session.list(), goal.test.id) ? alone : others).push_back(std::move(goal));
+  if (alone.empty() && others.empty()) say(fmt::format("No test is disabled on {}", session.run["platform"]));
+  others = run_reproducers(nightly, std::move(others), deadline);
+  const auto sound = repeat_and_upload(command, session, alone, true, deadline).and_then([&](bool so_far) {
+    return repeat_among_neighbours(command, session, others, deadline).map([&](bool too) { return so_far && too; });
+  });
+  return sound.map(exit_code);
 }
 
 }  // namespace
 
 void add_repeat(Command& program) {
-  auto reruns = program.subcommand(
-      "rerun-disabled", "Repeat listed tests as often as their release needs",
+  auto command = program.subcommand(
+      "rerun-disabled", "The nightly job: diagnose newly listed tests, and repeat all as often as their release needs",
       "Example: deflake rerun-disabled --budget 20 -- pytest\nFailing tests do not fail it; a crash does.");
-  add_repeat_flags(reruns, reruns.does(rerun_disabled));
-
-  auto proves =
-      program.subcommand("prove", "Repeat one listed test on its fix's branch, so that it is released on merging",
-                         "Example: deflake prove test_login -- pytest\nExits 0 only if it passed often enough.");
-  auto& options = proves.does(prove);
-  add_test_argument(proves, options.test);
-  add_repeat_flags(proves, options);
+  auto& options = command.does(rerun_disabled);
+  add_test_command_flags(command, options.command);
+  add_budget_flag(command, options.budget);
+  command
+      .setting(
+          "--diagnose-budget",
+          [&options](const std::string& minutes) { options.minutes_to_diagnose = parse_number(minutes); },
+          "Minutes of that for diagnoses; 0 for none. Default: half")
+      .type("MINUTES")
+      .between_reals(0, 1e5);
+  add_server_flags(command, options.server);
+  add_run_parameters(command, options.run);
 }
 
 }  // namespace deflake::cli

@@ -59,7 +59,7 @@ Result<int> stress(const StressFlags& options) {
   const auto result = client::run_stress(*command, options);
   if (!result) return fail(result.error());
   options.json ? show_rates_as_json(*result) : show_rates(*result);
-  return client::stop_signal() != 0 ? 128 + client::stop_signal() : result->failed_runs > 0 ? failure : success;
+  return exit_code(result->failed_runs == 0);
 }
 
 }  // namespace

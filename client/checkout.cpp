@@ -71,6 +71,17 @@ std::string Checkout::folder_of(const fs::path& directory) const {
   return is_plain_text(path) && path.size() <= 500 ? path : "";
 }
 
+std::set<std::string> Checkout::untracked_files() const {
+  const auto listed = git({"ls-files", "--others", "--exclude-standard", "-z"});
+  const auto paths = split(listed, {"\0", 1});
+  return {paths.begin(), paths.end()};
+}
+
+std::string Checkout::working_folder() const {
+  const auto folder = root_.empty() ? "." : fs::relative(".", root_).generic_string();
+  return folder == "." ? "" : folder;
+}
+
 bool Checkout::is_shallow() const { return git({"rev-parse", "--is-shallow-repository"}) == "true"; }
 
 std::vector<Checkout::Difference> Checkout::differences_from(const std::string& commit) const {

@@ -46,9 +46,15 @@ class Checkout {
   // Writes a commit's files into `folder`/files, and changes nothing in the checkout or its repository.
   bool copy_files(const std::string& commit, const fs::path& folder) const;
 
- private:
+  // Files that git neither tracks nor ignores.
+  std::set<std::string> untracked_files() const;
+  // The path from its root to the working folder, and empty there.
+  std::string working_folder() const;
+
+  // The trimmed output of a git command at its root.
   std::string git(Words words) const;
 
+ private:
   fs::path root_;
   std::string commit_;
   std::string tree_;

@@ -110,4 +110,11 @@ Reply Connection::send(const Request& request, double share) {
   }
 }
 
+Result<std::string> Connection::ask(const Request& request) {
+  auto reply = send(request);
+  if (reply.ok()) return std::move(reply.body);
+  if (reply.status == 0) return fail(Errc::invalid, "cannot reach {}: {}", server_, reply.error);
+  return fail(reply.status == 404 ? Errc::not_found : Errc::invalid, "{}", reply.error);
+}
+
 }  // namespace deflake::client

@@ -49,6 +49,9 @@ class Connection {
   // Retries with backoff, using at most this share of the time that is left. Only an answer in JSON is ok.
   Reply send(const Request& request, double share = 1);
 
+  // The answer, unless that is an error.
+  Result<std::string> ask(const Request& request);
+
   const std::string& server() const { return server_; }
   const std::string& project() const { return project_; }
 

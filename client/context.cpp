@@ -59,6 +59,11 @@ Result<Parameters> describe_run(Parameters given, const std::function<std::strin
   return run;
 }
 
+std::string platform_of(const Parameters& given) {
+  const auto named = given.contains("platform") ? to_lower(trim(given.at("platform"))) : "";
+  return named.empty() ? operating_system() : named;
+}
+
 std::string project_name(const Options& options) {
   if (!options.project.empty()) return options.project;
   auto source = detect_ci(variable).value_or(CiJob{}).repository;

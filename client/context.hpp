@@ -13,6 +13,9 @@ namespace deflake::client {
 Result<Parameters> describe_run(Parameters given, const std::function<std::string()>& runtime,
                                 Tested tested = Tested::here);
 
+// The one that is given, or else this machine's.
+std::string platform_of(const Parameters& given);
+
 std::string project_name(const Options& options);
 fs::path cache_folder(const Options& options);
 

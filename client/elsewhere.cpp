@@ -1,6 +1,7 @@
 #include "client/elsewhere.hpp"
 
 #include <cstdlib>
+#include <mutex>
 
 namespace deflake::client {
 namespace {
@@ -37,11 +38,24 @@ class Elsewhere final : public Invoker {
   bool selects_tests() const override { return command_->selects_tests(); }
 
   Result<Invocation> invoke(const runners::Selection& selection, Manner manner) const override {
-    const Visit visit{folder_, variables_};
+    const auto visit = join_visit();
     return command_->invoke(selection, std::move(manner));
   }
 
  private:
+  // Launches that run side by side share one.
+  std::shared_ptr<Visit> join_visit() const {
+    const std::scoped_lock lock{mutex_};
+    if (visitors_++ == 0) visit_.emplace(folder_, variables_);
+    return {&*visit_, [this](Visit* /*visit*/) {
+              const std::scoped_lock leaving{mutex_};
+              if (--visitors_ == 0) visit_.reset();
+            }};
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::optional<Visit> visit_;
+  mutable int visitors_ = 0;
   std::unique_ptr<Invoker> command_;
   fs::path folder_;
   std::map<std::string, std::string> variables_;

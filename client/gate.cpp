@@ -1,5 +1,6 @@
 #include "client/gate.hpp"
 
+#include "client/causes/recipe.hpp"
 #include "client/door/door.hpp"
 #include "client/rerun_timer.hpp"
 #include "client/supplement.hpp"
@@ -28,18 +29,22 @@ class Rounds {
   std::vector<File> play() {
     first_results_ = first_.read(judge_.run);
     // Nothing that another invocation shows could make a run with a problem green.
-    if (!first_results_.problems.empty()) return files();
-    Door door{{command_, judge_, whole_, first_, first_results_, added_.vetting, [&] { return files(); }, outputs_,
-               options_.retry_timeout}};
-    door.follow_renames();
-    settle();
-    if (options_.retries == 0 || budget() == 0 || stop_signal() != 0) return files();
-    door.vet(budget(), alone_);
-    if (stop_signal() != 0) added_.add_problems({fmt::format("The vetting was stopped by signal {}", stop_signal())});
+    if (first_results_.problems.empty()) go_on();
+    added_.recipe = recipe_of(command_, first_, first_results_);  // Last, since no preview needs it.
     return files();
   }
 
  private:
+  void go_on() {
+    Door door{{command_, judge_, whole_, first_, first_results_, added_.vetting, [&] { return files(); }, outputs_,
+               options_.retry_timeout}};
+    door.follow_renames();
+    settle();
+    if (options_.retries == 0 || budget() == 0 || stop_signal() != 0) return;
+    door.vet(budget(), alone_);
+    if (stop_signal() != 0) added_.add_problems({fmt::format("The vetting was stopped by signal {}", stop_signal())});
+  }
+
   std::vector<File> files() const {
     auto files = first_.files;
     files.push_back(added_.file());

@@ -26,9 +26,11 @@ struct Invocation {
 };
 
 struct Manner {
-  bool background = false;           // Its output is kept, and not shown.
-  std::function<bool()> is_overdue;  // It is then killed.
-  bool only_until_report = false;    // What a script does after its tests may take any time.
+  bool background = false;                       // Its output is kept, and not shown.
+  std::function<bool()> is_overdue;              // It is then killed.
+  bool only_until_report = false;                // What a script does after its tests may take any time.
+  std::map<std::string, std::string> variables;  // Each launch gets these too,
+  Words launcher;                                // and these words before its own.
 };
 
 // What the first invocation left for the user, kept aside while the command runs again. It is put back at the end.

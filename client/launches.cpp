@@ -1,6 +1,7 @@
 #include "client/launches.hpp"
 
 #include "client/checkout.hpp"
+#include "model/causes/causes_json.hpp"
 #include "util/json.hpp"
 
 namespace deflake::client {
@@ -33,6 +34,10 @@ std::string add_account(const fs::path& path, Invocation& invocation) {
   account.halted |= given.value("halted", false);
   std::ranges::move(given.value("outputs", Words{}), std::back_inserter(account.outputs));
   std::ranges::move(given.value("problems", Words{}), std::back_inserter(account.problems));
+  if (auto recipe = parse_recipe(given)) {
+    account.seeds.merge(recipe->seeds);
+    std::ranges::move(recipe->workers, std::back_inserter(account.workers));
+  }
   return folder_from_here(given.value("cwd", "."));
 }
 

@@ -18,7 +18,15 @@ bool is_full_name(const Test& test, const std::string& typed) {
          (node.suite == test.suite && node.name == test.name);
 }
 
-// `where` completes "no test … is".
+// The text that the meant test's name is sure to hold.
+std::string search_text_for(const std::string& typed) {
+  const auto end = typed.find_last_of(":.#", typed.find_first_of("[(/ ", std::min(typed.find("::"), typed.size())));
+  const auto name = end == std::string::npos || end + 1 == typed.size() ? typed : typed.substr(end + 1);
+  return {name.begin(), std::ranges::find_if(name, is_control)};
+}
+
+}  // namespace
+
 Result<Test> choose_test(const std::vector<Test>& tests, const TypedTest& typed, const std::string& where) {
   std::vector<std::string> titles;
   const Test* chosen = nullptr;
@@ -35,14 +43,18 @@ Result<Test> choose_test(const std::vector<Test>& tests, const TypedTest& typed,
               join(titles, ", "));
 }
 
-// The text that the meant test's name is sure to hold.
-std::string search_text_for(const std::string& typed) {
-  const auto end = typed.find_last_of(":.#", typed.find_first_of("[(/ ", std::min(typed.find("::"), typed.size())));
-  const auto name = end == std::string::npos || end + 1 == typed.size() ? typed : typed.substr(end + 1);
-  return {name.begin(), std::ranges::find_if(name, is_control)};
+std::optional<Test> guess_test(const TypedTest& typed) {
+  const auto& text = typed.text;
+  if (typed.suite) return Test{.suite = *typed.suite, .name = text};
+  if (contains(text, ".py::")) {
+    const auto node = reports::split_node_id(text);
+    return Test{{}, node.suite, std::string{node.name}, std::string{node.file}, text};
+  }
+  const auto colons = text.find("::");
+  const auto end = std::min(colons, text.find('#'));
+  if (end == std::string::npos) return std::nullopt;
+  return Test{.suite = text.substr(0, end), .name = text.substr(end + (end == colons ? 2 : 1))};
 }
-
-}  // namespace
 
 Result<Test> find_test(Connection& connection, const TypedTest& typed) {
   const auto text = [](const nlohmann::json& value) { return value.is_null() ? "" : value.get<std::string>(); };
@@ -61,16 +73,16 @@ Result<Test> find_test(Connection& connection, const TypedTest& typed) {
   return choose_test(tests, typed, "known in project " + connection.project());
 }
 
-Result<const ClientList::Entry*> find_entry(const ClientList& list, const TypedTest& typed,
-                                            const std::string& platform) {
-  const auto number = typed.entry_number();
-  const auto test = number ? Test{} : choose_test(list.tests({}), typed, "disabled on " + platform);
-  if (!test) return fail(test.error());
-  for (const auto& entry : list.entries) {
-    if (entry.listing.match != Match::exact) continue;
-    if (number ? entry.listing.number() == number : entry.listing.test.id == test->id) return &entry;
-  }
-  return fail(Errc::not_found, "{} has no entry of its own on {}", quote(typed.text), platform);
+Result<std::vector<Test>> find_listed(const ClientList& list, const TypedTest& typed, const std::string& platform) {
+  const auto number = typed.issue_number();
+  if (!number)
+    return choose_test(list.tests({}), typed, "disabled on " + platform).map([](Test test) {
+      return std::vector{std::move(test)};
+    });
+  auto of_issue = list;
+  std::erase_if(of_issue.entries, [&](const ClientList::Entry& entry) { return entry.listing.number() != number; });
+  if (auto tests = of_issue.tests({}); !tests.empty()) return tests;
+  return fail(Errc::not_found, "#{} has no test that is disabled on {}", *number, platform);
 }
 
 }  // namespace deflake::client

@@ -7,12 +7,12 @@
 namespace deflake::client {
 
 struct TypedTest {
-  std::string text;  // A name, SUITE::NAME, a node id, or #N for an entry.
+  std::string text;  // A name, SUITE::NAME, a node id, or #N for the tests of an issue.
   std::optional<std::string> suite;
   std::string folder;  // Which of several namesakes.
 
   // The N of "#N".
-  std::optional<std::int64_t> entry_number() const {
+  std::optional<std::int64_t> issue_number() const {
     return text.starts_with('#') ? parse_integer(text.substr(1)) : std::nullopt;
   }
 };
@@ -20,8 +20,13 @@ struct TypedTest {
 // Among the tests that the server knows.
 Result<Test> find_test(Connection& connection, const TypedTest& typed);
 
-// Among the platform's entries that name just one test.
-Result<const ClientList::Entry*> find_entry(const ClientList& list, const TypedTest& typed,
-                                            const std::string& platform);
+// Among those that are listed on the platform.
+Result<std::vector<Test>> find_listed(const ClientList& list, const TypedTest& typed, const std::string& platform);
+
+// Among these. `where` completes "no test … is".
+Result<Test> choose_test(const std::vector<Test>& tests, const TypedTest& typed, const std::string& where);
+
+// From the text alone, where that seems to have a suite. Only running it shows whether the guess is right.
+std::optional<Test> guess_test(const TypedTest& typed);
 
 }  // namespace deflake::client

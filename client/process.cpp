@@ -122,7 +122,7 @@ class Child {
         throw std::system_error{errno, std::generic_category(), "waitid"};
       if (ended.si_pid == 0 && !ending.timed_out && handling.is_overdue && handling.is_overdue()) {
         const std::scoped_lock lock{families.mutex};
-        family_.send(SIGKILL);
+        family_.send(handling.is_asked_to_stop ? SIGTERM : SIGKILL);
         ending.timed_out = true;
       }
     }
@@ -222,7 +222,9 @@ std::string find_program(const std::string& word) {
   return "";
 }
 
-void forward_signals() {
+std::string own_program() { return fs::read_symlink("/proc/self/exe"); }
+
+void forward_signals(bool ends_reading) {
   static std::once_flag once;
   std::call_once(once, [] {
     const std::scoped_lock lock{families.mutex};
@@ -236,7 +238,7 @@ void forward_signals() {
     if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) continue;
     action = {};
     action.sa_sigaction = note_signal;
-    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    action.sa_flags = ends_reading ? SA_SIGINFO : SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
 }

@@ -24,13 +24,12 @@ runners::Selection select_open(std::span<const detectors::PassGoal> goals, std::
 }  // namespace
 
 Result<Supplement> repeat_tests(const TestCommand& command, const Parameters& run, std::span<detectors::PassGoal> goals,
-                                bool alone, double minutes) {
-  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds{minutes * 60});
+                                bool alone, Clock::time_point deadline) {
   const auto total = passes_left(goals);
   ProgressBar progress{"execution", total};
   Supplement results;
-  for (std::int64_t repeats = 1;
-       repeats > 0 && passes_left(goals) > 0 && stop_signal() == 0 && !results.has_problems();) {
+  for (std::int64_t repeats = 1; repeats > 0 && passes_left(goals) > 0 && Clock::now() < deadline &&
+                                 stop_signal() == 0 && !results.has_problems();) {
     const auto start = Clock::now();
     const auto selection = select_open(goals, repeats);
     const auto invocation = command.invoke(alone ? selection : runners::Selection{}, {true, is_past(deadline)});
@@ -48,9 +47,8 @@ Result<Supplement> repeat_tests(const TestCommand& command, const Parameters& ru
       std::fputs(invocation->output.c_str(), stderr);
     }
     if (const auto left = passes_left(goals); left > 0) progress.show(total - left);
-    repeats =
-        detectors::repeats_of_next_round(repeats, Seconds{Clock::now() - start}.count(),
-                                         Seconds{deadline - Clock::now()}.count(), alone && command.repeats_tests());
+    repeats = detectors::repeats_of_next_round(repeats, Seconds{Clock::now() - start}.count(), seconds_until(deadline),
+                                               alone && command.repeats_tests());
   }
   return results;
 }

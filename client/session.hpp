@@ -33,6 +33,11 @@ class Session final : public Judge {
   Result<wire::Answer> submit(const std::vector<File>& written) override;
   Seconds usual_duration(std::span<const Test> tests) override;
 
+  // So that it asks again.
+  void forget_list() { list_.reset(); }
+  Connection& connection() { return connection_; }
+  const Words& secrets() const { return secrets_; }
+
   // Whether the last upload was refused, or is neither stored nor kept.
   bool lost() const { return lost_; }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/causes/causes_json.hpp"
 #include "model/door/vetting_json.hpp"
 #include "reports/builder.hpp"
 #include "util/json.hpp"
@@ -38,7 +39,8 @@ File Supplement::file() const {
   const bool has_vetting = vetting.at_the_door || !vetting.renames.empty();
   return {
       "deflake.json",
-      fmt::format(R"({{"retries": true, "problems": {}, {}"results": [{}]}})", json_text(nlohmann::json(problems_)),
+      fmt::format(R"({{"retries": true, "problems": {}, {}{}"results": [{}]}})", json_text(nlohmann::json(problems_)),
+                  recipe ? fmt::format(R"("recipe": {}, )", json_text(recipe_json(*recipe))) : "",
                   has_vetting ? fmt::format(R"("vetting": {}, )", vetting_json(vetting)) : "", join(results_, ",\n"))};
 }
 

@@ -17,6 +17,7 @@ class Supplement {
   File file() const;
 
   Vetting vetting;
+  std::optional<Recipe> recipe;
 
  private:
   Words results_;  // As JSON.

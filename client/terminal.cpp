@@ -1,5 +1,6 @@
 #include "client/terminal.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <utility>
 
@@ -64,6 +65,14 @@ void say_warning(std::string_view line) {
   write_line(stderr, fmt::format("deflake: warning: {}", line), Colour::yellow);
 }
 void say_error(std::string_view line) { write_line(stderr, fmt::format("deflake: {}", line), Colour::red); }
+
+bool is_agreed_to(std::string_view question) {
+  if (!is_terminal(stdin) || !is_terminal(stderr)) return false;
+  fmt::print(stderr, "deflake: {} [y/N] ", question);
+  std::array<char, 16> answer{};
+  return std::fgets(answer.data(), answer.size(), stdin) != nullptr &&
+         is_among(to_lower(trim(answer.data())), {"y", "yes"});
+}
 
 void say_table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;

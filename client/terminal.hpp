@@ -22,6 +22,9 @@ void say_note(std::string_view line);
 void say_warning(std::string_view line);
 void say_error(std::string_view line);
 
+// Asks the person at the terminal. Without one, the answer is no.
+bool is_agreed_to(std::string_view question);
+
 // In columns; the first row is the heading.
 void say_table(const std::vector<std::vector<std::string>>& rows);
 

@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <iterator>
+#include <random>
 
 #include "client/elsewhere.hpp"
 #include "reports/file.hpp"
@@ -98,8 +99,10 @@ void TestCommand::weigh_exit(Invocation& done) const {
 Result<runners::Plan> TestCommand::plan_for(const runners::Selection& selection, const fs::path& scratch,
                                             bool is_repeat) const {
   static const ThisMachine machine;
+  std::random_device device;
   if (runner_ == nullptr) return runners::Plan{{{words_}}};
-  auto plan = runner_->plan({words_, runner_word_, selection, scratch, reports_.empty(), machine, is_repeat});
+  const auto seed = std::uniform_int_distribution<std::int64_t>{1, UINT32_MAX}(device);
+  auto plan = runner_->plan({words_, runner_word_, selection, scratch, reports_.empty(), machine, is_repeat, seed});
   if (plan || !selection.leaves_out_excused()) return plan;
   // The excused tests run once more then, and may pass.
   auto as_at_first = *selection.first;
@@ -113,6 +116,10 @@ Result<Invocation> TestCommand::invoke(const runners::Selection& selection, Mann
   auto plan = plan_for(selection, scratch.path, manner.background);
   if (!plan) return fail(plan.error());
   plan->reports.insert(plan->reports.end(), reports_.begin(), reports_.end());
+  for (auto& [words, variables] : plan->launches) {
+    words.insert(words.begin(), manner.launcher.begin(), manner.launcher.end());
+    variables.insert(manner.variables.begin(), manner.variables.end());
+  }
   auto done = carry_out(*plan, scratch.path, manner);
   auto& problems = done.account.problems;
   if (has_reports() && (reports_.empty() ? done.files.empty() : done.in_workspace.empty()) && problems.empty())
@@ -125,27 +132,24 @@ Result<Invocation> TestCommand::invoke(const runners::Selection& selection, Mann
 
 std::unique_ptr<Invoker> TestCommand::in_copy(const fs::path& root, const fs::path& copy, const Words& changed) const {
   if (runner_ == nullptr || runner_->is_built_apart) return nullptr;
+  return in_built_copy(root, copy, changed);
+}
+
+std::unique_ptr<Invoker> TestCommand::in_built_copy(const fs::path& root, const fs::path& copy,
+                                                    const Words& changed) const {
   auto moved = std::make_unique<TestCommand>(*this);
   const auto folder = copy / fs::relative(".", root);
   for (auto* words : {&moved->words_, &moved->reports_}) {
     for (auto& word : *words) word = replace_all(word, root.string() + "/", copy.string() + "/");
   }
   // Such as .venv/bin/pytest, which git does not track.
-  if (auto& program = moved->words_.front(); contains(program, "/") && !fs::exists(folder / program))
+  if (auto& program = moved->words_.front();
+      contains(program, "/") && !fs::exists(folder / program) && runner_->is_program == nullptr)
     program = fs::absolute(words_.front());
   const auto variables = runner_->variables_of_copy == nullptr
                              ? std::map<std::string, std::string>{}
                              : runner_->variables_of_copy(copy, changed, ThisMachine{});
   return fs::is_directory(folder) ? elsewhere(std::move(moved), folder, variables) : nullptr;
-}
-
-Words TestCommand::arguments() const {
-  Words arguments;
-  if (!runner_name_.empty()) arguments.push_back("--runner=" + runner_name_);
-  for (const auto& report : reports_) arguments.push_back("--report=" + report);
-  arguments.emplace_back("--");
-  arguments.insert(arguments.end(), words_.begin(), words_.end());
-  return arguments;
 }
 
 std::string runtime_of(const std::vector<File>& files) {

@@ -19,8 +19,8 @@ struct Invoker {
                                            const Words& /*changed*/) const {
     return nullptr;
   }
-  // Its flags and words, as another of our commands takes them.
-  virtual Words arguments() const { return {}; }
+  // With its words and flags alone.
+  virtual Recipe recipe() const { return {}; }
 };
 
 struct CommandOptions {
@@ -37,6 +37,11 @@ class TestCommand final : public Invoker {
 
   bool selects_tests() const override { return runner_ != nullptr; }
 
+  const runners::Runner* runner() const { return runner_; }
+  // Otherwise it is a script or a build, which may go on to other steps once all its tests pass.
+  bool is_only_its_runner() const {
+    return runner_ != nullptr && runner_word_ != runners::unseen && !runner_->is_build_tool;
+  }
   bool repeats_tests() const { return runner_ != nullptr && runner_->repeats; }
   bool has_reports() const { return runner_ != nullptr || !reports_.empty(); }
   bool can_run_in_parallel() const { return reports_.empty() && (runner_ == nullptr || !runner_->is_build_tool); }
@@ -46,7 +51,9 @@ class TestCommand final : public Invoker {
 
   Result<Invocation> invoke(const runners::Selection& selection, Manner manner) const override;
   std::unique_ptr<Invoker> in_copy(const fs::path& root, const fs::path& copy, const Words& changed) const override;
-  Words arguments() const override;
+  Recipe recipe() const override { return {words_, runner_name_, reports_}; }
+  // As in_copy, for a copy in which its programs have been built.
+  std::unique_ptr<Invoker> in_built_copy(const fs::path& root, const fs::path& copy, const Words& changed) const;
 
  private:
   Result<runners::Plan> plan_for(const runners::Selection& selection, const fs::path& scratch, bool is_repeat) const;

@@ -73,6 +73,49 @@ std::optional<std::int64_t> ObjectReader::positive_integer(std::string_view name
   return number;
 }
 
+std::optional<std::int64_t> ObjectReader::integer(std::string_view name, std::int64_t least, std::int64_t most) {
+  const auto* value = find(name);
+  if (value == nullptr) return std::nullopt;
+  const auto number = parse_integer(value->is_string() ? value->get<std::string>() : value->dump());
+  if (!number || *number < least || *number > most)
+    reject(name, fmt::format("a whole number from {} to {}", least, most));
+  return number;
+}
+
+std::vector<std::string> ObjectReader::texts(std::string_view name, std::size_t most, std::size_t max_size) {
+  const auto* list = find(name);
+  if (list == nullptr) return {};
+  const auto fits = [&](const json& item) {
+    return item.is_string() && item.get_ref<const std::string&>().size() <= max_size;
+  };
+  if (!list->is_array() || list->size() > most || !std::all_of(list->begin(), list->end(), fits))
+    return reject(name, fmt::format("a list of at most {} texts of at most {} bytes", most, max_size)),
+           std::vector<std::string>{};
+  auto all = list->get<std::vector<std::string>>();
+  for (auto& item : all) item = replace_all(item, {"\0", 1}, replacement_character);
+  return all;
+}
+
+void ObjectReader::object(std::string_view name, const std::function<void(ObjectReader&)>& use) {
+  const auto* value = find(name);
+  if (value == nullptr) return;
+  if (!value->is_object()) return reject(name, "an object");
+  ObjectReader inner{*value};
+  use(inner);
+  if (inner.error()) refuse(fmt::format("{}: {}", name, inner.error()->detail));
+}
+
+void ObjectReader::objects(std::string_view name, std::size_t most, const std::function<void(ObjectReader&)>& use) {
+  const auto* list = find(name);
+  if (list == nullptr) return;
+  if (!list->is_array() || list->size() > most) return reject(name, fmt::format("a list of at most {} items", most));
+  for (std::size_t index = 0; index < list->size(); ++index) {
+    ObjectReader inner{(*list)[index]};
+    use(inner);
+    if (inner.error()) return refuse(fmt::format("{}[{}]: {}", name, index, inner.error()->detail));
+  }
+}
+
 std::optional<TimePoint> ObjectReader::time(std::string_view name) {
   const auto* value = find(name);
   if (value == nullptr) return std::nullopt;

@@ -5,6 +5,7 @@
 #include "model/runs/platform.hpp"
 #include "model/runs/test.hpp"
 #include "util/error.hpp"
+#include "util/names.hpp"
 #include "util/time.hpp"
 
 namespace deflake {
@@ -23,6 +24,18 @@ class ObjectReader {
   const nlohmann::json* find(std::string_view name) const;
   std::string text(std::string_view name, std::size_t max_size);
   std::optional<std::int64_t> positive_integer(std::string_view name);
+  // A number, or its digits as text.
+  std::optional<std::int64_t> integer(std::string_view name, std::int64_t least, std::int64_t most);
+  std::vector<std::string> texts(std::string_view name, std::size_t most, std::size_t max_size);
+  template <class Enum>
+  std::optional<Enum> word(std::string_view name) {
+    const auto value = from_name<Enum>(text(name, 100));
+    if (!value && find(name) != nullptr) reject(name, "one of " + join(names_of(Enum{}), ", "));
+    return value;
+  }
+  // `use` reads the object with this name, or each object of the list. Its mistakes become ours.
+  void object(std::string_view name, const std::function<void(ObjectReader&)>& use);
+  void objects(std::string_view name, std::size_t most, const std::function<void(ObjectReader&)>& use);
   std::optional<TimePoint> time(std::string_view name);
   bool flag(std::string_view name);
   Platforms platforms(std::string_view name);

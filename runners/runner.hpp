@@ -4,7 +4,8 @@
 #include <functional>
 #include <map>
 
-#include "model/runs/test.hpp"
+#include "model/causes/abilities.hpp"
+#include "model/causes/recipe.hpp"
 #include "util/error.hpp"
 
 // What a runner is, what it is asked for, and what it answers. Nothing here starts a program or writes a file.
@@ -19,6 +20,13 @@ struct Selection {
   std::int64_t repeat = 1;  // With `only`, for a runner that `repeats`.
   // That of the run's first launch, if this is a later one. Then `except` names excused tests too.
   const Selection* first = nullptr;
+  // With `only`: one at a time, and unshuffled but for an order seed. A runner that `sets_order` follows `tests`.
+  bool in_order = false;
+  Seeds seeds;
+
+  std::optional<std::int64_t> seed(SeedKind kind) const {
+    return seeds.contains(kind) ? std::optional{seeds.at(kind)} : std::nullopt;
+  }
 
   bool is_only() const { return mode == Mode::only; }
   bool is_except() const { return mode == Mode::except && !tests.empty(); }
@@ -52,7 +60,8 @@ struct Task {
   std::filesystem::path scratch;  // An empty folder, removed afterwards.
   bool add_report;                // The user has named none.
   const Machine& machine;
-  bool is_repeat = false;  // Each pass is counted, so none may come from a cache.
+  bool is_repeat = false;       // Each pass is counted, so none may come from a cache.
+  std::int64_t fresh_seed = 0;  // For a runtime that would draw one for itself, and never tell it.
 };
 
 struct Launch {
@@ -74,6 +83,12 @@ struct Account {
   // More of the plan's, where only the running command shows their place.
   Words reports;
   Words outputs;
+
+  // How it ran, where its report does not show that: all its `workers`, or else what is known of its suites.
+  Seeds seeds;
+  std::vector<Worker> workers;
+  Words order_of_suites;
+  std::map<std::string, Seeds> seeds_of_suites;  // Where each has a process of its own.
 };
 
 struct Plan {
@@ -83,7 +98,8 @@ struct Plan {
   Words reports;                             // Where they will be: paths, folders or globs.
   // A folder in which each start of the runner leaves a report of its own, since a script may make several. A file
   // NAME.account beside the report NAME.*, or alone, has that start's Account as JSON, and its working folder as "cwd".
-  // It may add "outputs": files like those below, which only the runner knows of.
+  // It may add "outputs": files like those below, which only the runner knows of; "seeds"; and "workers", as a recipe
+  // has them.
   std::string launch_folder;
   Words outputs;                                              // The user's files that a retry would overwrite.
   std::string output_report;                                  // If standard output is a report, the name to give it.
@@ -132,6 +148,9 @@ struct Runner {
   // go on to its next step, such as a release, before there is a verdict.
   bool halts_scripts = false;
 
+  Abilities abilities;         // As far as they are the runner's own.
+  bool takes_faketime = true;  // Its tests ask the C library for the time, in processes that the command starts.
+
   // Turns the user's command into one that writes a report and runs the selected tests.
   Result<Plan> (*plan)(const Task& task) = nullptr;
   // For those who run it without the client: the filter or file with which it leaves these tests out.
@@ -141,8 +160,9 @@ struct Runner {
   // `changed` are the paths, within `copy`, of the files in which they differ.
   std::map<std::string, std::string> (*variables_of_copy)(const std::filesystem::path& copy, const Words& changed,
                                                           const Machine& machine) = nullptr;
-  // A command for a person, which runs this test once.
-  Words (*reproduce)(const Test& test) = nullptr;
+  Words usual_command;  // To show a person, where the project's own is not known.
+  // For one that the client cannot drive: a command that runs just this test.
+  Words (*command_for)(const Test& test) = nullptr;
   // Whether a test from a report of no known producer looks like one of its own.
   bool (*claims)(const Test& test) = nullptr;
 };

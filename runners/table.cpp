@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "runners/filters.hpp"
 #include "util/embedded.hpp"
 
 namespace deflake::runners {
@@ -10,21 +11,21 @@ namespace {
 Words with_unittest(const Test& test) { return {"python", "-m", "unittest", "--", test.selector}; }
 
 Words with_mocha(const Test& test) {
-  return {"npx", "mocha", "--fgrep=" + (test.selector.empty() ? test.name : test.selector)};
+  return {"npx", "mocha", fmt::format("--grep=^{}$", regex_literal(test.selector.empty() ? test.name : test.selector))};
 }
 
 Words with_dotnet(const Test& test) {
-  return {"dotnet", "test", "--filter", "FullyQualifiedName~" + test.selector.substr(0, test.selector.find('('))};
+  return {"dotnet", "test", "--filter", "FullyQualifiedName=" + test.selector.substr(0, test.selector.find('('))};
 }
 
 // Those whose reports are read, and that it cannot drive. They have no name, `plan` or `skip_list`.
 std::span<const Runner> undriven() {
   static const std::vector<Runner> table{
-      {.producers = {"unittest"}, .runtime = python_runtime, .reproduce = with_unittest},
-      {.producers = {"Mocha"}, .runtime = node_runtime, .reproduce = with_mocha},
+      {.producers = {"unittest"}, .runtime = python_runtime, .command_for = with_unittest},
+      {.producers = {"Mocha"}, .runtime = node_runtime, .command_for = with_mocha},
       {.producers = {"node:test"}, .runtime = node_runtime},
-      {.producers = {"TestNG"}, .reproduce = maven::runner().reproduce},
-      {.producers = {"VSTest", "NUnit", "xUnit.net"}, .reproduce = with_dotnet},
+      {.producers = {"TestNG"}, .usual_command = maven::runner().usual_command},
+      {.producers = {"VSTest", "NUnit", "xUnit.net"}, .command_for = with_dotnet},
   };
   return table;
 }
@@ -56,6 +57,13 @@ const Runner* of_producer(std::string_view producer) {
     }
   }
   return nullptr;
+}
+
+const Runner* of_test(const Test& test, std::string_view producer) {
+  if (const auto* runner = of_producer(producer)) return runner;
+  const auto found = std::ranges::find_if(
+      all(), [&](const Runner& runner) { return runner.claims != nullptr && runner.claims(test); });
+  return found == all().end() ? nullptr : &*found;
 }
 
 std::string_view plugin(std::string_view file_name) {

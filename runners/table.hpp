@@ -33,6 +33,8 @@ std::string names();
 // These give null where there is none.
 const Runner* named(std::string_view name);
 const Runner* of_producer(std::string_view producer);
+// By the producer of its report, or else by its looks.
+const Runner* of_test(const Test& test, std::string_view producer);
 
 // The content of a file runners/*/deflake*, which the build embeds.
 std::string_view plugin(std::string_view file_name);

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/causes/diagnosis.hpp"
+#include "model/causes/recipe.hpp"
 #include "model/quarantine/quarantine.hpp"
 #include "model/runs/counts.hpp"
 #include "model/runs/failure.hpp"
@@ -44,6 +46,47 @@ void with_stored_fields(Like<Test> auto& test, auto use) {
   use("file", test.file);
   use("selector", test.selector);
   if (std::is_same_v<decltype(test), Test&> || !test.folder.empty()) use("folder", test.folder);
+}
+
+// Its tests are in an order, which is stored apart.
+void with_stored_fields(Like<Worker> auto& worker, auto use) { use("seeds", worker.seeds); }
+
+void with_stored_fields(Like<Recipe> auto& recipe, auto use) {
+  use("command", recipe.command);
+  use("runner", recipe.runner);
+  use("reports", recipe.reports);
+  use("folder", recipe.folder);
+  use("seeds", recipe.seeds);
+  use("workers", recipe.workers);
+}
+
+void with_stored_fields(Like<Conditions> auto& conditions, auto use) {
+  use("whole", conditions.whole);
+  use("after", conditions.after);
+  use("seeds", conditions.seeds);
+  use("time_zone", conditions.time_zone);
+  use("date", conditions.date);
+  use("load", conditions.load);
+}
+
+void with_stored_fields(Like<Diagnosis> auto& diagnosis, auto use) {
+  use("id", diagnosis.id);
+  use("time", diagnosis.time);
+  use("platform", diagnosis.platform);
+  use("commit", diagnosis.commit);
+  use("cause", diagnosis.cause);
+  use("tests", diagnosis.tests);
+  use("reproducer", diagnosis.reproducer);
+  use("reproduced", diagnosis.reproduced);
+  use("control", diagnosis.control);
+  use("message", diagnosis.message);
+  use("leaves_files", diagnosis.leaves_files);
+  use("is_its_flake", diagnosis.is_its_flake);
+  use("finished", diagnosis.finished);
+  use("launches", diagnosis.launches);
+  use("summary", diagnosis.summary);
+  use("not_tried", diagnosis.not_tried);
+  use("reproduce", diagnosis.reproduce);
 }
 
 void with_stored_fields(Like<ManualListing> auto& manual, auto use) {
@@ -117,7 +160,8 @@ void with_stored_fields(Like<Particulars> auto& particulars, auto use) {
 
 template <class T>
 concept Records = std::is_same_v<T, std::vector<FileTotals>> || std::is_same_v<T, std::vector<Particulars>> ||
-    std::is_same_v<T, std::vector<ProofNote>>;
+    std::is_same_v<T, std::vector<ProofNote>> || std::is_same_v<T, std::vector<Worker>> ||
+    std::is_same_v<T, std::vector<Test>>;
 
 template <class T>
 concept Map = requires {
@@ -135,6 +179,8 @@ json stored(const T& value) {
     out = value.time_since_epoch().count();
   } else if constexpr (std::is_same_v<T, Fact>) {
     std::visit([&](const auto& fact) { out = fact; }, value);
+  } else if constexpr (std::is_same_v<T, Seeds>) {
+    for (const auto& [kind, seed] : value) out[std::string{name_of(kind)}] = seed;
   } else if constexpr (Map<T>) {
     for (const auto& [key, item] : value) out[key] = stored(item);
   } else if constexpr (Records<T>) {
@@ -168,6 +214,8 @@ void load_stored(const json& in, T& value) {
     value = TimePoint{Duration{in.get<std::int64_t>()}};
   } else if constexpr (std::is_same_v<T, Fact>) {
     value = stored_fact(in);
+  } else if constexpr (std::is_same_v<T, Seeds>) {
+    for (const auto& seed : in.items()) value[from_name<SeedKind>(seed.key()).value()] = seed.value();
   } else if constexpr (Map<T>) {
     for (const auto& [key, item] : in.get_ref<const json::object_t&>()) load_stored(item, value[key]);
   } else if constexpr (Records<T>) {
@@ -185,8 +233,9 @@ bool change_strings(json& value, const std::function<bool(std::string&)>& change
   if (value.is_string()) return change(value.get_ref<std::string&>());
   bool changed = false;
   for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
-    const bool is_a_name = value.is_object() && is_among(member.key(), {"test", "match", "origin", "cause", "proof",
-                                                                        "platforms", "except", "earned"});
+    const bool is_a_name =
+        value.is_object() && is_among(member.key(), {"test", "match", "origin", "cause", "proof", "platforms", "except",
+                                                     "earned", "tests", "after", "load", "platform"});
     if (!is_a_name) changed |= change_strings(*member, change);
   }
   return changed;
@@ -237,5 +286,7 @@ DEFLAKE_JSON_COLUMN(std::vector<ProofNote>);
 DEFLAKE_JSON_COLUMN(std::vector<Particulars>);
 DEFLAKE_JSON_COLUMN(Evidence);
 DEFLAKE_JSON_COLUMN(Listing);
+DEFLAKE_JSON_COLUMN(Recipe);
+DEFLAKE_JSON_COLUMN(Diagnosis);
 
 }  // namespace deflake::storage

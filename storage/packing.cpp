@@ -1,5 +1,7 @@
 #include "storage/packing.hpp"
 
+#include <utility>
+
 #include <zstd.h>
 
 #include "storage/connection.hpp"
@@ -73,6 +75,33 @@ TestSet unpack_test_set(std::string_view packed) {
   TestId test;
   for (std::string_view rest = bytes; !rest.empty();) tests.emplace_back(test.value += take(rest));
   return tests;
+}
+
+std::string encode_order(const Order& order) {
+  std::string bytes;
+  TestId previous;
+  for (const auto& tests : order) {
+    put(bytes, tests.size());
+    for (const auto test : tests) {
+      const auto step = test.value - std::exchange(previous, test).value;
+      put(bytes, step < 0 ? -2 * step - 1 : 2 * step);
+    }
+  }
+  return bytes;
+}
+
+Order unpack_order(std::string_view packed) {
+  const auto bytes = unpack_text(packed);
+  Order order;
+  TestId test;
+  for (std::string_view rest = bytes; !rest.empty();) {
+    auto& tests = order.emplace_back();
+    for (auto left = take(rest); left > 0; --left) {
+      const auto step = take(rest);
+      tests.emplace_back(test.value += step % 2 == 1 ? -(step + 1) / 2 : step / 2);
+    }
+  }
+  return order;
 }
 
 std::string pack_repeats(const std::map<TestId, std::int64_t>& repeats) {

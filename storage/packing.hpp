@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/causes/recipe.hpp"
 #include "model/runs/test_set.hpp"
 
 // The encodings of BYTEA columns. Each begins with a byte that says how the rest is compressed: 0 for not at all,
@@ -12,6 +13,11 @@ std::string unpack_text(std::string_view packed);
 // The gaps between ascending ids.
 std::string pack_test_set(const TestSet& tests);
 TestSet unpack_test_set(std::string_view packed);
+
+// For each worker its number of tests, and then the step from each id to the next, with the sign in the lowest bit.
+// It is packed as any text is.
+std::string encode_order(const Order& order);
+Order unpack_order(std::string_view packed);
 
 // A gap between ids, then a count, and so on.
 std::string pack_repeats(const std::map<TestId, std::int64_t>& repeats);

@@ -154,6 +154,13 @@ std::string quote(std::string_view text) {
   return fmt::format("'{}'", shown);
 }
 
+std::string markdown_block(std::string_view text) {
+  const auto content = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  std::string fence = "```";
+  while (contains(content, fence)) fence += fence;
+  return fence + "\n" + content + "\n" + fence + "\n";
+}
+
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many) {
   if (count == 1) return fmt::format("1 {}", one);
   return many.empty() ? fmt::format("{} {}s", count, one) : fmt::format("{} {}", count, many);
@@ -194,6 +201,13 @@ std::string shell_word(std::string_view text) {
   const auto plain = [](char c) { return is_letter(c) || is_digit(c) || contains("_-./:=,+@", {&c, 1}); };
   if (!text.empty() && std::ranges::all_of(text, plain)) return std::string{text};
   return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+std::string shell_command(const std::vector<std::string>& words, std::string_view folder) {
+  std::vector<std::string> quoted;
+  if (!is_among(folder, {"", "."})) quoted = {"cd", shell_word(folder), "&&"};
+  for (const auto& word : words) quoted.push_back(shell_word(word));
+  return join(quoted, " ");
 }
 
 std::string percent_encode(std::string_view text) {

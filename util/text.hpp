@@ -76,12 +76,16 @@ std::string quote(std::string_view text);
 
 // One word of a POSIX shell's command, quoted where it has to be.
 std::string shell_word(std::string_view text);
+// These words as a command, after a `cd` to the folder unless that is "" or ".".
+std::string shell_command(const std::vector<std::string>& words, std::string_view folder = "");
 // For a URL's query or one segment of its path.
 std::string percent_encode(std::string_view text);
 // "2,661".
 std::string with_commas(std::int64_t number);
 // Someone else's text as a Markdown code span, on one line.
 std::string markdown_code(std::string_view text);
+// And as a block of code, with a line ending.
+std::string markdown_block(std::string_view text);
 
 // "1 run", "2 runs"; `many` is for irregular nouns.
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many = {});

@@ -1,7 +1,7 @@
 #include "wire/insights.hpp"
 
 #include "util/names.hpp"
-#include "wire/json.hpp"
+#include "wire/causes.hpp"
 
 namespace deflake::wire {
 namespace {
@@ -200,6 +200,7 @@ std::string to_json(const Ranking& ranking, const Links& links) {
 
 std::string to_json(const TestHistory& history, const Links& /*links*/) {
   const auto& onset = history.onset;
+  const auto& commands = history.commands;
   return dump(
       {{"commits",
         array_of(history.grid.commits, [](const GridColumn& c) { return change_json(c.commit, c.change, c.time); })},
@@ -218,7 +219,11 @@ std::string to_json(const TestHistory& history, const Links& /*links*/) {
                    return joined(reference_to(c.test), {{"shared_runs", c.shared_runs}, {"of_runs", c.of_runs}});
                  })},
        {"numeric", history.numeric ? numeric_json(*history.numeric) : Json{}},
-       {"reproduce", history.reproduce}});
+       {"diagnosis", history.diagnosis ? json_of(*history.diagnosis) : Json{}},
+       {"reproduce", commands.reproduce},
+       {"seen_to_fail", commands.was_seen_to_fail},
+       {"reproduce_note", commands.note},
+       {"commands", {{"diagnose", commands.diagnose}, {"bisect", commands.bisect}, {"prove", commands.prove}}}});
 }
 
 std::string to_json(const Comparison& comparison, const Links& /*links*/) {

@@ -9,6 +9,7 @@
 #include "model/quarantine/requests.hpp"
 #include "model/trackers/outbox.hpp"
 #include "model/verdicts/commit_verdict.hpp"
+#include "wire/causes.hpp"
 #include "wire/door.hpp"
 
 namespace deflake::wire {
@@ -184,6 +185,8 @@ class Writer {
     json["held"] = (*this)(details.held);
     json["merged_into"] = (*this)(details.successor);
     json["merged_from"] = (*this)(details.predecessors);
+    json["diagnoses"] = array_of(details.diagnoses, [](const Diagnosis& one) { return json_of(one); });
+    json["trials"] = array_of(details.trials, [](const FixTrial& one) { return json_of(one); });
     return json;
   }
 

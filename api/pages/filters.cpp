@@ -61,6 +61,7 @@ std::string apply_filter(std::string_view filter, const std::string& value, Time
     return span_until(value, now) + " ago";
   if (filter == "day" || filter == "ago")
     return describe_day(value) + (format_time(now).starts_with(value.substr(0, 4)) ? "" : ", " + value.substr(0, 4));
+  if (filter == "words") return replace_all(value, "_", " ");
   if (filter == "brief") return shorten(value, 40);
   if (filter == "when") return fmt::format("{} {} UTC", value.substr(0, 10), value.substr(11, 5));
   if (filter == "sha")

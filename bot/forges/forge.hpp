@@ -18,6 +18,11 @@ struct Issue {
   bool open = true;
 };
 
+struct StateChange {
+  std::string user;
+  bool by_merge = false;  // A commit or a pull request that says it fixes the issue has closed it in their name.
+};
+
 struct Comment {
   std::int64_t id = 0;
   std::string body;
@@ -58,7 +63,7 @@ class Forge {
   // Sends only what differs.
   virtual Issue update(const Issue& was, const Issue& wanted) = 0;
   // Who last closed it, or reopened it, to leave it as it is. Nullopt where its history does not say.
-  virtual std::optional<std::string> who_set_state(const Issue& issue) = 0;
+  virtual std::optional<StateChange> who_set_state(const Issue& issue) = 0;
 
   // The oldest first.
   virtual std::vector<Comment> own_comments(Thread thread) = 0;

@@ -12,12 +12,18 @@ class Gitea final : public GitHubLike {
                     .page_size = "limit=50",
                     .without_pulls = "&type=issues",
                     .by_author = "created_by",
-                    .events = "timeline",
+
                     .event_kind = "type",
                     .event_user = "user",
                     .has_state_reason = false}} {}
 
  private:
+  std::optional<TimePoint> time_of_merge(const Json& event) const override {
+    if (text_at(event, "type") == "commit_ref") return parse_time(text_at(event, "created_at"));
+    return text_at(event, "ref_action") == "closes" ? time_at(event, "/ref_issue/pull_request/merged_at")
+                                                    : std::nullopt;
+  }
+
   // It takes only the ids of labels that exist.
   Json labels_json(const std::set<std::string>& labels) override {
     std::map<std::string, Json> known;

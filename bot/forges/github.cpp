@@ -43,12 +43,16 @@ class GitHub final : public GitHubLike {
                     .page_size = "per_page=100",
                     .without_pulls = "",
                     .by_author = "creator",
-                    .events = "events",
+
                     .event_kind = "event",
                     .event_user = "actor",
                     .has_state_reason = true}} {}
 
  private:
+  std::optional<TimePoint> time_of_merge(const Json& event) const override {
+    return time_at(event, "/source/issue/pull_request/merged_at");
+  }
+
   Json as_app(const std::string& method, const std::string& path) {
     return call({method, config.api_url + path, {}, method == "GET" ? "" : "{}"},
                 "Bearer " + app_token(config.app_id, config.app_key, wall_clock()).value());

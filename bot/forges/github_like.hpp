@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bot/forges/rest.hpp"
+#include "detectors/trackers/issue_sync.hpp"
 #include "model/object_reader.hpp"
 #include "service/projects/secrets.hpp"
 
@@ -64,15 +65,25 @@ class GitHubLike : public RestForge {
     return issue_from(write("PATCH", fmt::format("/issues/{}", was.number), changes));
   }
 
-  std::optional<std::string> who_set_state(const Issue& issue) override {
-    std::optional<std::string> who;
-    list(fmt::format("/issues/{}/{}", issue.number, spelling_.events), [&](const Json& event) {
+  // The event names no pull request that closed it, but one that refers to the issue has the time of its merge.
+  std::optional<StateChange> who_set_state(const Issue& issue) override {
+    std::optional<StateChange> change;
+    TimePoint changed;
+    TimePoint changed_before;
+    std::vector<TimePoint> merges;
+    list(fmt::format("/issues/{}/timeline", issue.number), [&](const Json& event) {
+      if (const auto merged = time_of_merge(event)) merges.push_back(*merged);
       const auto kind = text_at(event, spelling_.event_kind);
       if (!is_among(kind, {"close", "closed", "reopen", "reopened"})) return;
-      who.reset();
-      if (kind.starts_with("reopen") == issue.open) who = login_at(event, spelling_.event_user);
+      changed_before = std::exchange(changed, parse_time(text_at(event, "created_at")).value_or(TimePoint{}));
+      change.reset();
+      if (kind.starts_with("reopen") == issue.open)
+        change = {login_at(event, spelling_.event_user), !text_at(event, "commit_id").empty()};
     });
-    return who;
+    if (change && !issue.open)
+      change->by_merge |= std::ranges::any_of(
+          merges, [&](TimePoint merged) { return detectors::is_close_by_merge(merged, changed, changed_before); });
+    return change;
   }
 
   std::vector<Comment> own_comments(Thread thread) override {
@@ -128,8 +139,7 @@ class GitHubLike : public RestForge {
     const char* page_size;
     const char* without_pulls;  // Ends the query of a list of issues.
     const char* by_author;      // The parameter that filters it.
-    const char* events;         // The path of an issue's history, and the two fields of an event there.
-    const char* event_kind;
+    const char* event_kind;     // The two fields of an event in an issue's timeline.
     const char* event_user;
     bool has_state_reason;
   };
@@ -138,6 +148,9 @@ class GitHubLike : public RestForge {
                   sender,
                   {its_config.api_url + "/repos/" + its_config.repository, spelling.accept, spelling.page_size}},
         spelling_{spelling} {}
+
+  // When the pull request or commit that this event of a timeline tells of was merged.
+  virtual std::optional<TimePoint> time_of_merge(const Json& event) const = 0;
 
   virtual std::string ask_login() { return call({"GET", config.api_url + "/user"}, authorization()).at("login"); }
 

@@ -34,6 +34,12 @@ std::string text_at(const Json& object, const char* key) {
   return object.is_object() && object.value(key, Json{}).is_string() ? object.at(key).get<std::string>() : "";
 }
 
+std::optional<TimePoint> time_at(const Json& object, const char* pointer) {
+  const Json::json_pointer place{pointer};
+  return object.contains(place) && object.at(place).is_string() ? parse_time(object.at(place).get<std::string>())
+                                                                : std::nullopt;
+}
+
 RestForge::RestForge(const TrackerConfig& its_config, Sender& sender, Api api)
     : config{its_config}, sender_{sender}, api_{std::move(api)} {}
 

@@ -13,6 +13,9 @@ using Json = nlohmann::json;
 // Empty where it is absent or no text.
 std::string text_at(const Json& object, const char* key);
 
+// At a JSON pointer. Nullopt where that is absent or no time.
+std::optional<TimePoint> time_at(const Json& object, const char* pointer);
+
 // What the trackers with a REST API in JSON share: requests one at a time, pages by `Link`, and rate limits.
 class RestForge : public Forge {
  protected:

@@ -1,5 +1,7 @@
 #include "client/door/base.hpp"
 
+#include "client/node_packages.hpp"
+
 namespace deflake::client {
 namespace {
 
@@ -9,22 +11,6 @@ constexpr std::uintmax_t largest_source = 4 << 20;
 bool is_named_like_a_test(const Checkout::Difference& file) {
   const auto paths = to_lower(file.old_path + file.new_path);
   return contains(paths, "test") || contains(paths, "spec");
-}
-
-// Each package is linked by itself, so that the caches which runners keep beside them are the copy's own. One of the
-// repository's own workspaces is the copy's too. `packages` is from the checkout's root.
-void link_packages(const fs::path& root, const fs::path& copy, const fs::path& packages) {
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator{root / packages, ignored}) {
-    const auto name = entry.path().filename().string();
-    if (name.starts_with('.') && name != ".bin") continue;
-    fs::create_directories(copy / packages, ignored);
-    const auto real = fs::relative(entry.path(), root, ignored);
-    const bool is_workspace = !real.empty() && *real.begin() != ".." && !contains(real.string(), "node_modules");
-    name.starts_with('@')
-        ? link_packages(root, copy, packages / name)
-        : fs::create_symlink(is_workspace ? copy / real : entry.path(), copy / packages / name, ignored);
-  }
 }
 
 }  // namespace
@@ -45,11 +31,6 @@ Base::Base(const Run& run, bool is_trunk) {
     remedy_ = "git fetch --unshallow origin " + shell_word(fmt::format("+{0}:refs/remotes/origin/{0}", target));
   }
   if (!commit_.empty()) read_changes();
-}
-
-std::string Base::working_folder() const {
-  const auto folder = checkout_.root().empty() ? "." : fs::relative(".", checkout_.root()).string();
-  return folder == "." ? "" : folder;
 }
 
 void Base::read_changes() {
@@ -75,10 +56,7 @@ void Base::read_changes() {
 std::unique_ptr<Invoker> Base::command_there(const Invoker& command) {
   if (commit_.empty() || !checkout_.copy_files(commit_, scratch_.emplace().path)) return nullptr;
   const auto copy = scratch_->path / "files";
-  for (fs::path folder = working_folder();; folder = folder.parent_path()) {
-    link_packages(checkout_.root(), copy, folder / "node_modules");
-    if (folder.empty()) break;
-  }
+  link_node_packages(checkout_, copy);
   Words changed;
   for (const auto& file : files_) changed.push_back(file.old_path);
   return command.in_copy(checkout_.root(), copy, changed);

@@ -14,11 +14,13 @@ class Base {
 
   // Whether the run is of a change that rests on a base, even if the clone is too shallow to say which.
   bool is_of_a_change() const { return is_of_a_change_; }
+  // Empty where it is not at hand.
+  const std::string& commit() const { return commit_; }
   // Where a checkout lacks it, what to fetch.
   const std::string& remedy() const { return remedy_; }
 
   // From the checkout's root, and empty there.
-  std::string working_folder() const;
+  std::string working_folder() const { return checkout_.working_folder(); }
 
   // None where it is not at hand.
   const std::vector<detectors::ChangedFile>& changed_files() const { return files_; }

@@ -208,10 +208,8 @@ std::string Door::command_for(const Candidate& candidate) const {
   Words words{"deflake", "stress", "--count", std::to_string(count)};
   if (!candidate.needs_neighbours && !test.suite.empty()) words.push_back("--suite=" + test.suite);
   if (!candidate.needs_neighbours) words.push_back("--test=" + test.name);
-  std::ranges::move(job_.command.arguments(), std::back_inserter(words));
-  for (auto& word : words) word = shell_word(word);
-  const auto folder = base_.working_folder();
-  return join_present({folder.empty() ? "" : fmt::format("cd {} &&", shell_word(folder)), join(words, " ")}, " ");
+  std::ranges::move(job_.command.recipe().arguments(), std::back_inserter(words));
+  return shell_command(words, base_.working_folder());
 }
 
 }  // namespace deflake::client

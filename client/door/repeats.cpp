@@ -161,8 +161,7 @@ class Scheduler {
   void launch(Batch& batch) {
     const auto start = Clock::now();
     const auto limit = terms_.time_limit(batch.selection);
-    const auto invocation = command_.invoke(
-        batch.selection, {true, is_past(start + std::chrono::duration_cast<Clock::duration>(Seconds{limit}))});
+    const auto invocation = command_.invoke(batch.selection, {true, is_past(after(limit))});
     const auto took = std::max(Seconds{Clock::now() - start}, invocation ? invocation->took : Seconds{}).count();
     spent_ += took;
     batch.spent += took;

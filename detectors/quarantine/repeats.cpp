@@ -11,6 +11,14 @@ const Progress* progress_on_platform(const ClientList::Entry& entry) {
   return progress && !progress->empty() ? &progress->front() : nullptr;
 }
 
+const Progress* progress_of_test(const ClientList& list, TestId test) {
+  for (const auto& entry : list.entries) {
+    const auto* progress = progress_on_platform(entry);
+    if (progress != nullptr && std::ranges::count(entry.tests, test, &Test::id) > 0) return progress;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::vector<PassGoal> goals_for_release(const ClientList& list) {
@@ -27,10 +35,14 @@ std::vector<PassGoal> goals_for_release(const ClientList& list) {
   return goals;
 }
 
-ProofTerms terms_of_proof(const ClientList::Entry& entry, const Settings& settings) {
-  const auto* progress = progress_on_platform(entry);
-  if (progress == nullptr) return {.goal = {entry.tests.front(), settings.release_min_passes}, .releases = false};
-  return {.goal = {entry.tests.front(), progress->passes_needed}, .alone = progress->isolated_passes_count};
+bool counts_alone(const ClientList& list, TestId test) {
+  const auto* progress = progress_of_test(list, test);
+  return progress == nullptr || progress->isolated_passes_count;
+}
+
+std::int64_t passes_to_prove_whole(const ClientList& list, TestId test) {
+  const auto* progress = progress_of_test(list, test);
+  return progress == nullptr ? list.settings.release_min_passes : progress->passes_needed;
 }
 
 void count_round(std::span<PassGoal> goals, const Report& report) {

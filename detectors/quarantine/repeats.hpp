@@ -23,14 +23,11 @@ struct PassGoal {
 // enough still needs some to span a day, so each gets `release_min_passes` at least.
 std::vector<PassGoal> goals_for_release(const ClientList& list);
 
-struct ProofTerms {
-  PassGoal goal;
-  bool alone = true;     // Otherwise only runs of the whole command count.
-  bool releases = true;  // Otherwise a person listed it, and must enable it.
-};
+// Whether a listed test's passes count when it runs by itself. One that a person listed has nothing to count toward.
+bool counts_alone(const ClientList& list, TestId test);
 
-// A fix starts from no passes. The entry is an exact one.
-ProofTerms terms_of_proof(const ClientList::Entry& entry, const Settings& settings);
+// In the whole command. A fix starts from none.
+std::int64_t passes_to_prove_whole(const ClientList& list, TestId test);
 
 // Counts a round's results toward the goals that are open. Those of a report with problems are worth nothing.
 void count_round(std::span<PassGoal> goals, const Report& report);

@@ -52,6 +52,31 @@ IssueChanges find_changes(const IssueMemory& memory, bool open, const IssueReadi
   return {!memory.agreed, agreed, issue, reading.mistakes};
 }
 
+bool is_close_by_merge(TimePoint merged, TimePoint closed, TimePoint changed_before) {
+  return merged > changed_before && std::chrono::abs(closed - merged) <= std::chrono::minutes{1};
+}
+
+std::vector<std::string> remarks_on(const MergeClaim& claim) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> remarks;
+  const auto tell_of = [&](const std::vector<MergeClaim::Entry>& entries, std::string_view state) {
+    for (const auto& [name, platforms, by_hand] : std::span{entries}.first(std::min(entries.size(), most_named)))
+      remarks.push_back(
+          fmt::format("{} on {}: {}", state, platforms.empty() ? "all platforms" : join(platforms, ", "), quote(name)));
+    if (entries.size() > most_named) remarks.push_back(fmt::format("{}: {} more", state, entries.size() - most_named));
+  };
+  if (!claim.unproved.empty())
+    remarks.emplace_back("A merge closed this issue. That is a claim, so only what it has proved is enabled");
+  tell_of(claim.proved, "Proved and enabled");
+  tell_of(claim.unproved, "Not proved, and still disabled");
+  if (claim.unproved.empty()) return remarks;
+  remarks.emplace_back(
+      std::ranges::all_of(claim.unproved, &MergeClaim::Entry::by_hand)
+          ? "To enable the rest, close this issue by hand"
+          : "The rest is released after enough passes, or by a proof. To enable it now, close this issue by hand");
+  return remarks;
+}
+
 // Besides its author, only those who may write can edit an issue. Others can also close and reopen it.
 AcceptedChanges accept_changes(const IssueChanges& changes, const TrackerUser& editor, const TrackerUser& closer) {
   AcceptedChanges accepted;

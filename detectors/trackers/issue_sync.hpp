@@ -33,6 +33,13 @@ struct TrackerUser {
   bool stands_in = false;  // The bot as the author, where the editor is unknown.
 };
 
+// Whether the merge of something that refers to an issue is what closed it. A close that follows a reopening since the
+// merge is a person's.
+bool is_close_by_merge(TimePoint merged, TimePoint closed, TimePoint changed_before);
+
+// Tells the issue what a merge that closed it has proved, and why it stays open.
+std::vector<std::string> remarks_on(const MergeClaim& claim);
+
 struct AcceptedChanges {
   std::optional<IssueState> state;  // Nullopt where a new issue gets no say.
   std::string by;
@@ -42,7 +49,6 @@ struct AcceptedChanges {
 // `editor` matters only where it is edited, and `closer` only where it is closed or reopened.
 AcceptedChanges accept_changes(const IssueChanges& changes, const TrackerUser& editor, const TrackerUser& closer);
 
-// Nullopt is "not disabled".
 // How a person changed what an issue says of one test. Nullopt is "not disabled".
 struct ClaimEdit {
   NameInIssue name;

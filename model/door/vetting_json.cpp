@@ -56,26 +56,6 @@ Rename read_rename(ObjectReader& read) {
   return rename;
 }
 
-// `use` gets each element of the list with this name.
-void for_each_in(ObjectReader& read, std::string_view name, const std::function<void(const json&)>& use) {
-  const auto* const list = read.find(name);
-  if (list == nullptr) return;
-  if (!list->is_array() || list->size() > most_vetting_items)
-    return read.reject(name, fmt::format("a list of at most {} items", most_vetting_items));
-  std::for_each(list->begin(), list->end(), use);
-}
-
-template <class Item>
-std::vector<Item> read_objects(ObjectReader& read, std::string_view name, Item (*read_item)(ObjectReader&)) {
-  std::vector<Item> items;
-  for_each_in(read, name, [&](const json& object) {
-    ObjectReader inner{object};
-    items.push_back(read_item(inner));
-    if (inner.error()) read.refuse(fmt::format("{}[{}]: {}", name, items.size() - 1, inner.error()->detail));
-  });
-  return items;
-}
-
 }  // namespace
 
 std::string vetting_json(const Vetting& vetting) {
@@ -100,12 +80,11 @@ Result<Vetting> parse_vetting(std::string_view text) {
   const auto object = parse_object(text);
   if (!object) return fail(Errc::invalid, "'vetting' must be an object with 'tests', 'renames' and 'warnings'");
   ObjectReader read{*object};
-  Vetting vetting{read.find("tests") != nullptr, read_objects(read, "tests", read_vetted_test),
-                  read_objects(read, "renames", read_rename)};
-  for_each_in(read, "warnings", [&](const json& warning) {
-    if (!warning.is_string()) return read.reject("warnings", "a list of sentences");
-    vetting.warnings.push_back(without_known_secrets(replace_all(warning.get<std::string>(), {"\0", 1}, ""), 1000));
-  });
+  Vetting vetting{read.find("tests") != nullptr};
+  read.objects("tests", most_vetting_items, [&](ObjectReader& one) { vetting.tests.push_back(read_vetted_test(one)); });
+  read.objects("renames", most_vetting_items, [&](ObjectReader& one) { vetting.renames.push_back(read_rename(one)); });
+  for (auto& warning : read.texts("warnings", most_vetting_items, longest_vetting_text))
+    vetting.warnings.push_back(without_known_secrets(std::move(warning), 1000));
   if (read.error()) return fail(Errc::invalid, "in 'vetting', {}", read.error()->detail);
   return vetting;
 }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "model/causes/diagnosis.hpp"
+#include "model/causes/recipe.hpp"
 #include "model/flakes/past_failure.hpp"
 #include "model/runs/platform.hpp"
 #include "model/runs/test.hpp"
@@ -100,13 +102,24 @@ struct HistoryQuery {
   std::optional<CommitId> before;
 };
 
+// For a person's shell, at the repository's root.
+struct TestCommands {
+  std::string reproduce;
+  bool was_seen_to_fail = false;
+  std::string note;  // Says which, in words.
+  std::string diagnose;
+  std::string bisect;
+  std::string prove;
+};
+
 struct TestHistory {
   Grid grid;
   std::optional<Onset> onset;
   std::vector<FailureGroup> groups;
   std::vector<Companion> companions;
   std::optional<NumericAdvice> numeric;
-  std::string reproduce;
+  std::optional<Diagnosis> diagnosis;  // The newest.
+  TestCommands commands;
 };
 
 }  // namespace deflake

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/causes/diagnosis.hpp"
 #include "model/flakes/past_failure.hpp"
 #include "model/quarantine/quarantine.hpp"
 
@@ -16,6 +17,8 @@ struct TestDetails {
   Owners owners;
   std::optional<Test> successor;
   std::vector<Test> predecessors;
+  std::vector<Diagnosis> diagnoses;  // Both the newest first.
+  std::vector<FixTrial> trials;
 };
 
 }  // namespace deflake

@@ -21,11 +21,12 @@ enum class Action {
   unmerge,
   void_runs,
   scrub,
-  waive
+  waive,
+  diagnose
 };
 constexpr auto names_of(Action /*unused*/) {
   return std::to_array<std::string_view>({"disable", "widen", "enable", "reopen", "broken", "ignored", "held", "reject",
-                                          "merge", "unmerge", "void", "scrub", "waive"});
+                                          "merge", "unmerge", "void", "scrub", "waive", "diagnose"});
 }
 
 // Named facts behind a decision. The names are part of the API.

@@ -48,6 +48,22 @@ bool redact_known_shapes(std::string& text) {
   return finds(secrets, text) && RE2::GlobalReplace(&text, secrets, replacement) > 0;
 }
 
+void redact_command(std::vector<std::string>& words) {
+  constexpr auto name =
+      R"((?i:[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|credentials?|api[_.-]?key|[_.-](?:key|pass|pwd|auth|dsn))))";
+  static const RE2 with_value{fmt::format(R"(((?:^|\s)(?:{0}=|--{0} +))(?:"[^"]*"|'[^']*'|\S+))", name)};
+  static const RE2 whole_word{fmt::format(R"((?s)^({}=).+)", name)};
+  static const RE2 before_value{fmt::format("^--?{}$", name)};
+  const auto hidden = fmt::format(R"(\1{})", redacted);
+  bool is_value = false;
+  for (auto& word : words) {
+    if (std::exchange(is_value, finds(before_value, word)) && !word.starts_with('-')) word = redacted;
+    if (word.starts_with('-') && RE2::Replace(&word, whole_word, hidden)) continue;
+    RE2::GlobalReplace(&word, with_value, hidden);
+    redact_known_shapes(word);
+  }
+}
+
 std::string stumps_of(const std::string& secret) {
   constexpr std::size_t telling = 8;
   if (secret.size() <= telling + 2) return "";

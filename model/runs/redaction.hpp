@@ -17,6 +17,9 @@ constexpr std::string_view redacted = "[redacted]";
 // For the shapes that docs/access.md lists. Returns whether it changed the text.
 bool redact_known_shapes(std::string& text);
 
+// The same for a command's words, and for the value of any option or variable among them that is named like a secret.
+void redact_command(std::vector<std::string>& words);
+
 // A pattern for what is left of a secret that a runner, or we, have cut short. Empty for a short one.
 std::string stumps_of(const std::string& secret);
 

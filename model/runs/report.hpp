@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "model/causes/recipe.hpp"
 #include "model/door/vetting.hpp"
 #include "model/runs/counts.hpp"
 #include "model/runs/parameters.hpp"
@@ -76,6 +77,7 @@ struct Report {
   // Its results are further attempts at the tests of the upload's other files, wherever those lie.
   bool is_retries = false;
   Vetting vetting;
+  std::optional<Recipe> recipe;
   std::string_view producer;  // The runner that wrote it; among several, one that had a failure.
   Digest digest;
   TextPool text;

@@ -33,6 +33,17 @@ struct IssueState {
   friend bool operator==(const IssueState&, const IssueState&) = default;
 };
 
+// What came of a merge that closed an issue.
+struct MergeClaim {
+  struct Entry {
+    std::string name;
+    Platforms platforms;  // Empty for all.
+    bool by_hand = false;
+  };
+  std::vector<Entry> proved;    // They are released there.
+  std::vector<Entry> unproved;  // They stay listed there.
+};
+
 // What the bot remembers of an issue.
 struct IssueMemory {
   std::string seen;                    // A digest of it as it was last dealt with.

@@ -139,6 +139,7 @@ Result<void> Merger::add_report(const std::string& name, FileReport file, const 
   (is_runners_own_attempt(name) ? has_own_attempts_ : merged_.explains_exit_code) |= report.explains_exit_code;
   merged_.respellings.merge(report.respellings);
   if (report.vetting.at_the_door || !report.vetting.renames.empty()) merged_.vetting = std::move(report.vetting);
+  if (report.recipe) merged_.recipe = std::move(report.recipe);
   // A native report's problems are whole sentences about the run.
   const auto where = file.format->name == "native" ? "" : quote(name) + ": ";
   for (const auto& problem : report.problems) add_note(merged_.problems, where + problem);

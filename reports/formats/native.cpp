@@ -1,5 +1,6 @@
 #include <list>
 
+#include "model/causes/recipe_text.hpp"
 #include "model/door/vetting_json.hpp"
 #include "model/runs/run_parameters.hpp"
 #include "reports/builder.hpp"
@@ -161,6 +162,13 @@ void read_problems(Json problems, Builder& out) {
   }
 }
 
+// No result is refused for it.
+void read_recipe(Json value, Builder& out) {
+  auto recipe = parse_recipe_text(simdjson::minify(value));
+  recipe ? void(out.report().recipe = std::move(*recipe))
+         : out.warn("The run cannot be replayed: " + recipe.error().detail);
+}
+
 void read_document(Json document, Builder& out) {
   for (const auto [key, value] : fields_of(document)) {
     const auto name = to_lower(trim(key));
@@ -174,6 +182,8 @@ void read_document(Json document, Builder& out) {
     } else if (name == "vetting") {
       auto vetting = parse_vetting(simdjson::minify(value));
       vetting ? void(out.report().vetting = std::move(*vetting)) : out.refuse(vetting.error());
+    } else if (name == "recipe") {
+      read_recipe(value, out);
     } else {
       read_parameter(name, value, out);
     }

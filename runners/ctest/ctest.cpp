@@ -98,6 +98,11 @@ void drop_other_choices(Editor& command, const Preset& preset) {
   if (preset.has_index) command.add({"-I", "1,,1"});
 }
 
+void run_one_at_a_time(Editor& command) {
+  std::erase(command.launch.words, "--schedule-random");
+  command.add({"-j1"});
+}
+
 Result<Plan> select_tests(const Task& task, Editor& command, const Preset& preset) {
   const auto& selection = task.selection;
   // Behind a script we cannot see the pattern that ours would replace.
@@ -105,6 +110,7 @@ Result<Plan> select_tests(const Task& task, Editor& command, const Preset& prese
       (preset.has_index || task.runner_word == unseen || has_option(task.words, {"-I", "--tests-information"})))
     return fail(Errc::invalid, "leaving tests out would change which others run");
   if (selection.is_only()) drop_other_choices(command, preset);
+  if (selection.in_order) run_one_at_a_time(command);
   const auto pattern = as_argument("ctest", pattern_of(selection.tests), longest_pattern);
   if (!pattern) {
     if (!reads_lists(task))
@@ -132,8 +138,6 @@ Result<Plan> plan(const Task& task) {
   return task.selection.is_all() ? command.finish() : select_tests(task, command, preset);
 }
 
-Words reproduce(const Test& test) { return {"ctest", "-R", pattern_of({&test, 1})}; }
-
 }  // namespace
 
 Runner runner() {
@@ -144,7 +148,7 @@ Runner runner() {
           .is_built_apart = true,
           .plan = plan,
           .skip_list = skip_list,
-          .reproduce = reproduce};
+          .usual_command = {"ctest"}};
 }
 
 }  // namespace deflake::runners::ctest

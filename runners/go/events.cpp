@@ -47,6 +47,9 @@ Words launches_in(std::string_view events) {
 
 void FailureReader::operator()(std::string_view line, Account& account) const {
   static const RE2 failed_package{R"(^FAIL\t(\S+)\t)"};
+  static const RE2 shuffled{R"re("Package":"([^"]+)","Output":"-test\.shuffle (-?\d+))re"};
+  if (const auto seed = contains(line, "-test.shuffle") ? groups<2>(shuffled, line) : std::nullopt)
+    account.seeds_of_suites[std::string{seed->at(0)}][SeedKind::order] = parse_integer(seed->at(1)).value_or(0);
   if (contains(line, "WARNING: DATA RACE")) {
     account.other_checks = true;
     if (line.starts_with('{') && !contains(line, R"("Test":)")) account.problems = {"A data race outside any test"};

@@ -12,6 +12,7 @@ std::string text_of_event(std::string_view line);
 Words launches_in(std::string_view events);
 
 // A `read_line` for what a failed test may hide: the tests after it, a race, and what TestMain checks at the end.
+// It also notes the seed with which each package was shuffled.
 struct FailureReader {
   void operator()(std::string_view line, Account& account) const;
 

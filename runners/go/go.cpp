@@ -67,17 +67,21 @@ esac)",
                                       shell_word(ours), own.empty() ? "unset GOFLAGS" : "GOFLAGS=" + shell_word(own)));
 }
 
+void add_first(const Task& task, Editor& command, const std::string& flag) {
+  auto& words = command.launch.words;
+  auto place = words.begin() + static_cast<std::ptrdiff_t>(task.runner_word) + 1;
+  if (place != words.end() && place->starts_with("-C"))  // It must come first.
+    place += *place == "-C" && place + 1 != words.end() ? 2 : 1;
+  words.insert(place, flag);
+}
+
 void ask_for_events(const Task& task, Editor& command, const Flags& flags) {
   command.plan.output_report = "go-test.jsonl";
   if (task.runner_word == unseen) command.plan.reports_in = launches_in;
   if (flags.is_on("json")) return;
   command.plan.show_line = text_of_event;
   if (task.runner_word == unseen) return ask_script_for_events(command, flags);
-  auto& words = command.launch.words;
-  auto place = words.begin() + static_cast<std::ptrdiff_t>(task.runner_word) + 1;
-  if (place != words.end() && place->starts_with("-C"))  // It must come first.
-    place += *place == "-C" && place + 1 != words.end() ? 2 : 1;
-  words.insert(place, "-json");
+  add_first(task, command, "-json");
 }
 
 // Go would overwrite the profile at each launch. So each writes a part, and they are joined under one heading.
@@ -111,6 +115,7 @@ Result<Plan> select_by_package(const Task& task, Editor& command, const Flags& f
   command.take({"-coverprofile", "--coverprofile"});
   if (selection.is_except()) command.take({"-skip", "--skip", "-test.skip"});
   if (selection.is_only()) command.take({"-run", "--run", "-test.run", "-count", "--count", "-bench", "-fuzz"});
+  if (selection.in_order) command.take({"-shuffle", "--shuffle", "-test.shuffle"});
   const auto parts = parts_of(command.launch, task.runner_word);
   const auto packages = task.machine.output_of(parts.listing({}, parts.packages));
   if (!packages) return fail(Errc::invalid, "`go list` cannot name the command's packages");
@@ -121,6 +126,9 @@ Result<Plan> select_by_package(const Task& task, Editor& command, const Flags& f
     auto added = selection.is_only() ? Words{"-run", pattern, fmt::format("-count={}", selection.repeat)}
                                      : Words{"-skip", pattern};
     if (pattern.empty()) added.clear();
+    // It shuffles all of a package's tests and then filters them, so a seed keeps their order whichever are chosen.
+    if (const auto seed = selection.seed(SeedKind::order); selection.in_order && (seed || flags.is_on("shuffle")))
+      added.push_back("-shuffle=" + (seed ? std::to_string(*seed) : "off"));
     // One package may have been named by its files.
     launches.push_back(parts.with(added, contains(*packages, "\n") ? chosen : parts.packages));
   }
@@ -141,12 +149,12 @@ Result<Plan> plan(const Task& task) {
   for (const auto* name : {"coverprofile", "cpuprofile", "memprofile", "blockprofile", "mutexprofile", "trace"})
     command.plan.outputs.push_back(flags.file(name));
   if (task.add_report) ask_for_events(task, command, flags);
+  if (task.is_repeat && is_seen && task.selection.is_all() && flags.value("count").empty())
+    add_first(task, command, "-count=1");
   if (task.selection.is_all()) return command.finish();
   if (!is_seen) return fail(Errc::invalid, "to select Go tests, the command must be `go test` itself");
   return select_by_package(task, command, flags);
 }
-
-Words reproduce(const Test& test) { return {"go", "test", as_path(test.suite), "-run=" + levels_of(test)}; }
 
 }  // namespace
 
@@ -157,9 +165,11 @@ Runner runner() {
           .producers = {"go test", "gotestsum"},
           .runtime = {"go", "go", "version", R"(go(\d+\.\d+))"},
           .repeats = true,
+          .abilities = {.isolates_suites = true, .shuffles = 10},
+          .takes_faketime = false,
           .plan = plan,
           .skip_list = skip_list,
-          .reproduce = reproduce,
+          .usual_command = {"go", "test", "./..."},
           .claims = [](const Test& test) { return test.file.ends_with(".go"); }};
 }
 

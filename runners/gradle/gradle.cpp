@@ -25,6 +25,7 @@ nlohmann::json request_of(const Task& task) {
   return {{selection.is_only() ? "only" : "skip", patterns},
           {"classes", classes},
           {"add_report", task.add_report},
+          {"in_order", selection.in_order},
           {"must_run", selection.is_only() || task.is_repeat}};
 }
 
@@ -46,8 +47,6 @@ Result<Plan> plan(const Task& task) {
   return command.finish();
 }
 
-Words reproduce(const Test& test) { return {"gradle", "test", "--tests=" + pattern_of(test)}; }
-
 }  // namespace
 
 Runner runner() {
@@ -56,9 +55,10 @@ Runner runner() {
           .producers = {"Gradle"},
           .runtime = java_runtime,
           .is_build_tool = true,
+          .takes_faketime = false,
           .plan = plan,
           .skip_list = skip_list,
-          .reproduce = reproduce};
+          .usual_command = {"gradle", "test"}};
 }
 
 }  // namespace deflake::runners::gradle

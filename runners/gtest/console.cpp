@@ -6,10 +6,17 @@ namespace deflake::runners::gtest {
 
 void Console::operator()(std::string_view line, Account& account) {
   static const RE2 start{R"(\[ RUN      \] (.+))"};
+  static const RE2 shuffled{R"(^Note: Randomizing tests' orders with a seed of (\d+))"};
   static const RE2 summary{R"(^\s*$|^\[  [A-Z ]{8}\] |^ *\d+ FAILED TEST|^  YOU HAVE \d|^Repeating all|^Note: )"};
   if (!running_.empty()) return read_in_test(line);
   if (const auto found = groups<1>(start, line)) {
     running_ = found->front();
+    const auto dot = std::min(running_.find('.'), running_.size() - 1);
+    if (!account.workers.empty())
+      account.workers.back().tests.push_back({{}, running_.substr(0, dot), running_.substr(dot + 1)});
+  } else if (const auto seed = groups<1>(shuffled, line)) {
+    // Its report keeps the usual order.
+    account.workers.push_back({{{SeedKind::order, parse_integer(seed->front()).value_or(0)}}});
   } else if (contains(line, "[==========] Running ")) {
     round_ = {.begun = true};
   } else {

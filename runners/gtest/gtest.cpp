@@ -74,6 +74,16 @@ std::string filter_of(const Task& task, const Editor& command) {
   return own + (contains(own, "-") ? ":" : "-") + chosen;
 }
 
+// It shuffles all its tests and then filters them, so a seed keeps their order whichever are chosen.
+void set_order(const Task& task, Editor& command) {
+  const auto seed = task.selection.seed(SeedKind::order);
+  const std::string shuffles = seed ? "1" : "0";
+  const auto number = std::to_string(seed.value_or(0));
+  if (task.runner_word != unseen) return command.add({"--gtest_shuffle=" + shuffles, "--gtest_random_seed=" + number});
+  command.set("GTEST_SHUFFLE", shuffles);
+  command.set("GTEST_RANDOM_SEED", number);
+}
+
 Result<Plan> select_tests(const Task& task, Editor& command) {
   // Shards divide what the filter leaves.
   if (!is_among(command.variable("GTEST_TOTAL_SHARDS"), {"", "1"})) {
@@ -81,6 +91,7 @@ Result<Plan> select_tests(const Task& task, Editor& command) {
     if (task.selection.is_only()) command.replace_variable("GTEST_TOTAL_SHARDS", "1");
     if (task.selection.is_only()) command.replace_variable("GTEST_SHARD_INDEX", "0");
   }
+  if (task.selection.in_order) set_order(task, command);
   const auto filter = filter_of(task, command);
   const auto fits = as_argument("gtest", filter);
   if (task.runner_word == unseen) {
@@ -103,8 +114,6 @@ Result<Plan> plan(const Task& task) {
   return task.selection.is_all() ? command.finish() : select_tests(task, command);
 }
 
-Words reproduce(const Test& test) { return {"./TEST_BINARY", "--gtest_filter=" + pattern_of(test)}; }
-
 }  // namespace
 
 Runner runner() {
@@ -113,9 +122,10 @@ Runner runner() {
           .is_program = is_program,
           .producers = {"GoogleTest"},
           .is_built_apart = true,
+          .abilities = {.shuffles = 10},
           .plan = plan,
           .skip_list = skip_list,
-          .reproduce = reproduce};
+          .usual_command = {"./TEST_BINARY"}};
 }
 
 }  // namespace deflake::runners::gtest

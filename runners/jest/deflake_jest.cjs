@@ -29,7 +29,8 @@ function testsuite(result) {
 // A few tests cannot meet a coverage threshold, and their results must not replace the user's reports.
 function settingsForFew(config) {
   const quiet = request.add_report ? { reporters: undefined, testResultsProcessor: undefined, json: false, outputFile: undefined } : {};
-  return Object.freeze({ ...config, ...quiet, collectCoverage: false, bail: 0, testNamePattern: undefined, passWithNoTests: true });
+  const order = request.in_order ? { maxWorkers: 1, randomize: false } : {};
+  return Object.freeze({ ...config, ...quiet, ...order, collectCoverage: false, bail: 0, testNamePattern: undefined, passWithNoTests: true });
 }
 
 // Only files with a named test get other settings, since those are part of the key of Jest's cache.
@@ -39,7 +40,10 @@ function select(tests) {
     ...rest,
     config: { ...config, testRunner: path.join(__dirname, 'deflake_jest_file.cjs'), deflake: { testRunner: config.testRunner, cwd } },
   });
-  return tests.filter((test) => selection.needs(test.path)).map((test) => {
+  const needed = tests.filter((test) => selection.needs(test.path));
+  const files = [...selection.titles.keys()];
+  if (request.in_order) needed.sort((a, b) => files.indexOf(a.path) - files.indexOf(b.path));
+  return needed.map((test) => {
     if (selection.titlesIn(test.path).length === 0) return test;
     if (!contexts.has(test.context)) contexts.set(test.context, selecting(test.context));
     return { ...test, context: contexts.get(test.context) };
@@ -85,6 +89,7 @@ class Run {
     const { launch, results } = this;
     this.hasEnded = true;
     launch.account.finished = !results.wasInterrupted;
+    if (this.config.randomize) launch.account.seeds = { order: this.config.seed };
     if (results.wasInterrupted) launch.problem('Jest was interrupted');
     // A failed test may itself be why coverage is short, or why an exit code was set, so these are left to be seen.
     const { testResultsProcessor: processor } = this.config;

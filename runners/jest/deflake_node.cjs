@@ -25,7 +25,10 @@ class Selection {
       // A report of the user's may have no files, and then a title is all that tells tests apart.
       const named = test.file || (/\.[cm]?[jt]sx?$/.test(test.suite) ? test.suite : '');
       const file = /\.\w+$/.test(named) ? path.resolve(root, named) : '';
-      this.titles.set(file, [...(this.titles.get(file) || []), test.name.trim()]);
+      const titles = this.titles.get(file) || [];
+      titles.push(test.name.trim());
+      this.titles.delete(file); // Files are in the order of their last tests.
+      this.titles.set(file, titles);
     }
   }
 

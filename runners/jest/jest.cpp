@@ -17,8 +17,6 @@ Result<Plan> plan(const Task& task) {
   return with_node_plugin(task, command, "jest", {"--testSequencer=" + path});
 }
 
-Words reproduce(const Test& test) { return {"npx", "jest", "-t", titles.only({&test, 1})}; }
-
 }  // namespace
 
 Runner runner() {
@@ -27,10 +25,11 @@ Runner runner() {
           .producers = {"Jest"},
           .runtime = node_runtime,
           .halts_scripts = true,
+          .abilities = {.sets_order = true, .isolates_suites = true},
           .plan = plan,
           .skip_list = skip_list,
           .skip_list_has_only_names = true,
-          .reproduce = reproduce};
+          .usual_command = {"npx", "jest"}};
 }
 
 }  // namespace deflake::runners::jest

@@ -23,7 +23,13 @@ nlohmann::json described(const Selection& selection) {
   auto tests = nlohmann::json::array();
   for (const auto& test : selection.tests)
     tests.push_back({{"folder", test.folder}, {"file", test.file}, {"suite", test.suite}, {"name", test.name}});
-  return {{"mode", selection.is_all() ? "all" : selection.is_only() ? "only" : "except"}, {"tests", tests}};
+  return {{"mode", selection.is_all()    ? "all"
+                   : selection.is_only() ? "only"
+                                         : "except"},
+          {"tests", tests},
+          {"in_order", selection.in_order},
+          {"order_seed", selection.seeds.contains(SeedKind::order) ? nlohmann::json(selection.seeds.at(SeedKind::order))
+                                                                   : nlohmann::json{}}};
 }
 
 }  // namespace
@@ -47,12 +53,8 @@ Plan with_node_plugin(const Task& task, Editor& command, std::string_view runner
   return command.finish();
 }
 
-std::string TitleFilter::only(std::span<const Test> tests) const {
-  return "^ ?(?:" + join_tests(tests, title_pattern, "|") + ")$";
-}
-
 std::string TitleFilter::except(std::span<const Test> tests) const {
-  return "^(?!" + only(plainly_named(tests)).substr(1) + ")";
+  return "^(?! ?(?:" + join_tests(plainly_named(tests), title_pattern, "|") + ")$)";
 }
 
 }  // namespace deflake::runners

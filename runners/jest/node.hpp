@@ -12,7 +12,6 @@ Plan with_node_plugin(const Task& task, Editor& command, std::string_view runner
 struct TitleFilter {
   std::string (*title_pattern)(const Test& test);
 
-  std::string only(std::span<const Test> tests) const;
   std::string except(std::span<const Test> tests) const;
 };
 

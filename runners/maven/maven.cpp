@@ -50,6 +50,8 @@ void read_line(std::string_view line, Account& account) {
   static const RE2 failed_goal{R"(^\[ERROR\] Failed to execute goal )"};
   static const RE2 failed_tests{R"(maven-(?:surefire|failsafe)-plugin:.*: There (?:are|were) test failures)"};
   static const RE2 crash{"The forked VM terminated|(?:error|timeout) in the fork"};
+  static const RE2 running{R"(^(?:\[INFO\] )?Running ([\w.$]+)$)"};
+  if (const auto suite = groups<1>(running, line)) account.order_of_suites.emplace_back(suite->front());
   if (account.problems.empty() && (finds(crash, line) || (finds(failed_goal, line) && !finds(failed_tests, line))))
     account.problems.push_back(fmt::format("Maven said: {}", shorten(trim(line), 300)));
 }
@@ -111,6 +113,11 @@ Result<Plan> plan_only(const Task& task, Editor& command) {
   command.take({"-Dtest", "-Dit.test"});
   command.add(none_is_fine);
   command.add({"--fail-at-end", "-Djacoco.skip=true"});
+  // Its own shuffle depends on which classes are chosen. These two orders put each class before every other.
+  if (const auto seed = task.selection.seed(SeedKind::order)) {
+    for (const auto& tester : {surefire, failsafe})
+      command.add({fmt::format("-D{}.runOrder={}alphabetical", tester.name, *seed % 2 == 0 ? "" : "reverse")});
+  }
   const auto retries = retries_of(task);
   for (const std::size_t index : {0, 1}) {
     if (retries.at(index).tests.empty()) continue;
@@ -150,8 +157,6 @@ Result<Plan> plan(const Task& task) {
   return command.finish();
 }
 
-Words reproduce(const Test& test) { return {"mvn", "test", "-Dtest=" + pattern_of(test)}; }
-
 }  // namespace
 
 Runner runner() {
@@ -160,9 +165,10 @@ Runner runner() {
           .producers = {"Surefire"},
           .runtime = java_runtime,
           .is_build_tool = true,
+          .abilities = {.shuffles = 2},
           .plan = plan,
           .skip_list = skip_list,
-          .reproduce = reproduce};
+          .usual_command = {"mvn", "test"}};
 }
 
 }  // namespace deflake::runners::maven

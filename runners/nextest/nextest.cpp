@@ -104,6 +104,10 @@ Result<Plan> select_tests(const Task& task, Editor& command) {
   if (selection.is_except() && !own.empty()) filter += fmt::format(" & (({}))", join(own, ") | ("));
   if (const auto fits = as_argument("nextest", filter); !fits) return fail(fits.error());
   command.add({"-E", filter});
+  if (!selection.in_order) return command.finish();
+  command.take({"-j", "--jobs", "--test-threads"});
+  std::erase_if(command.launch.words, [](const auto& word) { return word.starts_with("-j"); });
+  command.add({"--test-threads=1"});
   return command.finish();
 }
 
@@ -122,8 +126,6 @@ Result<Plan> plan(const Task& task) {
   return task.selection.is_all() ? command.finish() : select_tests(task, command);
 }
 
-Words reproduce(const Test& test) { return {"cargo", "nextest", "run", "-E", set_of(test)}; }
-
 }  // namespace
 
 Runner runner() {
@@ -135,7 +137,7 @@ Runner runner() {
           .failure_codes = {100},
           .plan = plan,
           .skip_list = skip_list,
-          .reproduce = reproduce};
+          .usual_command = {"cargo", "nextest", "run"}};
 }
 
 }  // namespace deflake::runners::nextest

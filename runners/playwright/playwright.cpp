@@ -18,14 +18,10 @@ Result<Plan> plan(const Task& task) {
     // It would clear the folder that has the first attempt's traces.
     arguments = {fmt::format("--repeat-each={}", task.selection.repeat),
                  "--output=" + (task.scratch / "output").string()};
+    if (task.selection.in_order) arguments.emplace_back("--workers=1");
     if (task.add_report) arguments.emplace_back("--reporter=list");
   }
   return with_node_plugin(task, command, "playwright", arguments);
-}
-
-Words reproduce(const Test& test) {
-  return {"npx", "playwright", "test", as_path(test.suite),
-          "--grep=" + regex_literal(replace_all(test.name, " › ", " "))};
 }
 
 }  // namespace
@@ -40,7 +36,7 @@ Runner runner() {
           .halts_scripts = true,
           .plan = plan,
           .skip_list = skip_list,
-          .reproduce = reproduce};
+          .usual_command = {"npx", "playwright", "test"}};
 }
 
 }  // namespace deflake::runners::playwright

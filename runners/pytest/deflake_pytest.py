@@ -15,6 +15,10 @@ These are for `deflake run`:
     DEFLAKE_PYTEST_AGAIN     set if the command has run before, in this job
     DEFLAKE_PYTEST_NARROW    set to import no module that has none of the only tests
     DEFLAKE_PYTEST_HALT      set to fail once the only tests have run, so that a script goes no further
+    DEFLAKE_PYTEST_ORDER     a file of the only tests again, in the order in which one process is to run them
+    DEFLAKE_PYTEST_HASH_SEED     the value of PYTHONHASHSEED, where that is the client's and not the user's
+    DEFLAKE_PYTEST_RANDOM_SEED   for `random`, numpy and pytest-randomly
+    DEFLAKE_PYTEST_ORDER_SEED    for pytest-random-order
 """
 
 from __future__ import annotations
@@ -22,8 +26,10 @@ from __future__ import annotations
 import atexit
 import copy
 import enum
+import importlib.util
 import json
 import os
+import random
 import re
 import sys
 import tempfile
@@ -37,6 +43,16 @@ from _pytest.reports import CollectReport  # Public only from pytest 7 on.
 PREFIX = "DEFLAKE_PYTEST_"
 REPEAT_STEP = "__pytest_repeat_step_number"
 
+# Before any conftest is loaded, so that the project sees nothing of the client's seed, and its own seeds win.
+HASH_SEED = os.environ.get("PYTHONHASHSEED", "")
+HASH_SEED_IS_OURS = os.environ.pop(PREFIX + "HASH_SEED", None) == HASH_SEED
+if HASH_SEED_IS_OURS:
+    del os.environ["PYTHONHASHSEED"]
+if RANDOM_SEED := os.environ.get(PREFIX + "RANDOM_SEED"):
+    random.seed(int(RANDOM_SEED))
+    if importlib.util.find_spec("numpy"):
+        importlib.import_module("numpy.random").seed(int(RANDOM_SEED) % 2**32)
+
 
 def identity(node_id: str, repeated: bool) -> tuple[str, str]:
     """The classname and name that pytest's JUnit XML gives the test, less pytest-repeat's index."""
@@ -48,11 +64,15 @@ def identity(node_id: str, repeated: bool) -> tuple[str, str]:
     return ".".join(names[:-1]), names[-1] + bracket + parameters
 
 
-def read_tests(path: str | None) -> set[tuple[str, str]]:
+def read_order(path: str | None) -> list[tuple[str, str]]:
     if not path:
-        return set()
+        return []
     with open(path, encoding="utf-8-sig") as file:
-        return {(suite, name) for suite, name in (json.loads(line) for line in file if line.strip())}
+        return [(suite, name) for suite, name in (json.loads(line) for line in file if line.strip())]
+
+
+def read_tests(path: str | None) -> set[tuple[str, str]]:
+    return set(read_order(path))
 
 
 def repeat_of(item: Any) -> Any:
@@ -63,6 +83,16 @@ def repeat_of(item: Any) -> Any:
     if hasattr(again, "_request"):
         again._request = None
     return again
+
+
+def in_order(items: list[Any], order: list[tuple[str, str]]) -> list[Any]:
+    """A test that the order names again runs again."""
+    named = {identity(item.nodeid, "repeat_step" in dict(item.user_properties)): item for item in items}
+    ordered, used = [], set()
+    for test in filter(named.__contains__, order):
+        ordered.append(repeat_of(named[test]) if test in used else named[test])
+        used.add(test)
+    return ordered
 
 
 def hide_variables(config: Any, settings: dict[str, str]) -> None:
@@ -125,6 +155,8 @@ class Selector:
         if "ONLY" in self.settings:
             chosen = {id(item) for item in kept}
             config.hook.pytest_deselected(items=[item for item in items if id(item) not in chosen])
+            if "ORDER" in self.settings:
+                kept = in_order(kept, read_order(self.settings["ORDER"]))
             repeats = int(self.settings.get("REPEAT", "1"))
             items[:] = kept + [repeat_of(item) for _ in range(repeats - 1) for item in kept]
 
@@ -161,6 +193,41 @@ def outputs_of(config: Any, since: float) -> list[str]:
     return [*written, os.path.abspath(around.config.data_file)] if around else written
 
 
+def seeds_of(config: Any) -> dict[str, str]:
+    option = vars(config.option)
+    shuffles = option.get("random_order_enabled") or "default:" not in option.get("random_order_bucket", "default:")
+    seeds = {
+        "hash": HASH_SEED,
+        "random": str(option.get("randomly_seed", "")),
+        "order": str(option.get("random_order_seed", "")).rpartition(":")[2] if shuffles else "",
+    }
+    return {kind: value for kind, value in seeds.items() if re.fullmatch("[0-9]{1,18}", value)}
+
+
+class Workers:
+    """What each of xdist's ran. Each gets a hash seed of its own, as it would have drawn one."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, dict[str, Any]] = {}
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self) -> None:
+        if HASH_SEED_IS_OURS:
+            seed = str(random.SystemRandom().randrange(1, 2**32))
+            os.environ["PYTHONHASHSEED"] = os.environ[PREFIX + "HASH_SEED"] = seed
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_newgateway(self, gateway: Any) -> None:
+        seeds = {"hash": os.environ["PYTHONHASHSEED"]} if HASH_SEED_IS_OURS else {}
+        self.by_id[gateway.id] = {"seeds": seeds, "tests": []}
+        self.pytest_xdist_setupnodes()
+
+    def add(self, report: Any, suite: str, name: str) -> None:
+        gateway = getattr(getattr(report, "node", None), "gateway", None)
+        if gateway and gateway.id in self.by_id:
+            self.by_id[gateway.id]["tests"].append({"suite": suite, "name": name})
+
+
 class Recorder:
     def __init__(self, settings: dict[str, str]) -> None:
         self.settings = settings
@@ -171,6 +238,7 @@ class Recorder:
         self.finished = self.failures = 0
         self.status: Any = None  # As the tests left it.
         self.hook_failed = False
+        self.workers = Workers()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionstart(self, session: Any) -> Generator[None, Any, None]:
@@ -189,6 +257,7 @@ class Recorder:
         if report.nodeid.endswith(name):
             result["selector"] = report.nodeid
         self.results.append(result)
+        self.workers.add(report, suite, name)
         return result
 
     def pytest_runtest_logreport(self, report: Any) -> None:
@@ -276,6 +345,8 @@ class Recorder:
             "cwd": str(root if start in root.parents else start),
             "finished": self.reached_every_test(),
             "outputs": [] if "ONLY" in self.settings else outputs_of(config, self.started),
+            "seeds": seeds_of(config),
+            "workers": list(self.workers.by_id.values()),
         }
 
     def write(self, config: Any, **account: Any) -> None:
@@ -327,6 +398,15 @@ def drop_what_is_meant_for_all(config: Any) -> None:
         coverage.options.cov_report.clear()
 
 
+def set_order_and_seeds(option: Any, settings: dict[str, str]) -> None:
+    if "ORDER" in settings and hasattr(option, "dist"):
+        option.dist, option.numprocesses, option.tx = "no", 0, []
+    if "RANDOM_SEED" in settings and hasattr(option, "randomly_seed"):
+        option.randomly_seed = int(settings["RANDOM_SEED"])
+    if "ORDER_SEED" in settings and hasattr(option, "random_order_seed"):
+        option.random_order_seed = settings["ORDER_SEED"]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
     settings = {name[len(PREFIX) :]: value for name, value in os.environ.items() if name.startswith(PREFIX) and value}
@@ -334,6 +414,8 @@ def pytest_configure(config: Any) -> None:
         drop_what_is_meant_for_all(config)
     if "ONLY" in settings or "AGAIN" in settings:
         config.option.lf = False  # The first launch has changed what failed last.
+    set_order_and_seeds(config.option, settings)
     config.pluginmanager.register(Selector(settings), "deflake-selector")
     if ("LAUNCHES" in settings or "REPORTS" in settings) and not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Recorder(settings), "deflake-recorder")
+        config.pluginmanager.register(recorder := Recorder(settings), "deflake-recorder")
+        config.pluginmanager.register(recorder.workers, "deflake-workers")

@@ -41,6 +41,11 @@ void select_tests(const Task& task, Editor& command) {
   if (selection.first != nullptr) command.set("DEFLAKE_PYTEST_AGAIN", "1");
   if (selection.is_only()) {
     name("ONLY", selection.tests);
+    if (selection.in_order) {
+      std::string lines;
+      for (const auto& test : selection.tests) lines += line_of(test) + "\n";
+      command.set("DEFLAKE_PYTEST_ORDER", command.write("order", lines));
+    }
     command.set("DEFLAKE_PYTEST_REPEAT", std::to_string(selection.repeat));
     if (task.is_repeat && selection.first != nullptr) command.set("DEFLAKE_PYTEST_NARROW", "1");
     if (task.runner_word == unseen) command.set("DEFLAKE_PYTEST_HALT", "1");
@@ -50,6 +55,26 @@ void select_tests(const Task& task, Editor& command) {
   if (selection.leaves_out_excused()) name("MUTE", selection.tests);
   if (const auto& listed = selection.first != nullptr ? *selection.first : selection; listed.is_except())
     name("SKIP", listed.tests);
+}
+
+// Such a launcher may read a seed from a file, and leave that unused where the variable is set already.
+bool may_set_variables(std::string_view word) {
+  return is_among(base_name(word), {"pipenv", "pdm", "hatch", "poetry"}) || word.starts_with("--env-file");
+}
+
+// Python cannot tell the hash seed that it drew. So it gets one that is as random, which the plugin hides again.
+void set_seeds(const Task& task, std::span<const std::string> launcher, Editor& command) {
+  for (const auto& [kind, value] : task.selection.seeds) {
+    kind == SeedKind::hash
+        ? command.replace_variable("PYTHONHASHSEED", std::to_string(value))
+        : command.set(kind == SeedKind::order ? "DEFLAKE_PYTEST_ORDER_SEED" : "DEFLAKE_PYTEST_RANDOM_SEED",
+                      std::to_string(value));
+  }
+  if (task.fresh_seed == 0 || task.runner_word == unseen || task.selection.seed(SeedKind::hash) ||
+      !command.variable("PYTHONHASHSEED").empty() || std::ranges::any_of(launcher, may_set_variables))
+    return;
+  for (const auto* name : {"PYTHONHASHSEED", "DEFLAKE_PYTEST_HASH_SEED"})
+    command.set(name, std::to_string(task.fresh_seed));
 }
 
 Plan plan_without_plugin(const Task& task, Editor& command) {
@@ -79,6 +104,7 @@ Result<Plan> plan(const Task& task) {
   command.set("DEFLAKE_PYTEST_LAUNCHES", command.launch_folder());
   if (!task.add_report) command.set("DEFLAKE_PYTEST_RESULTS", "0");
   select_tests(task, command);
+  set_seeds(task, launcher, command);
   return command.finish();
 }
 
@@ -96,15 +122,6 @@ std::map<std::string, std::string> variables_of_copy(const std::filesystem::path
   return {{"PYTHONPATH", join_present({join(roots, ":"), machine.variable("PYTHONPATH")}, ":")}};
 }
 
-// The node id, or the nearest that the file and the suite give.
-Words reproduce(const Test& test) {
-  if (contains(test.selector, "::")) return {"pytest", as_path(test.selector)};
-  if (test.file.empty()) return {"pytest", "-k", test.name.substr(0, test.name.find('['))};
-  const auto last = test.suite.substr(test.suite.rfind('.') + 1);
-  const bool is_class = !last.empty() && last.front() >= 'A' && last.front() <= 'Z';
-  return {"pytest", join_present({as_path(test.file), is_class ? last : "", test.name}, "::")};
-}
-
 }  // namespace
 
 Runner runner() {
@@ -116,10 +133,11 @@ Runner runner() {
           .failure_codes = {1, 2},  // The second is that of an early stop under xdist or --stepwise.
           .repeats = true,
           .halts_scripts = true,
+          .abilities = {.sets_order = true, .interleaves = true, .seeds = {SeedKind::hash, SeedKind::random}},
           .plan = plan,
           .skip_list = skip_list,
           .variables_of_copy = variables_of_copy,
-          .reproduce = reproduce,
+          .usual_command = {"pytest"},
           .claims = [](const Test& test) { return test.file.ends_with(".py") || contains(test.selector, ".py::"); }};
 }
 

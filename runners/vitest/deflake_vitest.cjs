@@ -34,6 +34,13 @@ function skippingUnreached(task) {
   return ['pass', 'fail'].includes(task.result && task.result.state) ? task : { ...task, mode: 'skip' };
 }
 
+// The JUnit reporter would keep to the order in which they are written down.
+function inOrderOf(started, task) {
+  if (!task.tasks) return task;
+  const start = (each) => (each.tasks ? each.tasks.map(start).reduce((a, b) => Math.min(a, b), started.size) : started.get(each.id) ?? started.size);
+  return { ...task, tasks: task.tasks.map((each) => inOrderOf(started, each)).sort((a, b) => start(a) - start(b)) };
+}
+
 const testsOf = (task) => (task.tasks ? task.tasks.flatMap(testsOf) : [task]);
 const hasFailed = (test) => Boolean(test.result) && test.result.state === 'fail';
 
@@ -41,6 +48,7 @@ module.exports = class {
   async onInit(vitest) {
     restoreEnvironment();
     this.vitest = vitest;
+    this.started = new Map();
     this.selection = new Selection(vitest.config.root);
     this.launch = new Launch(() => this.settle());
     this.launch.watchOutputs();
@@ -77,6 +85,9 @@ module.exports = class {
       if (selection.isOnly) config.bail = 0;
     }
     if (!selection.isOnly) return;
+    // It shuffles all of a file's tests, skipped ones too, so a seed keeps their order whichever are chosen.
+    const order = { shuffle: request.order_seed !== null, seed: request.order_seed };
+    for (const { config } of request.in_order ? [vitest, ...vitest.projects] : []) Object.assign(config.sequence, order);
     Object.assign(vitest.config, { passWithNoTests: true, bail: 0 });
     vitest.config.sequence.sequencer = class extends vitest.config.sequence.sequencer {
       async sort(files) {
@@ -96,6 +107,10 @@ module.exports = class {
       });
   }
 
+  onTestCaseReady({ id }) {
+    this.started.set(id, this.started.size);
+  }
+
   onTestRunEnd(modules) {
     return this.onFinished(modules.map((module) => module.task));
   }
@@ -112,8 +127,10 @@ module.exports = class {
     this.launch.account.other_checks = Boolean(config.coverage.enabled && config.coverage.thresholds);
     this.isMarked = failures > 0 && process.exitCode === 1;
     if (this.isMarked) process.exitCode = TESTS_FAILED;
+    if (config.sequence.shuffle) this.launch.account.seeds = { order: config.sequence.seed };
     if (!this.junit) return;
-    const written = bails ? files.map(skippingUnreached) : files;
+    const ordered = config.sequence.shuffle ? files.map((file) => inOrderOf(this.started, file)) : files;
+    const written = bails ? ordered.map(skippingUnreached) : ordered;
     await (this.junit.onTestRunEnd ? this.junit.onTestRunEnd(written.map((task) => ({ task }))) : this.junit.onFinished(written));
   }
 

@@ -16,11 +16,8 @@ Result<Plan> plan(const Task& task) {
   command.write("deflake_vitest_file.mjs", plugin("deflake_vitest_file.mjs"));
   Words arguments{"--reporter=" + command.write("deflake_vitest.cjs", plugin("deflake_vitest.cjs")), "--watch=false"};
   if (task.selection.is_only()) arguments.emplace_back("--coverage.enabled=false");
+  if (task.selection.in_order) arguments.emplace_back("--no-file-parallelism");
   return with_node_plugin(task, command, "vitest", arguments);
-}
-
-Words reproduce(const Test& test) {
-  return {"npx", "vitest", "run", as_path(test.suite), "-t", titles.only({&test, 1})};
 }
 
 }  // namespace
@@ -31,10 +28,11 @@ Runner runner() {
           .producers = {"Vitest"},
           .runtime = node_runtime,
           .halts_scripts = true,
+          .abilities = {.isolates_suites = true, .shuffles = 10},
           .plan = plan,
           .skip_list = skip_list,
           .skip_list_has_only_names = true,
-          .reproduce = reproduce};
+          .usual_command = {"npx", "vitest", "run"}};
 }
 
 }  // namespace deflake::runners::vitest

@@ -1,11 +1,13 @@
 #include "service/insights/history.hpp"
 
+#include "insights/commands.hpp"
 #include "insights/history.hpp"
 #include "insights/tolerance.hpp"
-#include "runners/reproduction.hpp"
 #include "service/insights/owners.hpp"
 #include "service/quarantine/track_records.hpp"
 #include "service/trunk/trunk.hpp"
+#include "storage/causes/diagnoses.hpp"
+#include "storage/causes/recipes.hpp"
 #include "storage/insights/history.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/failures.hpp"
@@ -51,6 +53,24 @@ std::vector<Companion> companions_of(Transaction& db, std::span<const TestId> li
   return companions;
 }
 
+// Its newest flake among its neighbours, or else its newest failure or run.
+insights::LastFailure last_failure_of(Transaction& db, const Test& test, std::span<const PastFailure> failures,
+                                      const Grid& grid) {
+  const auto is_in_suite = [&](const PastFailure& past) {
+    return past.failure.test == test.id && contains(past.failure.attempts, "F");
+  };
+  auto best = std::ranges::find_if(failures, [&](const PastFailure& past) { return past.flaky && is_in_suite(past); });
+  if (best == failures.end()) best = std::ranges::find_if(failures, is_in_suite);
+  const auto id = best != failures.end() ? best->failure.run
+                  : !failures.empty()    ? failures.front().failure.run
+                  : grid.rows.empty()    ? RunId{}
+                                         : std::ranges::max(grid.rows.front().cells, {}, &GridCell::run).run;
+  const auto run = storage::find_run(db, id);
+  auto recipe = run && run->by.trusted ? storage::find_recipe_without_order(db, id) : std::nullopt;
+  if (!recipe || recipe->command.empty()) return {run ? run->producer : ""};
+  return {run->producer, best == failures.end() ? RunId{} : id, std::move(recipe)};
+}
+
 }  // namespace
 
 Result<Test> existing_test(Transaction& db, TestId id) {
@@ -74,15 +94,12 @@ TestHistory history_of(Transaction& db, const Test& test, HistoryQuery query) {
     if (row.executions > 0) platforms.insert(row.platform);
   }
   history.numeric = insights::advise_on_tolerance(failures, platforms);
-  const auto newest =
-      history.grid.rows.empty()
-          ? std::nullopt
-          : storage::find_run(db, std::ranges::max(history.grid.rows.front().cells, {}, &GridCell::run).run);
-  history.reproduce = runners::reproduction_of(test,
-                                               !failures.empty() ? failures.front().producer
-                                               : newest          ? newest->producer
-                                                                 : "",
-                                               insights::worst_rate(history.grid));
+  for (auto& diagnosis : storage::diagnoses_of(db, test.id)) {
+    if (!history.diagnosis && is_among(query.platform, {"", diagnosis.platform}))
+      history.diagnosis = std::move(diagnosis);
+  }
+  history.commands = insights::commands_for(test, history.diagnosis, last_failure_of(db, test, failures, history.grid),
+                                            insights::worst_rate(history.grid));
   return history;
 }
 
@@ -104,6 +121,8 @@ Result<TestDetails> get_test(const Service& service, const Call& call, TestId id
       add_progress(db, {&*details.listing, 1});
       if (!quarantine->held.empty()) details.held = {details.listing->id, details.test, std::move(quarantine->held)};
     }
+    details.diagnoses = storage::diagnoses_of(db, id);
+    details.trials = storage::trials_of(db, id);
     details.patterns = storage::current_patterns(db)->of(details.test);
     if (const auto numeric = insights::advise_on_tolerance(storage::recent_failures(db, id, {}), {}))
       details.tolerance = numeric->tolerance;

@@ -5,6 +5,7 @@
 #include "detectors/quarantine/holding.hpp"
 #include "detectors/quarantine/ignoring.hpp"
 #include "detectors/quarantine/life_cycle.hpp"
+#include "storage/causes/diagnoses.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/quarantine/track_records.hpp"
@@ -40,7 +41,9 @@ std::vector<Decision> save_and_log(Transaction& db, Quarantine& quarantine, std:
     decision.quarantine = quarantine.listing.id;
     decision.test = quarantine.listing.test;
     log_decision(db, decision, author);
-    if (decision.action == Action::reopen) lengthen_next_streak(db, decision.test.id, decision.platform);
+    if (decision.action != Action::reopen) continue;
+    lengthen_next_streak(db, decision.test.id, decision.platform);
+    storage::delete_trials(db, decision.test.id, decision.platform);  // What they proved has not held.
   }
   return decisions;
 }

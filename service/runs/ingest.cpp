@@ -2,6 +2,8 @@
 
 #include "detectors/projects/project_time.hpp"
 #include "insights/harm.hpp"
+#include "service/causes/recipes.hpp"
+#include "service/causes/trials.hpp"
 #include "service/door/leads.hpp"
 #include "service/door/renames.hpp"
 #include "service/pytorch/imported.hpp"
@@ -46,11 +48,12 @@ Result<RunAnswer> answer_again(Transaction& db, const storage::EarlierDelivery& 
   return answer;
 }
 
-// The texts of a run's failures, in the form in which they are stored.
+// The texts of a run's failures, and how they came about, in the form in which they are stored.
 struct PackedFailures {
   std::vector<std::string> particulars;
   std::vector<storage::NewSample> samples;
   storage::SurplusSamples surplus;
+  std::optional<storage::PackedRecipe> recipe;
 };
 
 PackedFailures pack_failures(Transaction& db, const Assessment& found, const detectors::FailureTexts& texts) {
@@ -88,6 +91,7 @@ void store_run(Transaction& db, const ReadUpload& upload, const Assessment& foun
   storage::store_signatures(db, found.results.signatures);
   storage::insert_failures(db, run, found.answer.failures, packed.particulars);
   storage::store_samples(db, run.id, packed.samples, packed.surplus);
+  if (packed.recipe) storage::insert_recipe(db, run.id, *packed.recipe);
   storage::insert_findings(db, run, found.answer.findings);
   storage::insert_renames(db, run.id, found.renames);
   save_flakes(db, run, found.flakes);
@@ -108,6 +112,7 @@ void decide(Transaction& db, const Report& report, const Assessment& found) {
   list_flaky_tests(db, run.platform, found.flakes.gained, by_rules(db, run));
   update_track_records(db, run, found.results, found.flakes.gained);
   update_imported_records(db, run, report, found.tests.ids, found.results);
+  follow_proofs(db, run, found.results);
 }
 
 // Only the writing holds up other projects.
@@ -120,6 +125,7 @@ Result<RunAnswer> record(Transaction& db, ReadUpload& upload, bool keyed, Assess
       return void(repeat = answer_again(db, *earlier, keyed));
     found = assess(db, upload, reshaped);
     packed = pack_failures(db, found, upload.texts);
+    packed.recipe = recipe_to_keep(upload.report, found, db.project.settings);
   };
   db.read_aside([&] { think(false); });
   if (repeat) return std::move(*repeat);

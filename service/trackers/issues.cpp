@@ -2,6 +2,7 @@
 
 #include "detectors/quarantine/life_cycle.hpp"
 #include "model/pytorch/naming.hpp"
+#include "service/causes/trials.hpp"
 #include "service/quarantine/by_hand.hpp"
 #include "service/quarantine/changes.hpp"
 #include "storage/insights/days.hpp"
@@ -118,6 +119,12 @@ std::vector<std::string> apply_edits(const Service& service, const Call& call, c
     remarks = std::move(editor.remarks);
   });
   return remarks;
+}
+
+MergeClaim take_claim_of_merge(const Service& service, const Call& call, const IssueLink& issue) {
+  MergeClaim claim;
+  write(service, call, [&](Transaction& db) { claim = weigh_claim_of_merge(db, call, listings_of(db, issue)); });
+  return claim;
 }
 
 void link_issue(const Service& service, const Call& call, const IssueLink& issue,

@@ -15,6 +15,8 @@ struct IssueLink {
 // Returns a sentence for each thing that the person should know. A repeat changes nothing.
 std::vector<std::string> apply_edits(const Service& service, const Call& call, const IssueLink& issue,
                                      const std::vector<detectors::ClaimEdit>& edits);
+// For an issue that a merge has closed. Only its tests whose fixes are proved are released.
+MergeClaim take_claim_of_merge(const Service& service, const Call& call, const IssueLink& issue);
 void link_issue(const Service& service, const Call& call, const IssueLink& issue,
                 const std::set<QuarantineId>& entries);
 // The open ones, by id. An entry with this number but another tracker's URL is not among them.

@@ -29,6 +29,8 @@ const std::vector<ScrubbedTable>& scrubbed_tables() {
        {{"message", text}, {"reason", text}, {"particulars", json}}},
       {"samples", {{"test"}, {"signature"}, {"run"}}, {{"message", packed}, {"trace", packed}}},
       {"findings", {{"run"}, {"test"}}, {{"reason", text}, {"message", text}, {"command", text}}},
+      {"recipes", {{"run"}}, {{"recipe", json}}},
+      {"diagnoses", {{"test"}, {"platform", text}}, {{"diagnosis", json}}},
       {"signatures", {{"id"}}, {{"text", text}}},
       {"incidents", {{"id"}}, {{"message", text}}},
       {"runs", {{"id"}}, {{"problems", json}, {"warnings", json}, {"proofs", json}}},

@@ -1,5 +1,6 @@
 #include "storage/runs/retention.hpp"
 
+#include "storage/causes/recipes.hpp"
 #include "storage/packing.hpp"
 #include "storage/runs/test_ids.hpp"
 
@@ -62,6 +63,7 @@ void expire_sets(Transaction& db, RunId run) {
 
 void expire_rest(Transaction& db, RunId run) {
   expire_sets(db, run);
+  delete_recipe(db, run);
   for (const auto* table : {"run_parts", "stamps", "signatures", "platforms", "findings", "renames"})
     db.execute(fmt::format("DELETE FROM {} WHERE project = ?1 AND run = ?2", table), run);
   const bool is_referred_to = db.exists(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tests/support/catch.hpp"
+#include "util/text.hpp"
 
 namespace deflake::redaction_test {
 
@@ -56,6 +57,28 @@ TEST_CASE("a named text is redacted as it is written, and a pattern as a regular
   text = "got a1B2c3d4E5f6a…";
   CHECK(Redactor{{}, std::vector{filler}}.redact(text));
   CHECK(text == "got [redacted]");
+}
+
+TEST_CASE("a command loses the values that are named like secrets, and nothing else") {
+  using Words = std::vector<std::string>;
+  Words words{"env",
+              "DB_PASS=x1",
+              "pytest",
+              "--api-key",
+              "k",
+              "--password=a b",
+              "-Dapp.token=t",
+              "sh",
+              "run --secret s; X_TOKEN='a b' go",
+              "postgres://u:pw@h/db"};
+  redact_command(words);
+  CHECK(join(words, " ") ==
+        "env DB_PASS=[redacted] pytest --api-key [redacted] --password=[redacted] -Dapp.token=[redacted] sh run "
+        "--secret [redacted] X_TOKEN=[redacted] go postgres://u:[redacted]@h/db");
+  const Words plain{"pytest", "tests/test_token.py", "-k",       "token", "--no-auth",
+                    "-x",     "--tokenizer=bpe",     "--bypass", "fast"};
+  redact_command(words = plain);
+  CHECK(words == plain);
 }
 
 }  // namespace deflake::redaction_test

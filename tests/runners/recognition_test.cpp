@@ -45,7 +45,7 @@ TEST_CASE("every runner of the table is whole, and has its names to itself") {
   for (const auto& runner : all()) {
     INFO(runner.name);
     CHECK(named(runner.name) == &runner);
-    CHECK((runner.plan != nullptr && runner.skip_list != nullptr && runner.reproduce != nullptr));
+    CHECK((runner.plan != nullptr && runner.skip_list != nullptr && !runner.usual_command.empty()));
     for (const auto producer : runner.producers) CHECK(of_producer(producer) == &runner);
   }
 }

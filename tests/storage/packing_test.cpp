@@ -43,4 +43,12 @@ TEST_CASE("damaged bytes are an error and not a shorter set") {
 }
 
 }  // namespace
+TEST_CASE("an order comes back as it was, and the usual one costs next to nothing") {
+  const Order order{{9_test, 2_test, 300_test}, {}, {1_test}};
+  CHECK(unpack_order(pack_text(encode_order(order))) == order);
+  Order usual(1);
+  for (std::int64_t id = 1; id <= 10'000; ++id) usual[0].emplace_back(id);
+  CHECK(pack_text(encode_order(usual)).size() < 40);
+}
+
 }  // namespace deflake::storage

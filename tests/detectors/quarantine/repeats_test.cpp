@@ -24,9 +24,8 @@ TEST_CASE("a release asks for the passes that it lacks, and a proof for all") {
     const auto goals = goals_for_release({.entries = {entry, {.tests = entry.tests}}});
     REQUIRE(goals.size() == 1);
     CHECK(goals[0].wanted == row.for_release);
-    const auto terms = terms_of_proof(entry, {});
-    CHECK(
-        (terms.goal.wanted == row.for_proof && terms.alone == row.alone && terms.releases == row.progress.has_value()));
+    CHECK(passes_to_prove_whole({.entries = {entry}}, 1_test) == row.for_proof);
+    CHECK(counts_alone({.entries = {entry}}, 1_test) == row.alone);
   }
 }
 

@@ -37,8 +37,8 @@ std::string replay_of(const Json& failure) {
 void add_steps(const Json& job, std::int64_t pr, Json& steps) {
   const auto where =
       join_present({text_of(job.at("job")), text_of(job.at("platform")), text_of(job.at("variant"))}, " ");
-  if (!job.at("missing_shards").empty())
-    steps.push_back(step(fmt::format("{} lacks the shards {}", where, job.at("missing_shards").dump()), "",
+  if (job.at("missing_shards") > 0)
+    steps.push_back(step(fmt::format("{} lacks {} of its shards", where, text_of(job.at("missing_shards"))), "",
                          "Wait for them, or run them again"));
   if (job.at("status") != "failed") return;
   std::set<std::string> stopped;

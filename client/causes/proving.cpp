@@ -126,7 +126,8 @@ class Control {
   std::unique_ptr<Invoker> invoker_;
 };
 
-// The reproducer has one polluter, and a test may have many. So the orders in which CI saw it fail are tried too.
+// A reproducer has one polluter of perhaps many, and the whole command one order. So the orders in which CI saw it fail
+// are tried too.
 bool fails_as_in_ci(TestBench& bench, Session& session, const Knowledge& knowledge) {
   const auto clues = fetch_clues(session.connection(), bench.test(), knowledge);
   return std::ranges::any_of(clues.failed_under, [&](const Conditions& order) { return bench.run(order).failed(); });
@@ -199,6 +200,11 @@ Result<std::vector<ProofAttempt>> prove_fixes(const TestCommand& command, Sessio
       continue;
     }
     if (has_reproducer) say_note("its reproducer no longer runs as it did: a test of it is gone, skipped or broken");
+    if (TestBench bench{command, test, deadline}; whole.wanted() > 0 && fails_as_in_ci(bench, session, *knowledge)) {
+      ++whole.counts().failed;
+      attempts.push_back(whole.record("it still fails in an order that CI had"));
+      continue;
+    }
     goals.push_back({test, whole.wanted()});
     tallies.push_back(std::move(whole));
   }

@@ -170,4 +170,9 @@ void TestBench::announce(const std::string& what) {
 
 bool TestBench::clear_leftovers() { return clears_leftovers_ = leftovers_ && leftovers_->put_aside(); }
 
+void TestBench::restore_leftovers() {
+  clears_leftovers_ = false;
+  leftovers_->put_back();
+}
+
 }  // namespace deflake::client

@@ -24,6 +24,7 @@ class TestBench final : public detectors::Bench {
   Trial run(const Conditions& conditions) override;
   void announce(const std::string& what) override;
   bool clear_leftovers() override;
+  void restore_leftovers() override;
 
   // From now on, files that the tests leave in the working checkout are told from those that are there.
   void watch_for_leftovers() { leftovers_.emplace(); }

@@ -32,6 +32,8 @@ struct Bench {
   virtual void announce(const std::string& what) = 0;
   // From now on, each trial starts without the files that earlier ones have left. Returns whether there were any.
   virtual bool clear_leftovers() = 0;
+  // Takes that back, and returns the files.
+  virtual void restore_leftovers() = 0;
 };
 
 }  // namespace deflake::detectors

@@ -14,6 +14,7 @@ constexpr std::int64_t most_repeats = 200;   // Passing them all puts its rate b
 constexpr std::int64_t enough_failures = 5;  // To give a rate.
 constexpr std::int64_t tries_of_a_known_order = 3;
 constexpr std::int64_t tries_under_load = 15;
+constexpr std::int64_t tries_without_leftovers = 4;
 constexpr int most_seed_checks = 3;
 constexpr std::size_t flipped_for_good = 6;
 constexpr double slow_suite = 10;  // In runs of the test alone.
@@ -28,8 +29,8 @@ class Inquiry {
   Diagnosis conclude() {
     lab_.bench.announce("running it alone");
     alone_seconds_ = lab_.run(base_).seconds;
-    const bool is_over =
-        try_clues() || try_telling_orders() || try_surroundings() || try_further_orders() || try_whole_command();
+    const bool is_over = try_clues() || try_telling_orders() || (starts_afresh() && try_telling_orders()) ||
+                         try_surroundings() || try_further_orders() || try_whole_command();
     const bool finished = !lab_.is_stopped();
     if (!is_over && !is_always_failing()) repeat_with_seeds(most_repeats);
     auto diagnosis = found_ && (found_->is_its_flake || !has_failed_as_known()) ? *found_ : remainder(finished);
@@ -49,8 +50,11 @@ class Inquiry {
   // The outcome that would be news.
   Outcome wanted() { return is_always_failing() ? Outcome::passed : Outcome::failed; }
 
-  bool name_cause(FlakeCause cause, const Conditions& failing, const Counts& control, std::vector<Test> tests = {}) {
-    const auto& record = lab_.record_of(failing);
+  bool name_cause(FlakeCause cause, const Conditions& failing, const Counts& control, std::vector<Test> tests = {},
+                  const std::string& wider_message = "") {
+    auto record = lab_.record_of(failing);
+    if (!clues_.is_its_flake(record.message) && !wider_message.empty() && clues_.is_its_flake(wider_message))
+      record.message = wider_message;
     const bool is_its_flake = clues_.is_its_flake(record.message);
     if (found_ && !is_its_flake) return false;
     found_ = {.cause = cause,
@@ -70,26 +74,33 @@ class Inquiry {
     return name_cause(cause, fails ? tried : control, lab_.counts_of(fails ? control : tried));
   }
 
-  bool name_neighbours(Neighbours found, Outcome outcome) {
+  // An error often shows the state that was left, and so differs once the `order` is narrowed down.
+  bool name_neighbours(const Neighbours& found, const Conditions& order, Outcome outcome) {
     const auto& with = found.conditions;
     const auto alone = without_neighbours(with);
     const bool pollutes = outcome == Outcome::failed;
-    const bool is_over = name_cause(pollutes ? FlakeCause::polluted : FlakeCause::dependent, pollutes ? with : alone,
-                                    lab_.counts_of(pollutes ? alone : with), with.after);
+    const bool is_over =
+        name_cause(pollutes ? FlakeCause::polluted : FlakeCause::dependent, pollutes ? with : alone,
+                   lab_.counts_of(pollutes ? alone : with), with.after, pollutes ? lab_.record_of(order).message : "");
     if (is_over) found_->finished = found.is_smallest;
     // It needs them, and flakes for another reason.
     if (!is_over && !pollutes) base_ = with, forget_seeded();
     return is_over;
   }
 
-  // Where a trial has changed what the test does alone, files that it left may be why.
+  // Earlier launches may have left files that decide what it does alone. If so, all begins anew without them.
   bool starts_afresh() {
-    if (cleared_leftovers_ || !lab_.record_of(base_).has_flipped(2)) return false;
-    const auto first = lab_.record_of(base_).outcomes.front() == 'F' ? Outcome::failed : Outcome::passed;
-    if (lab_.shows_within(base_, first, flipped_for_good) || !lab_.bench.clear_leftovers()) return false;
-    cleared_leftovers_ = lab_.shows(base_, first) && lab_.shows(base_, first);
-    if (cleared_leftovers_) lab_.forget(), forget_seeded(), lab_.run(base_);
-    return cleared_leftovers_;
+    const auto& record = lab_.record_of(base_);
+    const bool is_steady = record.has_flipped(2) || usual().failed == 0 || usual().passed == 0;
+    if (cleared_leftovers_ || !is_steady || record.outcomes.empty()) return false;
+    const auto lately = record.outcomes.back() == 'F' ? Outcome::failed : Outcome::passed;
+    if (std::exchange(tried_without_leftovers_[lately], true) || !lab_.bench.clear_leftovers()) return false;
+    cleared_leftovers_ = !lab_.shows_within(base_, lately, tries_without_leftovers) && !lab_.is_stopped();
+    if (!cleared_leftovers_) return lab_.bench.restore_leftovers(), false;
+    lab_.forget();
+    forget_seeded();
+    lab_.run(base_);
+    return true;
   }
 
   bool try_order(const Conditions& order, std::int64_t tries = 1) {
@@ -101,8 +112,8 @@ class Inquiry {
     lab_.bench.announce(fmt::format("it {} after {}; narrowing them down",
                                     outcome == Outcome::failed ? "fails" : "passes",
                                     count_of(std::ssize(order.after), "test")));
-    if (auto found = narrow_down(lab_, order, outcome)) return name_neighbours(std::move(*found), outcome);
-    if (starts_afresh()) return try_order(order, tries);
+    if (const auto found = narrow_down(lab_, order, outcome)) return name_neighbours(*found, order, outcome);
+    if (lab_.record_of(base_).has_flipped(2) && starts_afresh()) return try_order(order, tries);
     if (outcome == Outcome::failed && lab_.counts_of(order).failed > 0 && !order.after_each) unexplained_ = order;
     return false;
   }
@@ -291,6 +302,7 @@ class Inquiry {
   bool has_workers_ = false;
   bool tried_surroundings_ = false;
   bool cleared_leftovers_ = false;
+  std::map<Outcome, bool> tried_without_leftovers_;  // By what it did with them.
 
   Counts seeded_;
   std::string seeded_message_;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::int64_t telling_shuffles = 3;
 constexpr int random_orders = 6;
+constexpr std::size_t most_cross_sections = 40;
 
 bool is_other(const Test& test, const Test& other) {
   return other.suite != test.suite || (other.name != test.name && !test.name.starts_with(other.name + "/"));
@@ -29,6 +30,22 @@ void add_shuffles(std::vector<Conditions>& orders, const std::vector<std::vector
   for (const auto& circle : circles) {
     for (auto seed = first; seed <= last; ++seed)
       orders.push_back({.after = circle, .seeds = {{SeedKind::order, seed}}});
+  }
+}
+
+// Where a suite's set-up cleans up after each of its tests, only the last to run can pollute. So each gets a launch in
+// which it is its suite's only test.
+void add_cross_sections(std::vector<Conditions>& orders, const std::vector<Test>& others, const Abilities& abilities) {
+  std::map<std::string_view, std::size_t> counts;
+  std::vector<std::vector<Test>> sections;
+  for (const auto& other : others) {
+    const auto place = counts[other.suite]++;
+    if (place == sections.size() && place < most_cross_sections) sections.emplace_back();
+    if (place < sections.size()) sections[place].push_back(other);
+  }
+  if (counts.size() < 2) return;
+  for (const auto& section : sections) {
+    abilities.shuffles > 0 ? add_shuffles(orders, {section}, 1, 2) : orders.push_back({.after = section});
   }
 }
 
@@ -98,6 +115,7 @@ std::vector<Conditions> further_orders(const Test& test, const std::vector<Test>
       if (!tests.empty()) orders.push_back({.after = std::move(tests)});
     }
   }
+  if (!abilities.interleaves && !abilities.isolates_suites) add_cross_sections(orders, others, abilities);
   return orders;
 }
 

@@ -22,19 +22,15 @@ const FlakeProfile* flake_in(const ClientList::Entry& entry, const Test& test) {
   return nullptr;
 }
 
-Judgement judge_by_list(const Run& run, const Test& test, const Failure& failure, const ClientList& list,
-                        const Report& report, TestId was) {
+Judgement judge_by_list(const Run& run, const Test& test, const Failure& failure, const ClientList& list, TestId was) {
   FailureFacts facts{.run = run, .failure = failure, .never_disable = list.settings.protects(test)};
   for (const auto& entry : list.entries) {
     const auto& listing = entry.listing;
     if (!entry.is_for(test) && !(was && listing.test.id == was)) continue;
-    // A run that has both has another test under the old name.
+    // Only the server can tell an older branch from a new test under the old name.
     const bool is_former =
-        !entry.former_names.empty() && (listing.test.suite != test.suite || listing.test.name != test.name);
-    if (is_former && std::ranges::any_of(report.executions, [&](const Execution& other) {
-          return other.name == listing.test.name && other.suite == listing.test.suite;
-        }))
-      continue;
+        listing.match == Match::exact && (listing.test.suite != test.suite || listing.test.name != test.name);
+    if (is_former && listing.test.id != was) continue;
     facts.listings.push_back(listing);
     const auto* const flake = flake_in(entry, test);
     if (flake == nullptr) continue;
@@ -116,8 +112,7 @@ RunAnswer judge_offline(const Run& run, const Report& report, const ClientList& 
     const auto& last = *results.last_failures[index];
     const Test test{failure.test, std::string{last.suite},           std::string{last.name}, std::string{last.file},
                     "",           folder_at(run.folder, last.folder)};
-    answer.failures.push_back(
-        {test, failure, judge_by_list(judged, test, failure, list, report, renamed_from(report, last))});
+    answer.failures.push_back({test, failure, judge_by_list(judged, test, failure, list, renamed_from(report, last))});
   }
   if (report.vetting.at_the_door) pass_door_offline(answer, report, list, usual, open);
   // It tells tests apart by their ids.

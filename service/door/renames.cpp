@@ -5,6 +5,7 @@
 #include "storage/door/renames.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/merges.hpp"
+#include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
 #include "storage/trunk/branches.hpp"
@@ -53,9 +54,25 @@ FormerNames claimed_renames(Transaction& db, const Report& report, const storage
   return renames;
 }
 
-void add_reused_names(Transaction& db, const detectors::Results& results, FormerNames& renames) {
-  for (const auto& [test, successor] : storage::successors_of(db, tests_that_failed(results.failures))) {
-    if (has_test(results.tests, successor)) renames[test] = test;
+void add_reused_names(Transaction& db, const Run& run, const detectors::Results& results, FormerNames& renames) {
+  const auto successors = storage::successors_of(db, tests_that_failed(results.failures));
+  if (successors.empty()) return;
+  TestSet renamed;
+  for (const auto& [test, successor] : successors) renamed.push_back(successor);
+  renamed = as_set(std::move(renamed));
+  // The successor may be another job's or shard's.
+  auto present = intersect(renamed, results.tests);
+  std::set<std::string> variants;
+  for (const auto& failure : results.failures) variants.insert(failure.variant);
+  for (const auto& sha : {run.commit, run.base, run.parents.empty() ? "" : run.parents.front()}) {
+    const auto commit = sha.empty() ? std::nullopt : storage::find_commit(db, sha);
+    for (const auto& variant : commit ? variants : std::set<std::string>{})
+      std::ranges::copy(storage::tests_run_in(db, {*commit, run.platform, variant}, renamed),
+                        std::back_inserter(present));
+  }
+  present = as_set(std::move(present));
+  for (const auto& [test, successor] : successors) {
+    if (has_test(present, successor)) renames[test] = test;
   }
 }
 

@@ -10,7 +10,7 @@ namespace deflake::service {
 FormerNames claimed_renames(Transaction& db, const Report& report, const storage::IdentifiedTests& tests);
 
 // Where a run has both a failed test and its successor, another test has taken the old name. It then stands for itself.
-void add_reused_names(Transaction& db, const detectors::Results& results, FormerNames& renames);
+void add_reused_names(Transaction& db, const Run& run, const detectors::Results& results, FormerNames& renames);
 
 // For a run of trunk: the renames that it brings there. They are those that it `claims`, and those of the changes whose
 // new names it is the first to have.

@@ -132,7 +132,7 @@ Assessment assess(Transaction& db, ReadUpload& upload, bool reshaped) {
   run.failed_tests = std::ssize(tests_that_failed(results.failures));
   run.usual_tests = detectors::usual_size(run, earlier);
   found.incidents = find_incidents(db, run, results.failures, earlier, answer.warnings);
-  add_reused_names(db, results, found.renames);
+  add_reused_names(db, run, results, found.renames);
   found.flakes = search_for_flakes(db, run, results);
   name_flakes(db, found);
 

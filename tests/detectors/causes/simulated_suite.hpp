@@ -75,6 +75,7 @@ struct Suite : Bench {
   }
   void announce(const std::string& /*what*/) override {}
   bool clear_leftovers() override { return false; }
+  void restore_leftovers() override {}
 
   // Its cause, and the tests that it names.
   std::string diagnosed(const Clues& clues = {}) {

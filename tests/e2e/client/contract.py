@@ -3,6 +3,7 @@
 Each has a file in projects/, with its EXAMPLE and the tests of what only that runner does.
 """
 
+import json
 import re
 import runpy
 import shutil
@@ -127,3 +128,31 @@ def test_the_door_vets_a_new_test_and_an_edited_one_and_no_other(shop, example):
     assert {step for step in log if log.count(step) > 1} == {"pass_more"} | (
         {"pass"} if edited != example.files else set()
     )
+
+
+def test_a_polluter_is_found_and_its_command_fails_the_victim(shop, example):
+    if not example.pollution:
+        pytest.skip("its tests share no process")
+    polluter, victim = example.pollution
+    faults = {"FAULTS": f"{victim}:polluted", "POLLUTER": polluter}
+    with shop.without_history():
+        found = json.loads(shop.deflake("diagnose", "--json", example.names[victim], "--", *shop.command, **faults))
+    assert (found["cause"], len(found["tests"])) == ("polluted", 1), found["summary"]
+    shop.take_log()
+    assert shop.shell("sh", "-c", found["reproduce"], check=False, **faults).returncode == 1
+    assert shop.take_log(in_order=True) == [polluter, victim]
+
+
+def test_a_replay_has_the_order_of_its_run_up_to_the_failure(shop, example):
+    """The replay's command asks for no order, so that can only come from the run. Other files may run beside it."""
+    with shop.changed(example.shuffle or Change()):
+        shop.take_log()
+        shop.deflake("run", "--pr=1", "--", *shop.command, code=None, FAULTS="pass:always")
+    ran = [step for step in shop.take_log(in_order=True) if step != "namesake" or example.runner == "maven"]
+    said = shop.deflake("replay", shop.last_run()["id"], "--", *shop.command, code=1, FAULTS="pass:always")
+    again = [step for step in shop.take_log(in_order=True) if step != "namesake" or example.runner == "maven"]
+    assert said.rstrip().endswith(" failed")
+    if example.shuffle:
+        assert again == ran[: ran.index("pass") + 1] != ["pass"]
+    else:
+        assert again[-1] == "pass"

@@ -194,11 +194,11 @@ def test_a_proven_fix_is_released_when_it_reaches_trunk(listed):
     project = listed.project
     project.configure(release_min_passes=5, release_max_passes=40)
     listed.take_log()
-    assert "1 failed" in listed.deflake("rerun-disabled", "--", *PYTEST, FAILURES=1)
+    assert "1 failed" in listed.deflake("rerun-disabled", "--diagnose-budget=0", "--", *PYTEST, FAILURES=1)
     listed.take_log()
     assert "still fails" in listed.deflake("prove", "test_flaky", "--pr", 7, "--", *PYTEST, code=1, FAILURES=1)
     assert "Fixes #1" in listed.deflake("prove", "test_a.py::test_flaky", "--pr", 7, "--", *PYTEST)
-    assert listed.last_run()["counts"]["passed"] == 40
+    assert project.get(f"/tests/{project.items('/disabled')[0]['test_id']}")["trials"][0]["passed"] == 40
     run(listed)
     assert list(project.listed()) == ["test_flaky"]
     assert "decided: enable" in run(listed, "--merged-pr", 7)

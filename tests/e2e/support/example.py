@@ -16,11 +16,15 @@ from workspace import Workspace
 TOOLS = Path(os.environ.get("DEFLAKE_RUNNERS", ""))
 ODD = "a.*b [x] (y) $z|é"
 ALL = ["flaky", "last", "namesake", "odd", "pass", "pass_more"]
-# FAULTS holds words such as "flaky:once". To crash, it kills the test's process, which is its parent.
+# FAULTS holds words such as "flaky:once". To crash, it kills the test's process, which is its parent. One that is
+# "polluted" fails once POLLUTER has run in that process.
 STEP = """#!/bin/sh
 echo "$1" >>"$LOG"
 [ "$1" != pass ] || env >"$LOG.env"
+process="$PPID $(cut -d' ' -f22 /proc/$PPID/stat)"
+echo "$1 $process" >>"$LOG.processes"
 case " $FAULTS " in
+*" $1:polluted "*) ! grep -qx "$POLLUTER $process" "$LOG.processes" ;;
 *" $1:once "*) [ "$(grep -cx "$1" "$LOG")" -gt 1 ] ;;
 *" $1:often "*) [ $(($(grep -cx "$1" "$LOG") % 2)) = 1 ] ;;
 *" $1:always "*) false ;;
@@ -58,6 +62,9 @@ class Example:
     own_reports: Change  # Asks for reports.
     reported: dict[str, str]  # For each of those, a text that it has after a run of all tests and not of "flaky" alone.
     is_build_tool: bool = False  # It is launched again to explain its exit code.
+    # A polluter, and its victim. Where the runner can be given an order, the polluter usually runs later.
+    pollution: tuple[str, str] | None = ("odd", "pass")
+    shuffle: Change | None = None  # With a seed of its own, so that "pass" does not come first.
     leaks: tuple[str, ...] = ()  # Variables of the client's that the runner gives no way to keep from its tests.
     # These take the Checkout. The first may add to its `command` and `environment`.
     prepare: Callable = lambda checkout: None

@@ -9,6 +9,7 @@ import re
 import threading
 import time
 import urllib.parse
+from datetime import datetime, timezone
 from pathlib import Path
 
 import jsonschema
@@ -58,6 +59,10 @@ def user(login):
     return make("simple-user", login=login)
 
 
+def now():
+    return datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+
+
 class FakeGitHub:
     kind, repository, token = "github", "shop/code", "the-token"
 
@@ -94,8 +99,16 @@ class FakeGitHub:
         with self.lock:
             if changes.get("state", self.store[number]["state"]) != self.store[number]["state"]:
                 event = "closed" if changes["state"] == "closed" else "reopened"
-                self.events[number].append(make("locked-issue-event", event=event, actor=user(by)))
+                self.events[number].append(make("locked-issue-event", event=event, actor=user(by), created_at=now()))
             self.store[number] |= changes
+
+    def merge_fix(self, by, number):
+        """A pull request whose description says so closes the issue, and that event names no commit."""
+        pull = dict.fromkeys(["diff_url", "html_url", "patch_url", "url"]) | {"merged_at": now()}
+        with self.lock:
+            source = {"issue": make("issue", pull_request=pull)}
+            self.events[number].append(make("timeline-cross-referenced-event", event="cross-referenced", source=source))
+            self.edit(by, number, state="closed")
 
     def issues(self):
         with self.lock:
@@ -190,7 +203,7 @@ class FakeGitHub:
             case "issues/update":
                 self.edit(self.login, number, **body)
                 return self.store[number]
-            case "issues/list-events":
+            case "issues/list-events-for-timeline":
                 return self.events[number]
             case "issues/list-comments":
                 return [note for note in self.notes.values() if note["issue_url"] == str(number)]

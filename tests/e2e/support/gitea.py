@@ -1,12 +1,14 @@
 """A real Gitea on loopback, with the users bot (the repository's owner), ada (who may write) and eve (who may not)."""
 
 import base64
+import contextlib
 import itertools
 import json
 import os
 import shutil
 import subprocess
 import tempfile
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -98,12 +100,21 @@ class Repository:
     def open_issue(self, by, title, body=""):
         return self.call(by, "POST", "/issues", {"title": title, "body": body})["number"]
 
-    def open_pull(self):
+    def open_pull(self, body=""):
         self.call(
             "ada", "POST", "/contents/new.txt", {"new_branch": "work", "content": base64.b64encode(b"x").decode()}
         )
-        pull = self.call("ada", "POST", "/pulls", {"title": "Work", "head": "work", "base": "main"})
+        pull = self.call("ada", "POST", "/pulls", {"title": "Work", "body": body, "head": "work", "base": "main"})
         return pull["number"], pull["head"]["sha"]
+
+    def merge_fix(self, by, number):
+        pull, _ = self.open_pull(f"Fixes #{number}")
+
+        def merged():
+            with contextlib.suppress(urllib.error.HTTPError):  # It refuses while it looks for conflicts.
+                return self.call(by, "POST", f"/pulls/{pull}/merge", {"Do": "squash"}) is None
+
+        eventually(merged)
 
     def edit(self, by, number, **changes):
         self.call(by, "PATCH", f"/issues/{number}", changes)

@@ -53,7 +53,7 @@ class Workspace:
         )
 
     def deflake(self, *arguments, code=0, stdin="", **variables):
-        """Returns what it printed to either stream, or with --json to standard output."""
+        """Returns what it printed to either stream, or with --json to standard output. No `code` is any failure."""
         errors = subprocess.PIPE if "--json" in arguments else subprocess.STDOUT
         done = subprocess.run(
             [BINARY, *map(str, arguments)],
@@ -66,7 +66,9 @@ class Workspace:
             errors="replace",
             timeout=PATIENCE * 3,
         )
-        assert done.returncode == code, done.stdout[-6000:] + (done.stderr or "")
+        assert done.returncode == code or (code is None and done.returncode > 0), done.stdout[-6000:] + (
+            done.stderr or ""
+        )
         return done.stdout
 
     def last_run(self):
@@ -77,12 +79,12 @@ class Workspace:
         failures = self.last_run()["verdict"]["failures"]
         return {failure["name"]: "".join(word[0].upper() for word in failure["attempts"]) for failure in failures}
 
-    def take_log(self):
+    def take_log(self, in_order=False):
         """Test programs write a line to `log` for each test that they run, so what ran is known apart from reports."""
         log = self.folder / "log"
         lines = log.read_text().splitlines() if log.exists() else []
         log.unlink(missing_ok=True)
-        return sorted(lines)
+        return lines if in_order else sorted(lines)
 
     def disable(self, *names):
         for test in self.project.items("/tests"):

@@ -109,7 +109,7 @@ def test_an_issue_follows_its_entry(forge, tracked):
         "cc @ada\n",
     ):
         assert part in issue["body"]
-    assert "`test_x.py`" in issue["body"] and "pytest test_x.py::Suite::test_a" in issue["body"]
+    assert "`test_x.py`" in issue["body"] and "deflake reproduce Suite::test_a --count=10 -- pytest" in issue["body"]
     (entry,) = project.items("/disabled")
     assert (entry["issue"], entry["issue_url"]) == (1, f"{forge.url}/{forge.repository}/issues/1")
 
@@ -180,6 +180,32 @@ def test_tests_with_one_cause_or_file_share_an_issue(forge, tracked):
     eventually(lambda: "test_add" not in project.listed())
     forge.edit("ada", 2, state="closed")
     eventually(lambda: list(project.listed()) == ["test_mul", "test_lone", "test_div"])
+
+
+def test_a_close_by_a_merge_enables_only_what_is_proved(forge, tracked):
+    project = tracked(forge)
+    project.flake(flaky("test_a", file="test_x.py"), flaky("test_b", file="test_x.py"))
+    project.issue(body="test_b")
+    project.call("POST", "/tests/1/trials", {"platform": "linux", "commit": "fix", "passed": 1000}).expect(200)
+    forge.merge_fix("ada", 1)
+    (comment,) = project.comment("That is a claim")
+    assert "Proved and enabled on linux: 'test_a'" in comment and "still disabled on linux: 'test_b'" in comment
+    assert "test_a (" not in project.issue(state="open")["body"] and list(project.listed()) == ["test_b"]
+    forge.edit("ada", 1, state="closed")
+    project.comes_to_list({})
+
+
+def test_an_issue_gets_the_cause_and_can_wait_for_it(forge, tracked):
+    project = tracked(forge, wait_for_cause_seconds=86400)
+    project.flake(flaky("test_a"))
+    eventually(lambda: project.channel()["waiting"] == 1)
+    finding = {"platform": "linux", "reproduced": {"failed": 5}, "message": "AssertionError: timed out"}
+    for cause in "polluted", "clock":
+        words = {"cause": cause, "summary": "By @eve.", "reproduce": f"deflake reproduce {cause}"}
+        project.call("POST", "/tests/1/diagnoses", finding | words).expect(201)
+        (issue,) = eventually(forge.issues)
+        assert "**Cause: polluted.** `By @eve.`" in issue["body"] and "failed 5 of 5 times" in issue["body"]
+    assert project.comment("```\ndeflake reproduce clock\n```") == forge.comments(1)
 
 
 def test_odd_names_read_back_and_do_nothing(forge, tracked):

@@ -33,6 +33,7 @@ EXAMPLE = Example(
     fail_fast=Change(presets(execution={"stopOnFailure": True})),
     build_error=Change({TEST_FILE: TESTS + "add_test(unbuilt no-such-program)"}),
     own_reports=Change(presets(output={"outputLogFile": "${sourceDir}/all.log"}), ["--output-junit", "report.xml"]),
+    pollution=("pass", "odd"),
     reported={
         "build/report.xml": "<failure",
         "all.log": "pass_more",

@@ -46,6 +46,7 @@ EXAMPLE = Example(
     fail_fast=Change({"flags": "--gtest_fail_fast\n"}, ["--gtest_flagfile=flags"]),
     build_error=Change(variables={"BROKEN": "suite set-up"}),  # The nearest that a finished program has.
     own_reports=Change(variables={"GTEST_OUTPUT": "xml"}),
+    shuffle=Change(words=["--gtest_shuffle", "--gtest_random_seed=5"]),
     reported={"test_detail.xml": "<failure"},
     prepare=prepare,
 )

@@ -20,6 +20,7 @@ EXAMPLE = Example(
     fail_fast=configured(bail=1),
     build_error=CANNOT_LOAD,
     own_reports=Change(words=["--json", "--outputFile=results.json"]),
+    shuffle=Change(words=["--randomize", "--seed=5"]),
     reported={"results.json": '"numPendingTests":0'},
     prepare=link_node_modules,
 )

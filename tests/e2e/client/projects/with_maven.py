@@ -48,6 +48,8 @@ EXAMPLE = Example(
     fail_fast=Change(poms("<skipAfterFailureCount>1</skipAfterFailureCount>")),
     build_error=DOES_NOT_COMPILE,
     own_reports=Change(),
+    pollution=("namesake", "pass"),
+    shuffle=Change(words=["-Dsurefire.runOrder=reversealphabetical"]),
     reported={"a/target/surefire-reports/TEST-CartTest.xml": 'name="pass"'},
     is_build_tool=True,
     prepare=prepare,

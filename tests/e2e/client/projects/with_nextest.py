@@ -29,6 +29,7 @@ EXAMPLE = Example(
     fail_fast=Change({CONFIG: "[profile.default]\nfail-fast = { max-fail = 1 }"}),
     build_error=Change({"tests/new.rs": "fn broken("}),
     own_reports=Change({CONFIG: "[store]\ndir = 'out'\n[profile.ci.junit]\npath = 'a/all.junit'"}, ["-P", "ci"]),
+    pollution=None,  # Each test has a process of its own.
     reported={"out/ci/a/all.junit": "<failure"},
 )
 pytestmark = EXAMPLE.mark

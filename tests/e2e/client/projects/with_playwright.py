@@ -20,6 +20,7 @@ EXAMPLE = Example(
     fail_fast=configured("maxFailures: 1"),
     build_error=CANNOT_LOAD,
     own_reports=configured("reporter: [['json', { outputFile: 'results.json' }], ['blob']]"),
+    pollution=("pass", "odd"),
     reported={"results.json": "user.test.js"},
     leaks=("BROWSERSLIST_IGNORE_OLD_DATA",),  # Playwright sets it whenever it compiles a file, as it does our reporter.
     prepare=link_node_modules,

@@ -33,6 +33,7 @@ EXAMPLE = Example(
     fail_fast=Change({"pytest.ini": "[pytest]\naddopts = -x"}),
     build_error=Change({"test_new.py": "def broken(:"}, ["--continue-on-collection-errors"]),
     own_reports=Change({"pytest.ini": "[pytest]\naddopts = --junitxml=out/report.xml"}),
+    shuffle=Change({"conftest.py": "def pytest_collection_modifyitems(items): items.reverse()"}),
     reported={"out/report.xml": "<failure"},
 )
 pytestmark = EXAMPLE.mark
@@ -153,3 +154,25 @@ def test_a_hook_may_end_the_process_with_the_sessions_code(shop):
     conftest = "import os\ndef pytest_sessionfinish(exitstatus):\n global code; code = exitstatus\n"
     with shop.changed(Change({"conftest.py": conftest + "def pytest_unconfigure(): os._exit(code)"})):
         shop.run(faults="flaky:once")
+
+
+@pytest.mark.parametrize("workers", [[], ["-p", "xdist", "-n", "2"]])
+def test_a_replay_has_the_hash_seed_of_the_worker_that_failed(shop, workers):
+    source = "def test_hash():\n    open('hashes', 'a').write(f'{hash(\"a\")}\\n')\n    assert False"
+    with shop.changed(Change({"test_hash.py": source, "hashes": ""}, workers)):
+        shop.run(green=False)
+        assert "PYTHONHASHSEED" not in shop.take_variables()
+        shop.deflake("replay", shop.last_run()["id"], code=1)
+        first, again = (shop.folder / "hashes").read_text().split()
+    assert first == again
+    recipe = shop.project.get(f"/runs/{shop.last_run()['id']}/recipe")
+    assert len({worker["seeds"].get("hash") for worker in recipe["workers"]}) == (2 if workers else 1)
+
+
+def test_a_replay_has_the_seed_of_pytest_randomly(shop):
+    source = "import random\ndef test_draw():\n    print(random.random(), file=open('draws', 'a'))\n    assert False"
+    with shop.changed(Change({"test_draw.py": source, "draws": ""})):
+        shop.run(green=False, command=[TOOLS / "conda/bin/pytest", "-p", "randomly", "-p", "no:cacheprovider"])
+        shop.deflake("replay", shop.last_run()["id"], code=1)
+        first, again = (shop.folder / "draws").read_text().split()
+    assert first == again

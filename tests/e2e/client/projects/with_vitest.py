@@ -18,6 +18,7 @@ EXAMPLE = Example(
     fail_fast=configured(bail=1),
     build_error=CANNOT_LOAD,
     own_reports=configured(reporters=["default", "json"], outputFile="results.json"),
+    shuffle=Change(words=["--sequence.shuffle.tests", "--sequence.seed=5"]),
     reported={"results.json": '"numPendingTests":0'},
     prepare=link_node_modules,
 )

@@ -1,0 +1,7 @@
+import pytest
+from repository import Repository
+
+
+@pytest.fixture
+def repo(tmp_path, project):
+    return Repository(tmp_path, project)

@@ -43,9 +43,9 @@ Result<Test> choose_test(const std::vector<Test>& tests, const TypedTest& typed,
               join(titles, ", "));
 }
 
-std::optional<Test> guess_test(const TypedTest& typed) {
+std::optional<Test> guess_test(const TypedTest& typed, bool has_suites) {
   const auto& text = typed.text;
-  if (typed.suite) return Test{.suite = *typed.suite, .name = text};
+  if (typed.suite || !has_suites) return Test{.suite = typed.suite.value_or(""), .name = text};
   if (contains(text, ".py::")) {
     const auto node = reports::split_node_id(text);
     return Test{{}, node.suite, std::string{node.name}, std::string{node.file}, text};

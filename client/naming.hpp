@@ -27,6 +27,6 @@ Result<std::vector<Test>> find_listed(const ClientList& list, const TypedTest& t
 Result<Test> choose_test(const std::vector<Test>& tests, const TypedTest& typed, const std::string& where);
 
 // From the text alone, where that seems to have a suite. Only running it shows whether the guess is right.
-std::optional<Test> guess_test(const TypedTest& typed);
+std::optional<Test> guess_test(const TypedTest& typed, bool has_suites);
 
 }  // namespace deflake::client

@@ -19,6 +19,7 @@ struct Invoker {
                                            const Words& /*changed*/) const {
     return nullptr;
   }
+  virtual bool has_suites() const { return true; }
   // With its words and flags alone.
   virtual Recipe recipe() const { return {}; }
 };
@@ -42,6 +43,7 @@ class TestCommand final : public Invoker {
   bool is_only_its_runner() const {
     return runner_ != nullptr && runner_word_ != runners::unseen && !runner_->is_build_tool;
   }
+  bool has_suites() const override { return runner_ == nullptr || runner_->has_suites; }
   bool repeats_tests() const { return runner_ != nullptr && runner_->repeats; }
   bool has_reports() const { return runner_ != nullptr || !reports_.empty(); }
   bool can_run_in_parallel() const { return reports_.empty() && (runner_ == nullptr || !runner_->is_build_tool); }

@@ -149,6 +149,7 @@ struct Runner {
   bool halts_scripts = false;
 
   Abilities abilities;         // As far as they are the runner's own.
+  bool has_suites = true;      // Otherwise a name is all that a test has.
   bool takes_faketime = true;  // Its tests ask the C library for the time, in processes that the command starts.
 
   // Turns the user's command into one that writes a report and runs the selected tests.

@@ -84,7 +84,7 @@ void show_bisected(const client::Bisected& found, bool is_sure, const client::Ch
                   count_of(std::ssize(found.trials), "commit")));
 }
 
-Result<std::optional<Conditions>> conditions_to_bisect(const BisectOptions& options,
+Result<std::optional<Conditions>> conditions_to_bisect(const BisectOptions& options, const client::Invoker& command,
                                                        const client::Knowledge& knowledge) {
   if (!options.conditions.is_given()) {
     const auto& diagnosis = knowledge.diagnosis;
@@ -92,7 +92,7 @@ Result<std::optional<Conditions>> conditions_to_bisect(const BisectOptions& opti
     say_note("going by its diagnosis: " + diagnosis->summary);
     return detectors::conditions_of_proof(*diagnosis, 1);
   }
-  auto conditions = options.conditions.read();
+  auto conditions = options.conditions.read(command);
   if (conditions && std::ranges::count(conditions->after, "", &Test::name) > 0)
     return fail(Errc::malformed, "here, --after takes SUITE::NAME or a node id");
   return conditions;
@@ -108,7 +108,7 @@ Result<int> bisect(const BisectOptions& options) {
   const client::Checkout checkout;
   const auto commits = commits_between_ends(options, checkout, known.knowledge);
   if (!commits) return fail(commits.error());
-  const auto conditions = conditions_to_bisect(options, known.knowledge);
+  const auto conditions = conditions_to_bisect(options, *command, known.knowledge);
   if (!conditions) return fail(conditions.error());
   const auto found = client::bisect(
       *command, checkout,

@@ -44,9 +44,9 @@ Result<Trial> first_trial(const ReproduceOptions& options, client::TestBench& be
 Result<int> reproduce(const ReproduceOptions& options) {
   const auto command = client::command_to_experiment_with(options.command);
   if (!command) return fail(command.error());
-  auto conditions = options.conditions.read();
+  auto conditions = options.conditions.read(*command);
   if (!conditions) return fail(conditions.error());
-  client::TestBench bench{*command, client::guess_test(options.test).value_or(Test{}),
+  client::TestBench bench{*command, client::guess_test(options.test, command->has_suites()).value_or(Test{}),
                           client::Clock::time_point::max()};
   auto trial = first_trial(options, bench, *conditions);
   if (!trial) return say_error(trial.error().detail), could_not_run;

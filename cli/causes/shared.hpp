@@ -24,7 +24,7 @@ struct ConditionFlags {
 
   bool is_given() const;
   // The tests are guessed from their text, and have no name where that cannot be done.
-  Result<Conditions> read() const;
+  Result<Conditions> read(const client::Invoker& command) const;
 };
 void add_condition_flags(Command& command, ConditionFlags& flags);
 

@@ -149,7 +149,7 @@ const std::vector<Test>& TestBench::all_tests() {
 }
 
 Result<void> TestBench::find(const TypedTest& typed) {
-  if (test_.name.empty()) test_ = guess_test(typed).value_or(Test{});
+  if (test_.name.empty()) test_ = guess_test(typed, command_.has_suites()).value_or(Test{});
   auto trial = test_.name.empty() ? Trial{Trial::Result::absent} : try_once({});
   if (!trial.ran() && !is_over() && !typed.text.empty()) {
     const auto found = choose_test(all_tests(), typed, "run by this command");

@@ -108,15 +108,22 @@ Result<Launch> launch_of(const Task& task, const Editor& command, const Tester& 
   return Launch{words};
 }
 
+// Its own shuffle depends on which classes are chosen. These two orders put each class before every other.
+std::string_view order_of_classes(const Selection& selection) {
+  constexpr std::array orders{"alphabetical", "reversealphabetical"};
+  if (const auto seed = selection.seed(SeedKind::order)) return orders.at(*seed % 2 == 0 ? 0 : 1);
+  if (!selection.in_order) return "";
+  if (std::ranges::is_sorted(selection.tests, {}, &Test::suite)) return orders.front();
+  return std::ranges::is_sorted(selection.tests, std::greater{}, &Test::suite) ? orders.back() : "";
+}
+
 // Each tester has a launch of its own, so that nothing is packaged past a unit test that failed.
 Result<Plan> plan_only(const Task& task, Editor& command) {
   command.take({"-Dtest", "-Dit.test"});
   command.add(none_is_fine);
   command.add({"--fail-at-end", "-Djacoco.skip=true"});
-  // Its own shuffle depends on which classes are chosen. These two orders put each class before every other.
-  if (const auto seed = task.selection.seed(SeedKind::order)) {
-    for (const auto& tester : {surefire, failsafe})
-      command.add({fmt::format("-D{}.runOrder={}alphabetical", tester.name, *seed % 2 == 0 ? "" : "reverse")});
+    if (const auto order = order_of_classes(task.selection); !order.empty()) {
+    for (const auto& tester : {surefire, failsafe}) command.add({fmt::format("-D{}.runOrder={}", tester.name, order)});
   }
   const auto retries = retries_of(task);
   for (const std::size_t index : {0, 1}) {

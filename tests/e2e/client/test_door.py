@@ -222,7 +222,9 @@ def test_a_renamed_test_keeps_its_entry_and_both_names_work(listed):
     assert listed.run("--branch=main", "--skip-disabled") == ["old"]
     listed.git("checkout", "HEAD~2")
     assert listed.run("--branch=older", "--skip-disabled") == ["old"]
-    listed.run("--branch=older", plan="FFFFP", DEFLAKE_SERVER=unused_address(), DEFLAKE_TIMEOUT=0.2)
+    listed.run("--branch=older", plan="FFFFP")
+    # Only the server can tell an older branch from another test under the old name.
+    listed.run("--branch=older", plan="F" * 80, code=1, DEFLAKE_SERVER=unused_address(), DEFLAKE_TIMEOUT=0.2)
 
 
 def test_trunk_finds_a_move_by_itself_and_an_undone_one_stays_undone(listed):

@@ -127,6 +127,9 @@ def test_another_test_under_the_old_name_has_no_excuse(project, rename):
     assert causes(project.run(attempts("old", "F", "KeyError"), pr=8)) == {"old": "disabled"}
     assert causes(project.run(attempts("old", "F", "KeyError"), attempts("new", "P"), pr=9)) == {"old": "new"}
     assert project.get("/pulls/9")["status"] == "failed"
+    # The new name may be in another shard, or only at the base.
+    base = project.run(attempts("new", "P"))["commit"]
+    assert causes(project.run(attempts("old", "F", "KeyError"), pr=10, base=base, shard="1/2")) == {"old": "new"}
 
 
 def test_a_stopped_change_is_no_history_for_itself_under_another_number(project):

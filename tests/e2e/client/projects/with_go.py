@@ -40,7 +40,8 @@ EXAMPLE = Example(
     fail_fast=Change({"go.env": "GOFLAGS=-failfast\n"}),
     build_error=Change({"new/new_test.go": "package new\nfunc broken() { undefined() }"}),
     own_reports=Change(words=["-coverprofile=cover.out"]),
-    shuffle=Change(words=["-shuffle=5"]),
+    pollution=("last", "pass"),
+    shuffle=Change(words=["-shuffle=2"]),
     reported={"cover.out": "shop/user/user.go"},
     prepare=prepare,
 )

@@ -3,8 +3,10 @@
 #include "api/http.hpp"
 #include "api/server_state.hpp"
 #include "service/database.hpp"
+#include "wire/comparison.hpp"
 #include "wire/insights.hpp"
 #include "wire/responses.hpp"
+#include "wire/settings.hpp"
 
 namespace deflake::api {
 

@@ -1,5 +1,6 @@
 #include "api/csv.hpp"
 
+#include "util/embedded.hpp"
 #include "util/regex.hpp"
 #include "wire/json.hpp"
 
@@ -57,9 +58,35 @@ void collect(const Json& value, std::span<const std::string_view> path, const Js
   }
 }
 
-std::string csv_of(const std::vector<Json>& rows) {
+// An answer of this schema without values, with one item in each list along `path`.
+Json blank_of(const Json& api, const Json& schema, std::span<const std::string_view> path, bool on_path) {
+  if (schema.contains("$ref"))
+    return blank_of(api, api.at(Json::json_pointer{schema.at("$ref").get<std::string>().substr(1)}), path, on_path);
+  if (on_path && schema.contains("anyOf")) return blank_of(api, schema.at("anyOf").front(), path, true);
+  if (on_path && schema.contains("items")) return Json::array({blank_of(api, schema.at("items"), path, true)});
+  Json blank;
+  if (!schema.contains("properties") || schema.value("type", Json{}).is_array()) return blank;
+  for (const auto& field : schema.at("properties").items()) {
+    const bool leads_on = on_path && !path.empty() && field.key() == path.front();
+    blank[field.key()] = blank_of(api, field.value(), leads_on ? path.subspan(1) : path, leads_on);
+  }
+  return blank;
+}
+
+// A table without rows takes its columns from the OpenAPI file.
+std::vector<Json> blank_rows(const Route& route) {
+  static const auto api = Json::parse(embedded_api_files().front().content);
+  const auto& answer = api.at("paths").at(std::string{route.path}).at("get").at("responses").at("200");
+  const auto path = split(route.table, "/");
+  std::vector<Json> rows;
+  collect(blank_of(api, answer.at("content").at("application/json").at("schema"), path, true), path, Json::object(),
+          rows);
+  return rows;
+}
+
+std::string csv_of(const std::vector<Json>& rows, const std::vector<Json>& with_columns) {
   auto header = Json::object();
-  for (const auto& row : rows) {
+  for (const auto& row : with_columns) {
     for (const auto& field : row.items()) header[field.key()] = field.key();
   }
   std::string text = "\xEF\xBB\xBF";  // Without it, Excel does not take the file for UTF-8.
@@ -68,7 +95,7 @@ std::string csv_of(const std::vector<Json>& rows) {
     for (const auto& column : header.items()) cells.push_back(cell_of(row.value(column.key(), Json{})));
     text += join(cells, ",") + "\r\n";
   };
-  if (!rows.empty()) add(header);
+  add(header);
   std::ranges::for_each(rows, add);
   return text;
 }
@@ -91,7 +118,7 @@ Response export_csv(const Route& route, const Context& context) {
 
   const auto name = replace_all(replace_all(route.path.substr(route.path.find('}') + 1), "/{id}", ""), "/{commit}", "");
   Response response{200,
-                    csv_of(rows),
+                    rows.empty() ? csv_of(rows, blank_rows(route)) : csv_of(rows, rows),
                     "text/csv; charset=utf-8",
                     {{"Content-Disposition", fmt::format(R"(attachment; filename="{}{}.csv")", context.call.project,
                                                          replace_all(name, "/", "-"))}}};

@@ -36,6 +36,7 @@ Response get_incidents(const Context& context);
 // tests.cpp
 Response get_flaky(const Context& context);
 Response get_tests(const Context& context);
+Response get_landmarks(const Context& context);
 Response get_test(const Context& context);
 Response post_merge(const Context& context);
 Response get_owners(const Context& context);
@@ -52,8 +53,11 @@ Response get_events(const Context& context);
 // insights.cpp
 Response get_overview(const Context& context);
 Response get_ranking(const Context& context);
+Response get_owner_summaries(const Context& context);
+Response get_owner_report(const Context& context);
 Response get_history(const Context& context);
 Response get_comparison(const Context& context);
+Response get_compared_tests(const Context& context);
 
 // runner_lists.cpp
 Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format);
@@ -69,6 +73,7 @@ Response post_import(const Context& context);
 Response get_unstable_jobs(const Context& context);
 Response get_disabled_jobs(const Context& context);
 Response get_channels(const Context& context);
+Response post_test_message(const Context& context);
 Response post_webhook(const Context& context);
 
 // quarantine.cpp

@@ -4,6 +4,7 @@
 
 #include "api/admission.hpp"
 #include "api/csv.hpp"
+#include "api/pages/pages.hpp"
 
 namespace deflake::api {
 namespace {
@@ -43,6 +44,17 @@ Result<Parameters> query_of(const Route& route, const Request& request) {
   return query;
 }
 
+// Links gather parameters on their way, as chat programs add them, so a page takes those that it knows.
+void keep_known_parameters(const Route& route, Request& request) {
+  Parameters known;
+  for (const auto& [name, value] : request.query) {
+    if (std::ranges::count(route.parameters, name) == 0) continue;
+    if (const auto [stored, added] = known.try_emplace(name, value); !added && name == "runs")
+      stored->second += "," + value;
+  }
+  request.query.assign(known.begin(), known.end());
+}
+
 template <class Work>
 std::invoke_result_t<Work> guarded(const Route& route, ServerState& server, Work work) {
   try {
@@ -72,6 +84,7 @@ std::variant<const Route*, Response> find_route(Request& request) {
       if (const auto valid = service::check_project_name(project->second); !valid) return problem(valid.error());
       request.project = project->second;
     }
+    if (route.is_page) keep_known_parameters(route, request);
     if (const auto query = query_of(route, request); !query) return problem(query.error());
     return &route;
   }
@@ -98,7 +111,7 @@ Response handle(const Route& route, Request& request, ServerState& server) {
     if (format == "csv") return export_csv(route, context);
     if (!route.has_other_formats && !is_among(format, {"", "json"}))
       return problem(400, "'format' must be json or csv, not " + quote(format));
-    return route.handler(context);
+    return route.is_page && route.writes() ? pages::take_form(route, context) : route.handler(context);
   });
 }
 

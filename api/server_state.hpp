@@ -3,6 +3,8 @@
 #include "api/list_cache.hpp"
 #include "api/metrics.hpp"
 #include "api/rate_limiter.hpp"
+#include "api/sent_forms.hpp"
+#include "model/trackers/outbox.hpp"
 #include "util/http.hpp"
 
 namespace deflake::api {
@@ -32,8 +34,10 @@ class ServerState {
   RateLimiter untrusted_uploads;
   Metrics metrics;
   ListCache lists;
+  SentForms forms;
   // Takes a tracker's webhook, with its headers and body. The server sets it before any request.
   std::function<Result<void>(const service::Call&, const HttpHeaders&, const std::string&)> take_webhook;
+  std::function<Result<TestMessage>(const service::Call&, const std::string& channel)> send_test_message;  // Likewise.
 
  private:
   std::atomic<bool> closed_ = false;

@@ -47,7 +47,7 @@ struct Bot::State {
   const Config& config;
   std::stop_source stop;
   std::map<std::string, Lane> lanes;
-  std::map<std::string, const Worker*> trackers;
+  std::map<std::pair<std::string, std::string>, const Worker*> channels;  // By project and name.
   std::vector<std::jthread> threads;
 };
 
@@ -69,11 +69,13 @@ Bot::Bot(const service::Service& service, const Config& config, const std::strin
     const ProjectContext context{service, project, fmt::format("{}/projects/{}", address, project)};
     if (its.tracker) {
       auto& lane = lane_for("tracker " + its.tracker->api_url);
-      state_->trackers[project] = lane.workers.emplace_back(make_tracker(context, *its.tracker, lane.sender)).get();
+      state_->channels[{project, tracker_channel}] =
+          lane.workers.emplace_back(make_tracker(context, *its.tracker, lane.sender)).get();
     }
     for (const auto& destination : its.destinations) {
       auto& lane = lane_for(destination.url);
-      lane.workers.push_back(make_notifier(context, destination, lane.sender));
+      state_->channels[{project, destination.name}] =
+          lane.workers.emplace_back(make_notifier(context, destination, lane.sender)).get();
     }
   }
 }
@@ -85,10 +87,27 @@ void Bot::start() {
 Bot::~Bot() { state_->stop.request_stop(); }
 
 Result<void> Bot::take_webhook(const service::Call& call, const HttpHeaders& headers, const std::string& body) const {
-  const auto tracker = state_->trackers.find(call.project);
-  if (tracker == state_->trackers.end() || state_->config.at(call.project).tracker->webhook_secret.empty())
+  const auto tracker = state_->channels.find({call.project, tracker_channel});
+  if (tracker == state_->channels.end() || state_->config.at(call.project).tracker->webhook_secret.empty())
     return fail(Errc::not_found, "Project {} has no tracker with a webhook_secret", quote(call.project));
   return bot::take_webhook(tracker->second->outbox, *state_->config.at(call.project).tracker, headers, body, call.now);
+}
+
+Result<TestMessage> Bot::send_test_message(const service::Call& call, const std::string& channel) const {
+  const auto found = state_->channels.find({call.project, channel});
+  if (found == state_->channels.end())
+    return fail(Errc::not_found, "Project {} has no channel {}", quote(call.project), quote(channel));
+  Sender sender{state_->stop.get_token(), std::chrono::seconds{15}};
+  TestMessage message;
+  try {
+    message = found->second->send_test_message(sender, call.actor.name);
+  } catch (const Stopped&) {
+    message.answer = "The server is stopping";
+  } catch (const std::exception& error) {
+    message.answer = error.what();
+  }
+  if (message.delivered) found->second->outbox.change({.delivered = call.now});
+  return message;
 }
 
 }  // namespace deflake::bot

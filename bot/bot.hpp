@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bot/config.hpp"
+#include "model/trackers/outbox.hpp"
 #include "service/service.hpp"
 #include "util/http.hpp"
 
@@ -21,6 +22,8 @@ class Bot {
   void start();
 
   Result<void> take_webhook(const service::Call& call, const HttpHeaders& headers, const std::string& body) const;
+  // At once, past the channel's queue, and on the caller's thread.
+  Result<TestMessage> send_test_message(const service::Call& call, const std::string& channel) const;
 
  private:
   struct State;

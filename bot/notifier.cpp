@@ -71,10 +71,41 @@ std::string slack_body(const Events& events, const ProjectContext& project) {
 
 class Notifier final : public Worker {
  public:
-  Notifier(const ProjectContext& context, const Destination& destination, Sender& sender)
-      : Worker{context, destination.name, "", false}, destination_{destination}, sender_{sender} {}
+  Notifier(const ProjectContext& context, const Destination& destination, Sender& its_sender)
+      : Worker{context, its_sender, destination.name, "", false}, destination_{destination} {}
+
+  TestMessage send_test_message(Sender& own, const std::string& by) const override {
+    const Events events{{{"event", "test"},
+                         {"time", format_time(wall_clock())},
+                         {"reason", by + " sent this to try the channel"},
+                         {"by", by},
+                         {"url", project.pages + "/integrations"}}};
+    const auto reply = own.send(request_with(body_of(events)));
+    return {reply.status / 100 == 2, describe(reply)};
+  }
 
  private:
+  std::string body_of(const Events& events) const {
+    return destination_.is_slack ? slack_body(events, project) : webhook_body(events, project);
+  }
+
+  HttpRequest request_with(const std::string& body) const {
+    HttpRequest request{"POST", destination_.url, {}, body};
+    if (!destination_.secret.empty())
+      request.headers = {"X-Deflake-Signature-256: sha256=" + service::hmac_sha256(destination_.secret, body)};
+    return request;
+  }
+
+  // The path of the address is a secret, and an error page may repeat it.
+  std::string describe(const HttpReply& reply) const {
+    const auto& url = destination_.url;
+    std::string text{trim(reply.body)};
+    for (const auto part : split(std::string_view{url}.substr(std::min(url.find('/', 8), url.size())), "/?&=")) {
+      if (part.size() >= 8) text = replace_all(text, part, "…");
+    }
+    return fmt::format("It answered with status {}{}", reply.status, text.empty() ? "" : ": " + quote(text));
+  }
+
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {
     const auto news = outbox.news(channel, false);
     Events events;
@@ -93,8 +124,7 @@ class Notifier final : public Worker {
     add_silences(events, change, now);
     if (events.empty()) return;
     // The body is fixed now, so that every attempt sends the same one.
-    const auto body = destination_.is_slack ? slack_body(events, project) : webhook_body(events, project);
-    change.added.push_back({TaskKind::message, 0, body, now, now});
+    change.added.push_back({TaskKind::message, 0, body_of(events), now, now});
   }
 
   void add_silences(Events& events, OutboxChange& change, TimePoint now) {
@@ -109,24 +139,19 @@ class Notifier final : public Worker {
   }
 
   void perform(const std::vector<Task>& tasks) override {
-    HttpRequest request{"POST", destination_.url, {}, tasks.front().payload};
-    if (!destination_.secret.empty())
-      request.headers = {"X-Deflake-Signature-256: sha256=" + service::hmac_sha256(destination_.secret, request.body)};
     if (destination_.is_slack)
-      sender_.wait(std::min<Duration>(last_sent_ + std::chrono::seconds{1} - wall_clock(), std::chrono::seconds{1}));
-    const auto reply = sender_.send(request);
+      sender.wait(std::min<Duration>(last_sent_ + std::chrono::seconds{1} - wall_clock(), std::chrono::seconds{1}));
+    const auto reply = sender.send(request_with(tasks.front().payload));
     last_sent_ = wall_clock();
-    if (reply.status / 100 == 2) return;
+    if (reply.status / 100 == 2) return void(++sender.deliveries);
     const bool is_this_one = reply.status == 400 || reply.status == 413 || reply.status == 422;
-    throw DeliveryError{fmt::format("It answered with status {}", reply.status),
-                        is_this_one ? DeliveryError::Reach::task : DeliveryError::Reach::channel,
+    throw DeliveryError{describe(reply), is_this_one ? DeliveryError::Reach::task : DeliveryError::Reach::channel,
                         reply.retry_time(last_sent_).value_or(TimePoint{})};
   }
 
   bool keeps_order() const override { return true; }
 
   const Destination& destination_;
-  Sender& sender_;
   std::size_t waiting_ = 0;  // The events of the burst so far.
   TimePoint first_seen_;
   TimePoint last_seen_;

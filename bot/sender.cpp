@@ -8,10 +8,9 @@
 namespace deflake::bot {
 namespace {
 
-HttpOptions options_for(const std::stop_token& stop) {
-  HttpOptions options{.connect_timeout = std::chrono::seconds{10},
-                      .timeout = std::chrono::seconds{60},
-                      .largest_reply = std::size_t{32} << 20};
+HttpOptions options_for(const std::stop_token& stop, Duration patience) {
+  HttpOptions options{
+      .connect_timeout = std::chrono::seconds{10}, .timeout = patience, .largest_reply = std::size_t{32} << 20};
   options.gives_up = [stop](std::int64_t /*moved*/, bool /*body_is_sent*/) { return stop.stop_requested(); };
   if (const auto* const bundle = std::getenv("SSL_CERT_FILE")) options.ca_file = bundle;
   return options;
@@ -19,7 +18,7 @@ HttpOptions options_for(const std::stop_token& stop) {
 
 }  // namespace
 
-Sender::Sender(const std::stop_token& stop) : stop_{stop}, http_{options_for(stop)} {}
+Sender::Sender(const std::stop_token& stop, Duration patience) : stop_{stop}, http_{options_for(stop, patience)} {}
 
 HttpReply Sender::send(HttpRequest request) {
   if (stop_.stop_requested()) throw Stopped{};

@@ -13,11 +13,13 @@ struct Stopped {};
 // One thread's way out. Both calls throw Stopped.
 class Sender {
  public:
-  explicit Sender(const std::stop_token& stop);
+  explicit Sender(const std::stop_token& stop, Duration patience = std::chrono::seconds{60});
 
   // A body is JSON. Throws DeliveryError where there is no answer.
   HttpReply send(HttpRequest request);
   void wait(Duration span) const;
+
+  std::int64_t deliveries = 0;  // The messages and writes that were taken. Whoever sends one counts it.
 
  private:
   std::stop_token stop_;

@@ -17,10 +17,22 @@ constexpr std::int64_t polls_between_job_checks = 15;
 
 class Tracker final : public Worker {
  public:
-  Tracker(const ProjectContext& context, const TrackerConfig& config, Sender& sender)
-      : Worker{context, tracker_channel, to_lower(config.policy.issues_url), true},
+  Tracker(const ProjectContext& context, const TrackerConfig& config, Sender& its_sender)
+      : Worker{context, its_sender, tracker_channel, to_lower(config.policy.issues_url), true},
         config_{config},
-        forge_{config.kind->connect(config, sender)} {}
+        forge_{config.kind->connect(config, its_sender)} {}
+
+  // Only an issue shows that the bot may write one.
+  TestMessage send_test_message(Sender& own, const std::string& by) const override {
+    const auto forge = config_.kind->connect(config_, own);
+    const auto body = fmt::format("{} sent this from {}/integrations, to see that deflake can open and close an issue.",
+                                  markdown_code(by), project.pages);
+    const auto issue = forge->create("A test of deflake's bot", body, {});
+    auto closed = issue;
+    closed.open = false;
+    forge->update(issue, closed);
+    return {true, fmt::format("{} opened and closed {}", issue.author, tracked_.link_to(issue.number).url)};
+  }
 
  private:
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {

@@ -7,9 +7,10 @@
 
 namespace deflake::bot {
 
-Worker::Worker(const ProjectContext& context, std::string name, std::string note_prefix, bool from_the_start)
-    : project{context}, outbox{context.service,        context.name,   std::move(name),
-                               std::move(note_prefix), from_the_start, wall_clock()} {}
+Worker::Worker(const ProjectContext& context, Sender& its_sender, std::string name, std::string note_prefix,
+               bool from_the_start)
+    : project{context}, sender{its_sender}, outbox{context.service,        context.name,   std::move(name),
+                                                   std::move(note_prefix), from_the_start, wall_clock()} {}
 
 bool Worker::work(std::vector<Task>& tasks, TimePoint now) {
   if (look_around(now)) return true;
@@ -44,6 +45,7 @@ bool Worker::step() {
   if (now < channel.paused_until) return false;
 
   std::vector<Task> tasks;
+  const auto deliveries = sender.deliveries;
   try {
     if (!work(tasks, now)) return false;
   } catch (const service::DatabaseError&) {
@@ -56,7 +58,9 @@ bool Worker::step() {
   }
   channel.failures = 0;
   channel.last_success = wall_clock();
-  outbox.change({.channel = channel, .done = tasks});
+  outbox.change({.channel = channel,
+                 .done = tasks,
+                 .delivered = sender.deliveries > deliveries ? channel.last_success : std::nullopt});
   return true;
 }
 

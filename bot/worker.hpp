@@ -19,7 +19,8 @@ struct ProjectContext {
 // errors. A task leaves the queue only once it is done, so it may be done twice and must allow for that.
 class Worker {
  public:
-  Worker(const ProjectContext& context, std::string name, std::string note_prefix, bool from_the_start);
+  Worker(const ProjectContext& context, Sender& its_sender, std::string name, std::string note_prefix,
+         bool from_the_start);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   virtual ~Worker() = default;
@@ -27,7 +28,11 @@ class Worker {
   // Does a little, and returns whether there may be more to do at once.
   bool step();
 
+  // Any thread may call this, with a sender of its own. `by` has asked for it.
+  virtual TestMessage send_test_message(Sender& own, const std::string& by) const = 0;
+
   const ProjectContext project;
+  Sender& sender;
   service::Outbox outbox;
 
  private:

@@ -100,6 +100,7 @@ void add_quarantine(Command& program);
 void add_waive(Command& program);
 void add_undo(Command& program);
 void add_owners(Command& program);
+void add_settings(Command& program);
 void add_token(Command& program);
 
 // Does the work of the command that the arguments name, and returns the exit code.

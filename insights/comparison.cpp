@@ -3,8 +3,6 @@
 namespace deflake::insights {
 namespace {
 
-constexpr std::size_t most_failing = 25;
-
 bool fails(Fate fate) { return fate >= Fate::failed; }
 
 bool fails_everywhere(std::span<const Fate> fates) {
@@ -45,6 +43,46 @@ std::vector<ComparedFile> folders_of(const std::vector<ComparedFile>& files) {
            std::ranges::max(folder.second.cells, {}, &FileCounts::failed).failed() == 0;
   });
   return by_difference(std::move(folders));
+}
+
+bool passed_in(const ComparedRun& run, const Failure& wanted) {
+  const auto key_of = [](const Failure& failure) { return std::tie(failure.test, failure.variant); };
+  const auto own = std::ranges::lower_bound(run.failures, key_of(wanted), {}, key_of);
+  if (own != run.failures.end() && key_of(*own) == key_of(wanted)) return passes_in(own->attempts) > 0;
+  return std::ranges::any_of(run.parts, [&](const RunPart& part) {
+    return part.variant == wanted.variant && has_test(part.ran, wanted.test);
+  });
+}
+
+template <class Key>
+Difference::Groups<Key> largest_first(const std::map<Key, std::vector<TestId>>& named) {
+  Difference::Groups<Key> groups{named.begin(), named.end()};
+  std::ranges::stable_sort(groups, std::greater{}, [](const auto& group) { return group.second.size(); });
+  return groups;
+}
+
+std::vector<Difference> differences_in(const std::vector<ComparedFile>& files) {
+  struct Found {
+    std::int64_t tests = 0;
+    std::map<std::string, std::vector<TestId>> by_suite;
+    std::map<SignatureId, std::vector<TestId>> by_failure;
+  };
+  std::map<std::pair<Spread, std::size_t>, Found> all;
+  for (const auto& file : files) {
+    for (const auto& [test, fates, spread, side, signature] : file.failing) {
+      if (!spread) continue;
+      auto& found = all[{*spread, spread == Spread::only_here ? side : 0}];
+      ++found.tests;
+      found.by_suite[test.suite.empty() ? file.name : test.suite].push_back(test.id);
+      found.by_failure[signature].push_back(test.id);
+    }
+  }
+  std::vector<Difference> differences;
+  differences.reserve(all.size());
+  for (const auto& [key, found] : all)
+    differences.push_back(
+        {key.first, key.second, found.tests, largest_first(found.by_suite), largest_first(found.by_failure)});
+  return differences;
 }
 
 std::string summary_of(const Comparison& result) {
@@ -97,16 +135,20 @@ void Comparer::raise(std::size_t side, TestId test, Fate fate) {
   last_ = std::max(last_, test);
 }
 
-void Comparer::add(std::size_t side, const RunPart& part) {
-  for (const auto test : part.skipped) raise(side, test, Fate::skipped);
-  for (const auto test : part.ran) raise(side, test, Fate::passed);
-}
-
-void Comparer::add(std::size_t side, const Failure& failure) {
-  raise(side, failure.test,
-        failure.flakiness == Flakiness::flaky ? Fate::flaky
-        : failure.is_error                    ? Fate::error
-                                              : Fate::failed);
+void Comparer::add(std::size_t side, std::span<const ComparedRun> runs) {
+  for (const auto& run : runs) {
+    for (const auto& part : run.parts) {
+      for (const auto test : part.skipped) raise(side, test, Fate::skipped);
+      for (const auto test : part.ran) raise(side, test, Fate::passed);
+    }
+    for (const auto& failure : run.failures) {
+      const bool flaky = std::ranges::any_of(
+          runs, [&](const ComparedRun& other) { return other.job == run.job && passed_in(other, failure); });
+      const auto fate = flaky ? Fate::flaky : failure.is_error ? Fate::error : Fate::failed;
+      if (fate > fates_[side].at(failure.test)) failures_[side][failure.test] = failure;
+      raise(side, failure.test, fate);
+    }
+  }
 }
 
 void Comparer::add(std::size_t side, const FileTotals& totals) {
@@ -133,7 +175,11 @@ void Comparer::count(const Test& test) {
   const auto worst = std::ranges::max(fates);
   if (worst == Fate::absent) return;
   auto& row = row_for(test.file, test.suite);
-  const bool everywhere = fails(worst) && fails_everywhere(fates);
+  std::optional<Spread> spread;
+  if (fails(worst))
+    spread = fails_everywhere(fates)                   ? Spread::everywhere
+             : std::ranges::count_if(fates, fails) > 1 ? Spread::on_some
+                                                       : Spread::only_here;
   for (std::size_t side = 0; side < fates.size(); ++side) {
     auto& cell = row.cells[side];
     const auto fate = fates[side];
@@ -142,9 +188,12 @@ void Comparer::count(const Test& test) {
     if (fate == Fate::flaky) ++cell.flaky;
     if (!fails(fate)) continue;
     ++(fate == Fate::error ? cell.errors : cell.failures);
-    ++(everywhere ? cell.everywhere : std::ranges::count_if(fates, fails) > 1 ? cell.on_some : cell.only_here);
+    ++(spread == Spread::everywhere ? cell.everywhere : spread == Spread::on_some ? cell.on_some : cell.only_here);
   }
-  if (worst >= Fate::flaky) row.failing.push_back({test, fates});
+  if (worst < Fate::flaky) return;
+  const std::size_t side =
+      (spread ? std::ranges::find_if(fates, fails) : std::ranges::find(fates, worst)) - fates.begin();
+  row.failing.push_back({test, fates, spread, side, failures_[side].at(test.id).signature});
 }
 
 Comparison Comparer::finish(std::vector<Side> sides, std::optional<std::int64_t> budget) {
@@ -154,11 +203,11 @@ Comparison Comparer::finish(std::vector<Side> sides, std::optional<std::int64_t>
     std::ranges::stable_sort(row.failing, {}, [](const ComparedTest& test) {
       return std::pair{std::ranges::none_of(test.fates, fails), fails_everywhere(test.fates)};
     });
-    if (row.failing.size() > most_failing) row.failing.resize(most_failing);
   }
   result.sides = std::move(sides);
   result.files = by_difference(std::move(files_));
   result.folders = folders_of(result.files);
+  result.differences = differences_in(result.files);
   result.summary = summary_of(result);
   for (const auto& side : result.sides) {
     if (side.problems > 0)

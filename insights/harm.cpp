@@ -16,23 +16,30 @@ bool saves_build(const JudgedFailure& judged, const Run& run) {
          (run.exit_code.value_or(0) != 0 || passes_in(judged.failure.attempts) == 0);
 }
 
-void add_flaky_failure(Harm& harm, const Failure& failure) { harm += {1, 0, failure.duration_ms}; }
+// The test passed only when its job ran once more on the commit. Had that run come first, it would have been the
+// excuse.
+bool made_job_run_again(const JudgedFailure& judged) {
+  const auto& failure = judged.failure;
+  return failure.flakiness == Flakiness::flaky && failure.passed_in_suite && passes_in(failure.attempts) == 0 &&
+         judged.judgement.cause != Cause::flaky;
+}
 
 }  // namespace
+
+Harm harm_of_losing(const Run& run) { return {0, run.ok ? 0 : 1, run.duration_ms, run.ok ? 1 : 0}; }
 
 RunTotals totals_of(const RunAnswer& answer) {
   const auto& run = answer.run;
   RunTotals totals{{day_of(run.time), run.platform, {.runs = 1, .failed_runs = run.ok ? 0 : 1, .results = run.counts}}};
   auto& activity = totals.platform.activity;
-  const Harm failed_build{0, 1, run.duration_ms};
-  bool flakes_block = false;
-  bool more_blocks = !answer.problems.empty() || run.unnamed_failures > 0;
+  std::set<std::size_t> culprits;
+  bool lost_anyway = !run.ok && (!answer.problems.empty() || run.unnamed_failures > 0);
   for (const auto& judged : answer.failures) {
     const auto& failure = judged.failure;
     if (!failure.reliable) continue;
     const bool harms = does_harm(failure, detectors::is_flaky(failure.flakiness, judged.judgement.cause), run.isolated);
     const bool blocks = !judged.judgement.excused && !run.ok;
-    (harms ? flakes_block : more_blocks) |= blocks;
+    lost_anyway |= blocks && !harms;
     if (saves_build(judged, run)) activity.builds_saved = 1;
     if (failure.incident) continue;
 
@@ -41,43 +48,36 @@ RunTotals totals_of(const RunAnswer& answer) {
     auto& test = totals.tests.back();
     ++test.failures;
     if (!harms) continue;
-    add_flaky_failure(activity.harm, failure);
-    add_flaky_failure(test.harm, failure);
-    if (blocks && test.harm.builds_failed == 0) test.harm += failed_build;
+    for (auto* harm : {&activity.harm, &test.harm}) *harm += {1, 0, failure.duration_ms};
+    if (run.ok ? made_job_run_again(judged) : blocks) culprits.insert(totals.tests.size() - 1);
   }
-  if (flakes_block && !more_blocks) activity.harm += failed_build;
+  if (lost_anyway || culprits.empty()) return totals;
+  activity.harm += harm_of_losing(run);
+  for (const auto index : culprits) totals.tests[index].harm += harm_of_losing(run);
   return totals;
 }
 
 RunTotals change_between(const RunTotals& before, const RunTotals& after) {
-  const auto less = [](const Harm& harm) { return Harm{-harm.flaky_failures, -harm.builds_failed, -harm.lost_ms}; };
   const auto& [day, platform, was] = before.platform;
   const auto& now = after.platform.activity;
   RunTotals change{{day, platform, {.builds_saved = now.builds_saved - was.builds_saved, .harm = now.harm}}};
-  change.platform.activity.harm += less(was.harm);
+  change.platform.activity.harm += was.harm * -1;
   std::map<TestId, TestDay> tests;
   for (const auto& test : after.tests) tests[test.test] = test;
   for (const auto& test : before.tests) {
     auto& row = tests.try_emplace(test.test, TestDay{day, test.test, platform, {}, test.last_failure}).first->second;
-    row.harm += less(test.harm);
+    row.harm += test.harm * -1;
     row.failures -= test.failures;
   }
   for (auto& [id, row] : tests) {
-    if (row.failures != 0 || row.harm.flaky_failures != 0 || row.harm.builds_failed != 0 || row.harm.lost_ms != 0)
-      change.tests.push_back(std::move(row));
+    if (row.failures != 0 || row.harm != Harm{}) change.tests.push_back(std::move(row));
   }
   return change;
 }
 
-Harm joint_harm(std::span<const PastFailure> failures) {
-  Harm harm;
-  std::set<RunId> failed;
-  for (const auto& past : failures) {
-    if (!does_harm(past.failure, past.flaky, past.isolated)) continue;
-    add_flaky_failure(harm, past.failure);
-    if (!past.excused && !past.run_ok && failed.insert(past.failure.run).second) harm += {0, 1, past.run_ms};
-  }
-  return harm;
+bool may_have_lost_its_job(const PastFailure& past) {
+  return does_harm(past.failure, past.flaky, past.isolated) &&
+         (past.run_ok ? past.failure.passed_in_suite && passes_in(past.failure.attempts) == 0 : !past.excused);
 }
 
 }  // namespace deflake::insights

@@ -11,7 +11,9 @@ RunTotals totals_of(const RunAnswer& answer);
 // What to add to the totals of a run whose failures are now seen otherwise.
 RunTotals change_between(const RunTotals& before, const RunTotals& after);
 
-// What the failures of several tests did together: a build that more than one of them failed counts once.
-Harm joint_harm(std::span<const PastFailure> failures);
+// What those totals count for a run that flakes made red, or made CI run again.
+Harm harm_of_losing(const Run& run);
+// A sieve, before the totals of its run are worked out.
+bool may_have_lost_its_job(const PastFailure& past);
 
 }  // namespace deflake::insights

@@ -27,12 +27,23 @@ void add_to_cell(GridCell& cell, const PastResult& seen) {
   cell.duration_ms = std::max(cell.duration_ms, seen.duration_ms);
 }
 
-// A branch's own breakage, or a machine's, says nothing of the test.
+// A branch's own breakage, or a machine's, says nothing of the test. Nor do passes alone say how it does in its suite.
 void add_to_rate(GridRow& row, const PastResult& seen) {
   const auto state = state_of(seen);
-  if (state == CellState::infrastructure || (state == CellState::failed && !seen.change.trunk)) return;
-  row.failures += failures_in(seen.result.attempts);
-  row.executions += std::ssize(seen.result.attempts);
+  for (const char attempt : seen.result.attempts) {
+    const auto failed = is_failure(attempt) ? 1 : 0;
+    if (state == CellState::infrastructure) {
+      row.failures_of_machines += failed;
+    } else if (state == CellState::failed && !seen.change.trunk) {
+      row.failures_on_branches += failed;
+    } else if (std::islower(attempt) != 0) {
+      ++row.executions_alone;
+      row.failures_alone += failed;
+    } else {
+      ++row.executions;
+      row.failures += failed;
+    }
+  }
 }
 
 }  // namespace

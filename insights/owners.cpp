@@ -142,6 +142,12 @@ Owners CodeOwners::of(const Test& test) {
   return found->second;
 }
 
+Owners CodeOwners::all() const {
+  Owners owners;
+  for (const auto& rule : rules_) owners.insert(rule.owners.begin(), rule.owners.end());
+  return owners;
+}
+
 bool is_owned_by(const Owners& owners, std::string_view wanted) {
   if (wanted.empty() || (wanted == "none" && owners.empty())) return true;
   consume(wanted, "@");

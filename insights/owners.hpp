@@ -19,6 +19,7 @@ class CodeOwners {
 
   // The last matching rule of each section counts. A test without a file is placed by its suite.
   Owners of(const Test& test);
+  Owners all() const;
 
  private:
   struct Rule {

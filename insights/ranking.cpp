@@ -24,6 +24,7 @@ Ranked family_from(std::vector<Ranked> members) {
     family.owners.insert(member.owners.begin(), member.owners.end());
     family.harm += member.harm;
     family.last_failure = std::max(family.last_failure, member.last_failure);
+    if (member.listed_since) family.note_listed(*member.listed_since, member.overdue);
     for (const auto& [day, failures] : member.daily) family.daily[day] += failures;
   }
   family.members = std::move(members);
@@ -45,15 +46,11 @@ FamilyName family_of(std::string_view name) {
   return {std::string{name}};
 }
 
-bool mentions(const Test& test, std::string_view text) {
-  const auto words = split(text, " ");
-  const auto whole = words.empty() ? "" : to_lower(fmt::format("{}::{}\n{}", test.suite, test.name, test.file));
-  return std::ranges::all_of(words, [&](std::string_view word) { return contains(whole, to_lower(word)); });
-}
-
 void rank(std::vector<Ranked>& items, RankOrder order) {
   const auto weight = [order](const Ranked& item) -> std::array<std::int64_t, 3> {
-    const auto& [failures, builds, lost] = item.harm;
+    const auto& [failures, builds, lost, reruns] = item.harm;
+    if (order == RankOrder::age)
+      return {-item.listed_since.value_or(TimePoint::max()).time_since_epoch().count(), builds, lost};
     if (order == RankOrder::time) return {lost, builds, failures};
     if (order == RankOrder::failures) return {failures, builds, lost};
     if (order == RankOrder::recent)

@@ -13,9 +13,6 @@ struct FamilyName {
 // Reads "test_a[1-x]", "Add(1, 2)", "TestA/case" and PyTorch's "test_a_cuda_float16".
 FamilyName family_of(std::string_view name);
 
-// Whether each word of `text` is in the test's suite, name or file, in any case.
-bool mentions(const Test& test, std::string_view text);
-
 // Puts the worst first.
 void rank(std::vector<Ranked>& items, RankOrder order);
 

@@ -61,6 +61,7 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   const auto address = options.access.public_url.empty() ? (*http)->address() : options.access.public_url;
   const bot::Bot bot{service, config.bot, address};
   server.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
+  server.send_test_message = std::bind_front(&bot::Bot::send_test_message, &bot);
   const std::jthread leading{lead_when_possible, std::ref(server), std::cref(config.bot), address};
   const auto following = service.last_known ? std::jthread{follow, std::cref(service)} : std::jthread{};
   Dispatcher dispatcher{server, options};

@@ -142,6 +142,11 @@ void with_stored_fields(Like<Mismatch> auto& mismatch, auto use) {
   use("allowed_absolute", mismatch.allowed_absolute);
   use("allowed_relative", mismatch.allowed_relative);
   use("non_finite", mismatch.non_finite);
+  if (std::is_same_v<decltype(mismatch), Mismatch&> || mismatch.library != Library::unknown) {
+    use("library", mismatch.library);
+    use("needs_absolute", mismatch.needs_absolute);
+  }
+  use("share", mismatch.share);
 }
 
 void with_stored_fields(Like<ProofNote> auto& note, auto use) {

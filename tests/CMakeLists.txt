@@ -32,7 +32,7 @@ endif()
 
 # Each runs on SQLite, and again as postgres.NAME beside a PostgreSQL of its own.
 set(beside_postgres ${DEFLAKE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/support/postgres.py)
-set(choose_their_engines e2e.copy e2e.experiments e2e.outage e2e.servers)
+set(choose_their_engines e2e.copy e2e.experiments e2e.outage e2e.servers e2e.tolerances)
 function(deflake_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   if(NOT name IN_LIST choose_their_engines)

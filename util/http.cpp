@@ -63,6 +63,13 @@ std::optional<TimePoint> HttpReply::retry_time(TimePoint now) const {
                  : parse_time(header("retry-after"));
 }
 
+std::string percent_decode(std::string_view text) {
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> plain{
+      curl_easy_unescape(nullptr, std::string{text}.c_str(), 0, &size), curl_free};
+  return {plain.get(), static_cast<std::size_t>(size)};
+}
+
 HttpClient::HttpClient(HttpOptions options) : options_{std::move(options)} {
   static const auto initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (initialised == CURLE_OK) {

@@ -53,6 +53,8 @@ struct HttpOptions {
   std::function<bool(std::int64_t moved, bool body_is_sent)> gives_up;
 };
 
+std::string percent_decode(std::string_view text);
+
 // One thread's requests, through libcurl, which honours the usual proxy variables.
 class HttpClient {
  public:

@@ -72,9 +72,9 @@ std::string format_time(TimePoint time) {
 }
 
 std::string describe_span(Duration span) {
-  if (span <= minutes{1}) return "minute";
+  if (span <= minutes{1}) return "a minute";
   if (span <= minutes{59}) return count_of(ceil<minutes>(span).count(), "minute");
-  if (span <= hours{1}) return "hour";
+  if (span <= hours{1}) return "an hour";
   if (span <= hours{47}) return count_of(ceil<hours>(span).count(), "hour");
   return count_of(ceil<days>(span).count(), "day");
 }

@@ -20,7 +20,7 @@ std::optional<TimePoint> parse_time(std::string_view text);
 // RFC 3339 in UTC, with milliseconds only when there are some.
 std::string format_time(TimePoint time);
 
-// "minute", "3 hours", "9 days", rounded up: what follows "in the past".
+// "a minute", "3 hours", "9 days", rounded up.
 std::string describe_span(Duration span);
 
 }  // namespace deflake

@@ -15,6 +15,7 @@ Json share(std::int64_t part, std::int64_t whole) {
 Json harm_json(const Harm& harm) {
   return {{"flaky_failures", harm.flaky_failures},
           {"builds_failed", harm.builds_failed},
+          {"jobs_rerun", harm.jobs_rerun},
           {"seconds_lost", seconds(harm.lost_ms)}};
 }
 
@@ -37,6 +38,8 @@ Json ranked_json(const Ranked& item, const Ranking& ranking, const Links& links)
                                                {"owners", item.owners}});
   json.update(harm_json(item.harm));
   json.update({{"last_failure", or_null(item.last_failure)},
+               {"listed_since", or_null(item.listed_since)},
+               {"overdue", item.overdue},
                {"daily", daily},
                {"url", !item.test.id ? Json{} : Json(links.test(item.test.id))},
                {"family", nullptr}});
@@ -50,6 +53,14 @@ Json ranked_json(const Ranked& item, const Ranking& ranking, const Links& links)
                 })},
       {"members", array_of(item.members, [&](const Ranked& member) { return ranked_json(member, ranking, links); })}};
   return json;
+}
+
+Json summary_json(const OwnerSummary& summary) {
+  return {{"owner", or_null(summary.owner)},
+          {"tests", summary.tests},
+          {"listed", summary.listed},
+          {"overdue", summary.overdue},
+          {"flaky_failures", summary.flaky_failures}};
 }
 
 Json change_json(const std::string& commit, const Change& change, TimePoint time) {
@@ -74,6 +85,10 @@ Json row_json(const GridRow& row, const Grid& grid) {
           {"rate", share(row.failures, row.executions)},
           {"rate_low", row.low},
           {"rate_high", row.high},
+          {"executions_alone", row.executions_alone},
+          {"failures_alone", row.failures_alone},
+          {"failures_on_branches", row.failures_on_branches},
+          {"failures_of_machines", row.failures_of_machines},
           {"cells", array_of(row.cells, cell_json)}};
 }
 
@@ -106,6 +121,8 @@ Json numeric_json(const NumericAdvice& numeric) {
     return joined({{"time", format_time(point.first)}}, mismatch_json(point.second));
   };
   return {{"advice", numeric.advice},
+          {"line", or_null(numeric.line)},
+          {"loose", !numeric.caution.empty()},
           {"helps", numeric.helps},
           {"tolerance", tolerance_json(numeric.tolerance)},
           {"only_platform", or_null(numeric.only_platform)},
@@ -115,47 +132,6 @@ Json numeric_json(const NumericAdvice& numeric) {
                          {"tolerance", tolerance_json(here.tolerance)},
                          {"mismatches", array_of(here.seen, point_json)}};
            })}};
-}
-
-// "2,661 tests, 12 failures, 7 errors".
-std::string describe(const FileCounts& counts) {
-  const auto part = [](std::int64_t count, std::string_view noun) {
-    return count == 0 ? "" : fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
-  };
-  if (counts.tests == 0 && counts.failed() == 0) return "not run";
-  return join_present({part(counts.tests, "test"), part(counts.failures, "failure"), part(counts.errors, "error")},
-                      ", ");
-}
-
-Json cell_json(const Side& side, const FileCounts& counts) {
-  return {{"column", side.label},
-          {"tests", counts.tests},
-          {"failed", counts.failed()},
-          {"failures", counts.failures},
-          {"errors", counts.errors},
-          {"skipped", counts.skipped},
-          {"everywhere", counts.everywhere},
-          {"on_some", counts.on_some},
-          {"only_here", counts.only_here},
-          {"unnamed", counts.unnamed},
-          {"flaky", counts.flaky},
-          {"summary", describe(counts)}};
-}
-
-std::string table_code(std::string_view text) { return markdown_code(replace_all(text, "|", "\\|")); }
-
-std::string markdown_row(const std::string& title, const std::vector<FileCounts>& cells) {
-  auto line = "| " + title + " |";
-  for (const auto& counts : cells) {
-    const auto part = [](std::int64_t count, std::string_view what) {
-      return count == 0 ? "" : fmt::format("{} {}", with_commas(count), what);
-    };
-    const auto kinds = join_present({part(counts.everywhere, "everywhere"), part(counts.on_some, "on some"),
-                                     part(counts.only_here, "only here"), part(counts.flaky, "flaky")},
-                                    ", ");
-    line += fmt::format(" {}{} |", describe(counts), kinds.empty() ? "" : " (" + kinds + ")");
-  }
-  return line + "\n";
 }
 
 }  // namespace
@@ -168,6 +144,7 @@ std::string to_json(const Overview& overview, const Links& links) {
                {"previous", activity_json(overview.previous)},
                {"disabled", overview.disabled},
                {"held", overview.held},
+               {"overdue", overview.overdue},
                {"days", array_of(overview.days,
                                  [&](const Activity& activity) {
                                    return joined({{"date", date_of(day++)}}, activity_json(activity));
@@ -183,6 +160,7 @@ std::string to_json(const Overview& overview, const Links& links) {
                {"broken", array_of(overview.broken, [&](const BrokenTest& broken) {
                   return joined(reference_to(broken.test), {{"platforms", broken.platforms},
                                                             {"first_bad", broken.first_bad},
+                                                            {"last_good", or_null(broken.last_good)},
                                                             {"commits", broken.commits},
                                                             {"since", format_time(broken.since)},
                                                             {"url", links.test(broken.test.id)}});
@@ -196,6 +174,34 @@ std::string to_json(const Ranking& ranking, const Links& links) {
        {"tests", ranking.tests},
        {"first_date", date_of(ranking.first_day)},
        {"owners", ranking.owners}});
+}
+
+std::string to_json(const Page<OwnerSummary>& owners, const Links& /*links*/) {
+  return dump({{"items", array_of(owners.items, summary_json)}, {"next", nullptr}});
+}
+
+std::string to_json(const OwnerReport& report, const Links& /*links*/) {
+  auto day = report.first_day_of_weeks - 7;
+  const auto week_json = [&](const Flow& flow) {
+    return Json{
+        {"date", date_of(day += 7)}, {"brought_in", flow.brought_in}, {"stopped", flow.stopped}, {"fixed", flow.fixed}};
+  };
+  return dump(joined(joined(summary_json(report.summary), harm_json(report.harm)),
+                     {{"changes_blocked", report.changes_blocked},
+                      {"first_date", date_of(report.first_day)},
+                      {"weeks", array_of(report.weeks, week_json)}}));
+}
+
+std::string to_json(const Page<Landmark>& landmarks, const Links& links) {
+  const auto landmark_json = [&](const Landmark& landmark) {
+    constexpr auto paths = std::to_array<std::string_view>({"commits", "pulls", "disabled", "runs"});
+    return Json{{"kind", name_of(landmark.kind)},
+                {"id", landmark.id},
+                {"name", or_null(landmark.name)},
+                {"url", fmt::format("{}/{}/{}", links.project, paths.at(static_cast<std::size_t>(landmark.kind)),
+                                    percent_encode(landmark.id))}};
+  };
+  return dump({{"items", array_of(landmarks.items, landmark_json)}, {"next", nullptr}});
 }
 
 std::string to_json(const TestHistory& history, const Links& /*links*/) {
@@ -224,59 +230,6 @@ std::string to_json(const TestHistory& history, const Links& /*links*/) {
        {"seen_to_fail", commands.was_seen_to_fail},
        {"reproduce_note", commands.note},
        {"commands", {{"diagnose", commands.diagnose}, {"bisect", commands.bisect}, {"prove", commands.prove}}}});
-}
-
-std::string to_json(const Comparison& comparison, const Links& /*links*/) {
-  const auto& sides = comparison.sides;
-  const auto file_json = [&](const ComparedFile& file) {
-    auto side = sides.begin();
-    return Json{{"name", file.name},
-                {"cells", array_of(file.cells, [&](const FileCounts& counts) { return cell_json(*side++, counts); })},
-                {"failing", array_of(file.failing, [](const ComparedTest& failing) {
-                   return joined(reference_to(failing.test),
-                                 {{"outcomes", array_of(failing.fates, [](Fate fate) { return name_of(fate); })}});
-                 })}};
-  };
-  auto total = comparison.totals.begin();
-  const auto side_json = [&](const Side& side) {
-    const auto& counts = *total++;
-    return Json{{"label", side.label},
-                {"commit", side.commit},
-                {"runs", side.runs},
-                {"problems", side.problems},
-                {"total", cell_json(side, counts)},
-                {"within_budget",
-                 comparison.budget ? Json(counts.failed() <= *comparison.budget && side.problems == 0) : Json{}}};
-  };
-  return dump({{"summary", comparison.summary},
-               {"failure_budget", or_null(comparison.budget)},
-               {"columns", array_of(sides, side_json)},
-               {"folders", array_of(comparison.folders, file_json)},
-               {"files", array_of(comparison.files, file_json)},
-               {"markdown", to_markdown(comparison)}});
-}
-
-std::string to_markdown(const Comparison& comparison) {
-  std::string head = "| Test file |";
-  std::string rule = "|---|";
-  std::string budget = fmt::format("| Against the budget of {} |", comparison.budget.value_or(0));
-  auto total = comparison.totals.begin();
-  for (const auto& side : comparison.sides) {
-    const auto over = total++->failed() - comparison.budget.value_or(0);
-    head += fmt::format(" {} |", table_code(side.label));
-    rule += "---|";
-    budget += over > 0            ? fmt::format(" {} over |", with_commas(over))
-              : side.problems > 0 ? " incomplete |"
-                                  : " within |";
-  }
-  auto text = fmt::format("{}\n\n{}\n{}\n", markdown_code(comparison.summary), head, rule);
-  for (const auto& folder : comparison.folders)
-    text += markdown_row(table_code(folder.name + "/") + " in all", folder.cells);
-  for (const auto& file : comparison.files) {
-    if (std::ranges::any_of(file.cells, [](const FileCounts& counts) { return counts.failed() + counts.flaky > 0; }))
-      text += markdown_row(table_code(file.name), file.cells);
-  }
-  return text + markdown_row("**Total**", comparison.totals) + (comparison.budget ? budget + "\n" : "");
 }
 
 }  // namespace deflake::wire

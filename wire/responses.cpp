@@ -4,11 +4,11 @@
 #include "model/flakes/flaky_test.hpp"
 #include "model/insights/test_details.hpp"
 #include "model/projects/project.hpp"
-#include "model/projects/settings_json.hpp"
 #include "model/pytorch/list.hpp"
 #include "model/quarantine/requests.hpp"
 #include "model/trackers/outbox.hpp"
 #include "model/verdicts/commit_verdict.hpp"
+#include "wire/advice.hpp"
 #include "wire/causes.hpp"
 #include "wire/door.hpp"
 
@@ -89,8 +89,13 @@ class Writer {
             {"lag_seconds", status.lag.count() / 1000},
             {"paused_until", channel.failures > 0 ? Json(format_time(channel.paused_until)) : Json{}},
             {"last_success", or_null(channel.last_success)},
+            {"last_delivery", or_null(status.last_delivery)},
             {"last_error", or_null(channel.last_error)},
             {"last_error_time", or_null(channel.last_error_time)}};
+  }
+
+  Json operator()(const TestMessage& message) const {
+    return {{"delivered", message.delivered}, {"answer", message.answer}};
   }
 
   Json operator()(const Progress& progress) const {
@@ -100,10 +105,6 @@ class Writer {
             {"days_left", or_null(progress.days_left)},
             {"isolated_passes_count", progress.isolated_passes_count},
             {"summary", progress.summary}};
-  }
-
-  Json operator()(const SettingsView& view) const {
-    return {{"settings", Json(settings_to_json(view.effective))}, {"overrides", Json::parse(view.overrides)}};
   }
 
   Json operator()(const HeldQuarantine& held) const {
@@ -144,6 +145,7 @@ class Writer {
     Json json{{"commit", verdict.commit},          {"pr", or_null(verdict.pr)},
               {"status", name_of(verdict.status)}, {"ok", verdict.status == Status::passed},
               {"trusted", verdict.trusted},        {"missing_jobs", verdict.missing_jobs}};
+    if (verdict.advice) json["advice"] = advice_json(*verdict.advice, links_);
     json["jobs"] = (*this)(verdict.jobs);
     return json;
   }
@@ -226,7 +228,7 @@ class Writer {
 
   Json operator()(const Listing& listing, const std::string& platform = "") const {
     const auto terms = listing.terms_on(platform);
-    Fields json{22};
+    Fields json{23};
     json.add("id", listing.id)
         .add("match", name_of(listing.match))
         .add("test_id", or_null(listing.test.id))
@@ -247,7 +249,7 @@ class Writer {
         .add("terms", platform.empty() ? terms_json(listing) : Json::array())
         .add("url", links_.quarantine(listing.id));
     if (listing.owners) json.add("owners", *listing.owners);
-    if (listing.progress) json.add("progress", (*this)(*listing.progress));
+    if (listing.progress) json.add("progress", (*this)(*listing.progress)).add("overdue", listing.overdue);
     return json.take();
   }
 
@@ -277,6 +279,7 @@ class Writer {
     json.update(reference_to(decision.test));
     json.update({{"platform", or_null(decision.platform)},
                  {"reason", decision.reason},
+                 {"until", or_null(evidence_in<std::string>(decision, "until"))},
                  {"by", decision.by.name},
                  {"run", or_null(decision.run)},
                  {"evidence", evidence}});
@@ -379,6 +382,7 @@ class Writer {
                  {"flaky", nullptr},
                  {"decisions", nullptr},
                  {"warnings", answer.warnings}});
+    if (answer.advice) json["advice"] = advice_json(*answer.advice, links_);
     json["verdict"] = verdict_of(answer);
     json["totals"] = (*this)(answer.totals);
     json["flaky"] = array_of(answer.flaky, reference_to);
@@ -410,7 +414,7 @@ template std::string to_json(const Page<Token>&, const Links&);
 template std::string to_json(const Page<ProjectSummary>&, const Links&);
 template std::string to_json(const CommitVerdict&, const Links&);
 template std::string to_json(const Page<HeldQuarantine>&, const Links&);
-template std::string to_json(const SettingsView&, const Links&);
+template std::string to_json(const TestMessage&, const Links&);
 template std::string to_json(const DisableList&, const Links&);
 template std::string to_json(const ListChange&, const Links&);
 template std::string to_json(const Listing&, const Links&);

@@ -2,6 +2,7 @@
 #include "service/insights/comparing.hpp"
 #include "service/insights/history.hpp"
 #include "service/insights/overview.hpp"
+#include "service/insights/owner_reports.hpp"
 
 namespace deflake::api {
 namespace {
@@ -19,6 +20,17 @@ std::vector<std::vector<RunId>> read_sides(ParameterReader& read) {
       read.reject("runs", "runs' ids, such as 3,4 or with shards 3+4,5+6");
   }
   return sides;
+}
+
+Result<Comparison> comparison_for(const Context& context) {
+  ParameterReader read{context.query};
+  const auto platforms = to_lower(read.text("platforms", 4000));
+  const auto names = split(platforms, ",");
+  const ComparisonQuery query{read_sides(read), {names.begin(), names.end()}, read.commit("commit")};
+  if (!query.runs.empty() && !(names.empty() && query.commit.empty()))
+    read.reject("runs", "given without 'platforms' and 'commit'");
+  if (read.error()) return fail(*read.error());
+  return service::compare(context.service, context.call, query);
 }
 
 }  // namespace
@@ -47,6 +59,20 @@ Response get_ranking(const Context& context) {
   return context.respond(service::get_ranking(context.service, context.call, query));
 }
 
+Response get_owner_summaries(const Context& context) {
+  ParameterReader read{context.query};
+  const RankingQuery query{read.platform("platform"), read_days(read)};
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::summarise_owners(context.service, context.call, query));
+}
+
+Response get_owner_report(const Context& context) {
+  ParameterReader read{context.query};
+  const RankingQuery query{read.platform("platform"), read_days(read), "", read.text("owner")};
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::report_on_owner(context.service, context.call, query));
+}
+
 Response get_history(const Context& context) {
   ParameterReader read{context.query};
   const HistoryQuery query{read.platform("platform"), read.flag("trunk"), read.id<CommitId>("before")};
@@ -55,18 +81,17 @@ Response get_history(const Context& context) {
 }
 
 Response get_comparison(const Context& context) {
-  ParameterReader read{context.query};
-  const auto platforms = to_lower(read.text("platforms", 4000));
-  const auto names = split(platforms, ",");
-  const auto format = read.text("format");
-  const ComparisonQuery query{read_sides(read), {names.begin(), names.end()}, read.commit("commit")};
-  if (!is_among(format, {"", "json", "markdown"})) read.reject("format", "json, csv or markdown");
-  if (!query.runs.empty() && !(names.empty() && query.commit.empty()))
-    read.reject("runs", "given without 'platforms' and 'commit'");
-  if (read.error()) return problem(*read.error());
-  const auto comparison = service::compare(context.service, context.call, query);
+  const auto format = context.given("format");
+  if (!is_among(format, {"", "json", "markdown"}))
+    return problem(400, "'format' must be json, csv or markdown, not " + quote(format));
+  const auto comparison = comparison_for(context);
   if (comparison && format == "markdown") return {200, wire::to_markdown(*comparison), "text/markdown; charset=utf-8"};
   return context.respond(comparison);
+}
+
+Response get_compared_tests(const Context& context) {
+  const auto comparison = comparison_for(context);
+  return comparison ? Response{200, wire::compared_tests_json(*comparison)} : problem(comparison.error());
 }
 
 }  // namespace deflake::api

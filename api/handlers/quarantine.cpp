@@ -105,8 +105,9 @@ Response get_decisions(const Context& context) {
 Response get_held(const Context& context) {
   ParameterReader read{context.query};
   const auto page = read_page(read);
+  const HeldQuery query{read.platform("platform"), read.text("owner"), read.text("q")};
   if (read.error()) return problem(*read.error());
-  return context.respond(service::list_held(context.service, context.call, page));
+  return context.respond(service::list_held(context.service, context.call, query, page));
 }
 
 Response approve_held(const Context& context) { return settle(context, true); }

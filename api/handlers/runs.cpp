@@ -35,7 +35,7 @@ Response post_run(const Context& context) {
 Response get_runs(const Context& context) {
   ParameterReader read{context.query};
   const auto page = read_page(read);
-  RunQuery query{read.platform("platform"), read.text("branch")};
+  RunQuery query{read.platform("platform"), read.text("branch"), std::nullopt, read.commit("commit")};
   if (!read.text("ok").empty()) query.ok = read.flag("ok");
   if (read.error()) return problem(*read.error());
   return context.respond(service::list_runs(context.service, context.call, query, page));
@@ -44,8 +44,9 @@ Response get_runs(const Context& context) {
 Response get_run(const Context& context) {
   ParameterReader read{context.query};
   const auto limit = read.integer("limit", 0);
+  const bool with_advice = read.flag("advice");
   if (read.error()) return problem(*read.error());
-  return context.respond(service::get_run(context.service, context.call, RunId{context.id()}, limit));
+  return context.respond(service::get_run(context.service, context.call, RunId{context.id()}, limit, with_advice));
 }
 
 Response get_incidents(const Context& context) {

@@ -2,8 +2,8 @@
 #include "service/flakes/flaky_report.hpp"
 #include "service/insights/history.hpp"
 #include "service/insights/owners.hpp"
+#include "service/insights/searching.hpp"
 #include "service/runs/merging.hpp"
-#include "service/runs/queries.hpp"
 #include "wire/requests.hpp"
 
 namespace deflake::api {
@@ -26,7 +26,14 @@ Response get_tests(const Context& context) {
   const auto text = read.text("q", context.service.limits.name_bytes);
   const auto page = read_page(read);
   if (read.error()) return problem(*read.error());
-  return context.respond(service::list_tests(context.service, context.call, text, page));
+  return context.respond(service::search_tests(context.service, context.call, text, page));
+}
+
+Response get_landmarks(const Context& context) {
+  ParameterReader read{context.query};
+  const auto text = read.text("q", context.service.limits.name_bytes);
+  if (read.error()) return problem(*read.error());
+  return context.respond(service::find_landmarks(context.service, context.call, text));
 }
 
 Response get_test(const Context& context) {

@@ -32,6 +32,10 @@ Response get_channels(const Context& context) {
       }));
 }
 
+Response post_test_message(const Context& context) {
+  return context.respond(context.server.send_test_message(context.call, context.given("name")));
+}
+
 Response post_webhook(const Context& context) {
   const auto& request = context.request;
   const auto taken = context.server.take_webhook(context.call, request.headers, request.body);

@@ -9,7 +9,7 @@ namespace {
 service::VerdictQuery read_verdict_query(ParameterReader& read) {
   const auto text = read.text("jobs", 20'000);
   const auto names = split(text, ",");
-  return {{names.begin(), names.end()}, read.integer("limit", 0)};
+  return {{names.begin(), names.end()}, read.integer("limit", 0), read.flag("advice")};
 }
 
 }  // namespace

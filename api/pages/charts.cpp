@@ -50,7 +50,9 @@ Json bar_chart(const Json& days, const char* field, std::string_view noun) {
     const auto value = days[index].at(field).get<std::int64_t>();
     const auto date = describe_day(days[index].at("date").get<std::string>());
     auto mark = bar(index, count, static_cast<double>(value) / static_cast<double>(top));
-    mark["text"] = fmt::format("{}: {} in {}", date, count_of(value, noun), count_of(days[index].at("runs"), "run"));
+    mark["text"] = days[index].contains("runs") ? fmt::format("{}: {} in {}", date, count_of(value, noun),
+                                                              count_of(days[index].at("runs"), "run"))
+                                                : fmt::format("The week from {}: {}", date, count_of(value, noun));
     chart["bars"].push_back(std::move(mark));
     if ((count - 1 - index) % (count / 4 + 1) == 0)
       chart["labels"].push_back({{"x", percent(slot(index, count))}, {"text", date}});
@@ -73,14 +75,15 @@ Json duration_line(const Json& cells) {
   for (const auto& cell : cells) {
     if (cell.at("duration").is_number()) durations.push_back(cell.at("duration"));
   }
-  if (durations.size() < 2) return nullptr;
+  if (durations.empty()) return nullptr;
   const auto [least, most] = std::ranges::minmax(durations);
   std::string points;
   for (std::size_t index = 0; index < durations.size(); ++index) {
     points += fmt::format("{:.1f},{:.1f} ", slot(index, durations.size()) * 100,
                           95 - durations[index] / std::max(most, 0.001) * 90);
   }
-  return {{"points", points}, {"least", least}, {"most", most}, {"newest", durations.back()}};
+  return {
+      {"points", durations.size() > 1 ? points : ""}, {"least", least}, {"most", most}, {"newest", durations.back()}};
 }
 
 Json mismatch_plot(const Json& platform, const Json& all) {

@@ -37,6 +37,13 @@ std::string web_address(const std::string& url) {
   return finds(web, url) ? url : "";
 }
 
+// An early release counted a reason's span back from the moment of its decision.
+std::string timeless(std::string reason) {
+  static const RE2 recent{R"(^((?:Flaky in|Passed) \d.*?) in the past (minute|hour|\d+ \w+)([:;]))"};
+  if (!RE2::Replace(&reason, recent, R"(\1 within \2\3)")) return reason;
+  return replace_all(replace_all(reason, "within minute", "within a minute"), "within hour", "within an hour");
+}
+
 }  // namespace
 
 std::string describe_day(std::string_view time) {
@@ -62,6 +69,8 @@ std::string apply_filter(std::string_view filter, const std::string& value, Time
   if (filter == "day" || filter == "ago")
     return describe_day(value) + (format_time(now).starts_with(value.substr(0, 4)) ? "" : ", " + value.substr(0, 4));
   if (filter == "words") return replace_all(value, "_", " ");
+  if (filter == "timeless") return timeless(value);
+  if (filter == "state") return value == "disabled" ? "quarantined" : value;
   if (filter == "brief") return shorten(value, 40);
   if (filter == "when") return fmt::format("{} {} UTC", value.substr(0, 10), value.substr(11, 5));
   if (filter == "sha")

@@ -26,23 +26,28 @@ std::vector<Route> routes() {
   using enum Right;
   std::vector<Route> table{
       {"GET", "/", show_projects, none},
-      {"GET", "/projects/{project}", show_project, read, {"platform", "days", "q", "owner", "state", "sort", "cursor"}},
-      {"GET", "/projects/{project}/tests/{id}", show_test, read, {"platform", "trunk", "before", "successor", "done"}},
-      {"GET", "/projects/{project}/disabled", show_disabled, read, {"platform", "owner", "q", "done"}},
+      {"GET", "/projects/{project}", show_project, read, {"q", "state", "sort", "cursor"}},
+      {"GET", "/projects/{project}/search", show_search, read, {"q", "cursor"}},
+      {"GET", "/projects/{project}/owners", show_owners, read, {"sort", "cursor", "list_cursor"}},
+      {"GET", "/projects/{project}/tests/{id}", show_test, read, {"trunk", "before", "successor", "cursor", "into"}},
+      {"GET", "/projects/{project}/disabled", show_disabled, read, {"q", "list_cursor", "held_cursor"}},
       {"GET", "/projects/{project}/disabled/{id}", show_quarantine, read},
-      {"GET",
-       "/projects/{project}/decisions",
-       show_decisions,
-       read,
-       {"platform", "action", "quarantine", "test", "cursor"}},
+      {"GET", "/projects/{project}/decisions", show_decisions, read, {"action", "quarantine", "test", "cursor"}},
       {"GET", "/projects/{project}/incidents", show_incidents, read, {"cursor"}},
       {"GET", "/projects/{project}/integrations", show_integrations, read},
-      {"GET", "/projects/{project}/runs", show_runs, read, {"platform", "branch", "ok", "cursor"}},
-      {"GET", "/projects/{project}/runs/{id}", show_run, read, {"done"}},
-      {"GET", "/projects/{project}/commits/{commit}", show_commit, read, {"jobs", "done"}},
-      {"GET", "/projects/{project}/pulls/{id}", show_pull_request, read, {"jobs", "head", "done"}},
+      {"GET", "/projects/{project}/runs", show_runs, read, {"branch", "commit", "ok", "cursor"}},
+      {"GET", "/projects/{project}/runs/{id}", show_run, read},
+      {"GET", "/projects/{project}/commits/{commit}", show_commit, read, {"jobs"}},
+      {"GET", "/projects/{project}/pulls/{id}", show_pull_request, read, {"jobs", "head"}},
       {"GET", "/projects/{project}/compare", show_comparison, read, {"runs", "platforms", "commit"}},
-      {"GET", "/projects/{project}/undo", show_undo, maintain, {"job", "commit", "token", "since", "done"}},
+      {"GET", "/projects/{project}/undo", show_undo, maintain, {"job", "commit", "token", "since"}},
+      {"GET", "/projects/{project}/settings", show_settings, read},
+      {"GET", "/projects/{project}/tokens", show_tokens, admin, {"revoke"}},
+      {"POST", "/projects/{project}/settings", submit_setting, admin},
+      {"POST", "/projects/{project}/integrations", submit_test_message, admin},
+      {"GET", "/tokens", show_tokens, admin, {"revoke", "done"}},
+      {"POST", "/tokens", submit_token, admin},
+      {"POST", "/tokens/{id}/revoke", submit_revocation, admin},
       {"POST", "/projects/{project}/runs/void", submit_void, maintain},
       {"POST", "/projects/{project}/tests/{id}/unmerge", submit_unmerge, maintain},
       {"POST", "/projects/{project}/scrub", submit_scrub, admin},
@@ -60,6 +65,10 @@ std::vector<Route> routes() {
   for (auto& route : table) {
     route.is_page = true;
     route.knows_visitor = route.handler != get_asset;
+    route.within_own_project = route.path.starts_with("/tokens");
+    if (!route.path.starts_with("/projects/")) continue;
+    route.parameters.emplace_back("done");
+    route.parameters.insert(route.parameters.end(), kept_filter_names.begin(), kept_filter_names.end());
   }
   return table;
 }

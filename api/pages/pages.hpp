@@ -10,9 +10,16 @@ std::vector<Route> routes();
 // Makes a page of a problem where a browser has asked for one.
 Response for_reader(Response response, const Request& request);
 
+// Answers a form once, however often it is sent. A mistake shows the form's page again, with what was typed.
+Response take_form(const Route& route, const Context& context);
+
 // project.cpp
 Response show_projects(const Context& context);
 Response show_project(const Context& context);
+Response show_owners(const Context& context);
+
+// tests.cpp
+Response show_search(const Context& context);
 Response show_test(const Context& context);
 
 // lists.cpp
@@ -20,19 +27,31 @@ Response show_disabled(const Context& context);
 Response show_quarantine(const Context& context);
 Response show_decisions(const Context& context);
 Response show_incidents(const Context& context);
-Response show_integrations(const Context& context);
 
 // runs.cpp
 Response show_runs(const Context& context);
 Response show_run(const Context& context);
 Response show_commit(const Context& context);
 Response show_pull_request(const Context& context);
+
+// compare.cpp
 Response show_comparison(const Context& context);
 
-// forms.cpp
+// access.cpp
 Response show_sign_in(const Context& context);
 Response submit_sign_in(const Context& context);
 Response submit_sign_out(const Context& context);
+Response show_tokens(const Context& context);
+Response submit_token(const Context& context);
+Response submit_revocation(const Context& context);
+
+// settings.cpp
+Response show_settings(const Context& context);
+Response submit_setting(const Context& context);
+Response show_integrations(const Context& context);
+Response submit_test_message(const Context& context);
+
+// forms.cpp
 Response submit_disable(const Context& context);
 Response submit_enable(const Context& context);
 Response submit_held(const Context& context);

@@ -1,23 +1,40 @@
 #include "api/pages/charts.hpp"
+#include "api/pages/entries.hpp"
 #include "api/pages/pages.hpp"
-#include "api/pages/view.hpp"
 
 namespace deflake::api::pages {
 namespace {
 
-void add_charts(Json& data) {
-  const auto& days = data["overview"]["days"];
-  Json charts{{"flaky", bar_chart(days, "flaky_failures", "flaky failure")},
-              {"saved", bar_chart(days, "builds_saved", "saved build")}};
-  data["charts"] = std::move(charts);
-  for (auto& item : data["ranking"]["items"]) item["spark"] = spark_bars(item["daily"]);
+constexpr std::int64_t tests_ranked = 25;
+
+bool fetch_ranking(View& view) {
+  auto filters = view.query({"platform", "days", "q", "owner", "state", "sort", "cursor"},
+                            {{"limit", std::to_string(tests_ranked)}});
+  if (!view.fetch("ranking", get_ranking, filters)) return false;
+  for (auto& item : view.data["ranking"]["items"]) item["spark"] = spark_bars(item["daily"]);
+  view.link_pages("ranking", tests_ranked);
+  view.data["sort_choices"] = view.choices("sort", names_of(RankOrder{}));
+  filters["unfold"] = "true";
+  view.data["downloads"] = view.downloads("/ranking", filters);
+  return true;
 }
 
-void add_marks(Json& history) {
-  for (auto& row : history["platforms"]) row["duration_line"] = duration_line(row["cells"]);
-  if (history["numeric"].is_null()) return;
-  const auto all = history["numeric"]["platforms"];
-  for (auto& platform : history["numeric"]["platforms"]) platform["plot"] = mismatch_plot(platform, all);
+void offer_periods(View& view) {
+  view.offer_platforms();
+  view.data["day_choices"] = view.choices("days", {"7", "30", "90", "365"});
+}
+
+// The sums of the newest so many weeks.
+Json flow_of(const Json& weeks, std::size_t count) {
+  Json sums{{"brought_in", 0}, {"stopped", 0}, {"fixed", 0}};
+  for (auto week = weeks.size() - count; week < weeks.size(); ++week) {
+    for (auto& sum : sums.items())
+      sum.value() = sum.value().get<std::int64_t>() + weeks[week][sum.key()].get<std::int64_t>();
+  }
+  sums["trend"] = sums["fixed"] > sums["brought_in"]   ? "better"
+                  : sums["fixed"] < sums["brought_in"] ? "worse"
+                                                       : "steady";
+  return sums;
 }
 
 }  // namespace
@@ -36,47 +53,49 @@ Response show_project(const Context& context) {
     return refusal.status == 404 ? View{context, "overview"}.show("empty_project", "No runs yet", 404) : refusal;
   }
   if (view.data["overview"]["platforms"].empty()) return view.show("empty_project", "No runs yet");
+  if (!fetch_ranking(view)) return view.show("project", "");
 
-  const auto ranking = view.query({"platform", "days", "q", "owner", "state", "sort", "cursor"}, {{"limit", "25"}});
-  if (!view.fetch("ranking", get_ranking, ranking)) return view.show("project", "");
   auto& data = view.data;
   data["found"] = nullptr;
-  if (!context.given("q").empty()) view.fetch("found", get_tests, view.query({"q"}, {{"limit", "20"}}));
-  add_charts(data);
-  view.offer_platforms();
-  view.link_next("ranking");
+  if (!context.given("q").empty()) view.fetch("found", get_tests, view.query({"q"}, {{"limit", "10"}}));
+  const auto& days = data["overview"]["days"];
+  Json charts{{"flaky", bar_chart(days, "flaky_failures", "flaky failure")},
+              {"saved", bar_chart(days, "builds_saved", "saved build")}};
+  data["charts"] = std::move(charts);
+  offer_periods(view);
   auto owners = data["ranking"]["owners"];
   if (!owners.empty()) owners.push_back("none");
   data["owner_choices"] = view.choices("owner", owners);
   data["state_choices"] = view.choices("state", names_of(TestState{}));
-  data["sort_choices"] = view.choices("sort", names_of(RankOrder{}));
-  data["day_choices"] = view.choices("days", {"7", "30", "90", "365"});
-  data["downloads"] =
-      view.downloads("/ranking", view.query({"platform", "days", "q", "owner", "state", "sort"}, {{"unfold", "true"}}));
+  data["is_narrowed"] = !(context.given("q") + context.given("owner") + context.given("state")).empty();
   data["day_downloads"] = view.downloads("/overview", view.query({"platform", "days"}));
   return view.show("project", "Overview");
 }
 
-Response show_test(const Context& context) {
-  View view{context, "overview"};
+Response show_owners(const Context& context) {
+  View view{context, "owners"};
   auto& data = view.data;
-  const auto id = std::to_string(context.id());
-  const auto filters = view.query({"platform", "trunk", "before"});
-  view.fetch("test", get_test, {});
-  view.fetch("decisions", get_decisions, {{"test", id}, {"newest_first", "true"}, {"limit", "20"}});
-  if (!view.fetch("history", get_history, filters)) return view.show("test", "");
-  add_marks(data["history"]);
-  view.offer_platforms();
-  data["candidates"] = nullptr;
-  if (const auto wanted = context.given("successor"); !wanted.empty()) {
-    if (!view.fetch("candidates", get_tests, {{"q", wanted}, {"limit", "10"}})) return view.show("test", "");
-    for (auto& candidate : data["candidates"]["items"]) candidate["is_other"] = candidate["id"] != context.id();
+  const auto filters = view.query({"platform", "days", "owner"});
+  offer_periods(view);
+  data["everyone"] = address_of(context.request, {{"owner", ""}, {"cursor", ""}, {"list_cursor", ""}});
+  if (context.given("owner").empty()) {
+    if (!view.fetch("owners", get_owner_summaries, filters)) return view.show("owners", "");
+    for (auto& item : data["owners"]["items"]) item["link"] = address_of(context.request, {{"owner", item["owner"]}});
+    data["downloads"] = view.downloads("/owners/summary", filters);
+    return view.show("owners", "Owners");
   }
-  const auto older = data["history"]["older"];
-  data["older_link"] = older.is_null() ? "" : address_of(context.request, {{"before", older.dump()}});
-  data["newest_link"] = address_of(context.request, {{"before", ""}});
-  data["downloads"] = view.downloads("/tests/" + id + "/history", filters);
-  return view.show("test", data["test"]["name"]);
+  view.fetch("report", get_owner_report, filters);
+  fetch_ranking(view);
+  if (!fetch_entries(view, context, view.query({"platform", "owner"}))) return view.show("owner", "");
+  const auto weeks = data["report"]["weeks"];
+  data.update({{"lately", flow_of(weeks, 4)},
+               {"in_all", flow_of(weeks, weeks.size())},
+               {"week_downloads", view.downloads("/owners/report", filters)},
+               {"charts",
+                {{"brought_in", bar_chart(weeks, "brought_in", "test")},
+                 {"stopped", bar_chart(weeks, "stopped", "test")},
+                 {"fixed", bar_chart(weeks, "fixed", "test")}}}});
+  return view.show("owner", context.given("owner"));
 }
 
 }  // namespace deflake::api::pages

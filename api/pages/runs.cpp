@@ -1,22 +1,30 @@
 #include "api/pages/pages.hpp"
 #include "api/pages/view.hpp"
+#include "service/insights/searching.hpp"
 
 namespace deflake::api::pages {
 namespace {
 
 constexpr auto failures_shown = "100";  // Of each cause.
 constexpr std::size_t findings_shown = 100;
-constexpr std::size_t files_shown = 300;
 
-// By cause: new failures first, then what else blocks, then what is excused.
+// The failures that are no step of the advice, by cause: new ones first, and what is excused last.
 class Groups {
  public:
+  explicit Groups(const Json& advice) {
+    for (const auto& step : advice["steps"]) {
+      if (!step["test"].is_null()) in_steps_.emplace(step["run"], step["test"]["test_id"]);
+    }
+  }
+
+  bool is_step(const Json& item) const { return in_steps_.contains({item["run"], item["test_id"]}); }
+
   // Takes the failures out of a run's or a job's verdict, and returns how many it had in all.
   std::int64_t take_from(Json& verdict, const Json& where) {
     std::int64_t count = 0;
     for (auto& failure : verdict["failures"]) {
       failure.update(where);
-      group_of(failure).shown.push_back(std::move(failure));
+      if (!is_step(failure)) group_of(failure).shown.push_back(std::move(failure));
       ++count;
     }
     for (const auto& kind : verdict["left_out"]) {
@@ -47,58 +55,45 @@ class Groups {
   Group& group_of(const Json& kind) { return groups_[{kind["excused"], kind["cause"] != "new", kind["cause"]}]; }
 
   std::map<std::tuple<bool, bool, std::string>, Group> groups_;
+  std::set<std::pair<std::int64_t, std::int64_t>> in_steps_;  // By run and test.
 };
 
-// Takes the findings out of a run's or a job's verdict.
-void take_findings(Json& verdict, const Json& platform, Json& all) {
+// Takes the findings that are no step out of a run's or a job's verdict.
+void take_findings(Json& verdict, const Json& platform, const Groups& groups, Json& all) {
   for (auto& finding : verdict["findings"]) {
     finding["platform"] = platform;
-    if (all.size() < findings_shown) all.push_back(std::move(finding));
+    if (all.size() < findings_shown && !groups.is_step(finding)) all.push_back(std::move(finding));
   }
   verdict.erase("findings");
 }
 
 Response show_verdict(const Context& context, Handler handler, const std::string& path, const std::string& title) {
+  if (auto elsewhere = to_whole_hash(context)) return std::move(*elsewhere);
   View view{context, "runs"};
-  if (!view.fetch("verdict", handler, view.query({"jobs"}, {{"limit", failures_shown}})))
+  if (!view.fetch("verdict", handler, view.query({"jobs", "head"}, {{"limit", failures_shown}, {"advice", "true"}})))
     return view.show("commit", title);
-  Groups groups;
+  Groups groups{view.data["verdict"]["advice"]};
   auto& jobs = view.data["verdict"]["jobs"];
   std::stable_partition(jobs.begin(), jobs.end(), [](const Json& job) { return job["status"] == "failed"; });
   for (auto& job : jobs) job["failures"] = groups.take_from(job, {{"platform", job["platform"]}, {"job", job["job"]}});
   auto findings = Json::array();
-  for (auto& job : jobs) take_findings(job, Json(job["platform"]), findings);
+  for (auto& job : jobs) take_findings(job, Json(job["platform"]), groups, findings);
   view.data["findings"] = std::move(findings);
   view.data["groups"] = groups.json();
   view.data["heading"] = title;
-  view.data["downloads"] = view.downloads(path, view.query({"jobs"}));
+  view.data["downloads"] = view.downloads(path, view.query({"jobs", "head"}));
   return view.show("commit", title);
-}
-
-bool has_failures(const Json& file) {
-  return std::any_of(file["cells"].begin(), file["cells"].end(),
-                     [](const Json& cell) { return cell["failed"] > 0 || cell["flaky"] > 0; });
-}
-
-// Bars share one scale, so that the eye finds the difference.
-void scale_bars(Json& rows) {
-  std::int64_t most = 1;
-  for (const auto& row : rows) {
-    for (const auto& cell : row["cells"]) most = std::max(most, cell["failed"].get<std::int64_t>());
-  }
-  for (auto& row : rows) {
-    for (auto& cell : row["cells"]) cell["bar"] = cell["failed"].get<std::int64_t>() * 99 / most + 1;
-  }
 }
 
 }  // namespace
 
 Response show_runs(const Context& context) {
+  if (auto elsewhere = to_whole_hash(context)) return std::move(*elsewhere);
   View view{context, "runs"};
-  const auto filters = view.query({"platform", "branch", "ok", "cursor"}, {{"limit", "50"}});
+  const auto filters = view.query({"platform", "branch", "commit", "ok", "cursor"}, {{"limit", "50"}});
   view.fetch("runs", get_runs, filters);
   view.offer_platforms();
-  view.link_next("runs");
+  view.link_pages("runs");
   view.data["ok_choices"] = view.choices("ok", Json::array({"false", "true"}));
   view.data["downloads"] = view.downloads("/runs", filters);
   return view.show("runs", "Runs");
@@ -107,11 +102,11 @@ Response show_runs(const Context& context) {
 Response show_run(const Context& context) {
   View view{context, "runs"};
   const auto title = fmt::format("Run {}", context.id());
-  if (!view.fetch("report", get_run, {{"limit", failures_shown}})) return view.show("run", title);
-  Groups groups;
+  if (!view.fetch("report", get_run, {{"limit", failures_shown}, {"advice", "true"}})) return view.show("run", title);
+  Groups groups{view.data["report"]["advice"]};
   groups.take_from(view.data["report"]["verdict"], {{"platform", nullptr}, {"job", nullptr}});
   auto findings = Json::array();
-  take_findings(view.data["report"]["verdict"], nullptr, findings);
+  take_findings(view.data["report"]["verdict"], nullptr, groups, findings);
   view.data["findings"] = std::move(findings);
   view.data["groups"] = groups.json();
   const Json decided{{"items", view.data["report"]["decisions"]}};
@@ -122,36 +117,19 @@ Response show_run(const Context& context) {
 
 Response show_commit(const Context& context) {
   const auto& commit = context.path.at("commit");
-  return show_verdict(context, get_commit, "/commits/" + percent_encode(commit), "Commit " + shorten(commit, 44));
+  auto page = show_verdict(context, get_commit, "/commits/" + percent_encode(commit), "Commit " + shorten(commit, 44));
+  const bool has_choice =
+      page.status == 404 && !service::find_landmarks(context.service, context.call, "commit " + commit)
+                                 .value_or(Page<Landmark>{})
+                                 .items.empty();
+  return has_choice && commit.size() < 40
+             ? see_other(fmt::format("/projects/{}/search?q=commit%20{}", context.call.project, commit))
+             : page;
 }
 
 Response show_pull_request(const Context& context) {
   return show_verdict(context, get_pull_request, fmt::format("/pulls/{}", context.id()),
                       fmt::format("Pull request #{}", context.id()));
-}
-
-Response show_comparison(const Context& context) {
-  View view{context, "compare"};
-  auto& data = view.data;
-  const auto filters = view.query({"runs", "platforms", "commit"});
-  data["downloads"] = view.downloads("/compare", filters);
-  if (!view.fetch("comparison", get_comparison, filters)) {
-    // The form stays, so that the choice can be mended.
-    const auto refusal = view.show("compare", "");
-    View form{context, "compare"};
-    form.data.update({{"comparison", nullptr}, {"mistake", Json::parse(refusal.body)["detail"]}});
-    return form.show("compare", "Compare", refusal.status);
-  }
-  auto& files = data["comparison"]["files"];
-  const auto all = files.size();
-  files.erase(std::find_if_not(files.begin(), files.end(), has_failures), files.end());
-  const auto failing = files.size();
-  if (failing > files_shown) files.erase(files.begin() + files_shown, files.end());
-  scale_bars(files);
-  scale_bars(data["comparison"]["folders"]);
-  data.update(
-      {{"mistake", nullptr}, {"clean_files", all - failing}, {"left_out", failing - std::min(failing, files_shown)}});
-  return view.show("compare", "Compare");
 }
 
 }  // namespace deflake::api::pages

@@ -87,6 +87,8 @@ std::optional<std::string_view> page_file(std::string_view name) {
   return found == files.end() ? std::nullopt : std::optional{found->content};
 }
 
+std::string html_escaped(const std::string& text) { return kainjow::mustache::html_escape(text); }
+
 std::string render(std::string_view name, const wire::Json& data, TimePoint now) {
   const auto root = data_of(data);
   Scope scope{root, name, now};

@@ -10,6 +10,8 @@ namespace deflake::api::pages {
 // data lacks throws, so that a slip fails a test instead of leaving a gap.
 std::string render(std::string_view name, const wire::Json& data, TimePoint now);
 
+std::string html_escaped(const std::string& text);
+
 // One of the files in api/pages/assets/ or api/pages/templates/.
 std::optional<std::string_view> page_file(std::string_view name);
 

@@ -1,8 +1,11 @@
 #include "api/pages/view.hpp"
 
 #include "api/admission.hpp"
+#include "api/pages/pages.hpp"
 #include "api/pages/templates.hpp"
 #include "service/insights/overview.hpp"
+#include "service/insights/searching.hpp"
+#include "service/projects/secrets.hpp"
 
 namespace deflake::api::pages {
 namespace {
@@ -44,6 +47,8 @@ Json frame_for(const Request& request) {
           {"here", address_of(request)},
           {"project", nullptr},
           {"done", nullptr},
+          {"once", service::random_secret().substr(0, 16)},
+          {"keeps_tokens", identity.may(Right::admin, identity.project)},
           {"guarded", !request.server_is_open},
           {"user", request.server_is_open ? "" : identity.name},
           {"signed_in", identity.role && !request.cookie(sign_in_cookie).empty()}};
@@ -55,7 +60,25 @@ Response page_response(std::string_view page, const Json& data, const Request& r
           "text/html; charset=utf-8",
           {{"Content-Security-Policy", content_policy},
            {"Referrer-Policy", "same-origin"},
-           {"Cache-Control", "private, no-cache"}}};
+           // Else Back would show a private page to whoever comes after a sign-out.
+           {"Cache-Control", "no-store"}}};
+}
+
+std::string kept_filters(const Context& context) {
+  Parameters kept;
+  for (const auto name : kept_filter_names) kept.emplace(name, context.given(std::string{name}));
+  return query_string(kept);
+}
+
+std::optional<Response> to_whole_hash(const Context& context) {
+  const auto whole = [&](const std::string& start) {
+    return start.empty() ? start : service::whole_hash(context.service, context.call, start);
+  };
+  auto request = context.request;
+  if (context.path.contains("commit")) request.path.back() = whole(request.path.back());
+  const auto address =
+      address_of(request, {{"commit", whole(context.given("commit"))}, {"head", whole(context.given("head"))}});
+  return address == address_of(context.request) ? std::nullopt : std::optional{see_other(address)};
 }
 
 View::View(const Context& context, std::string_view section) : data(frame_for(context.request)), context_{context} {
@@ -64,9 +87,11 @@ View::View(const Context& context, std::string_view section) : data(frame_for(co
                {"base_path", "/projects/" + project},
                {"section", section},
                {"may_maintain", context.request.identity.may(Right::maintain, project)},
-               {"more", nullptr}});
+               {"may_administer", context.request.identity.may(Right::admin, project)},
+               {"kept", kept_filters(context)},
+               {"mistake", nullptr}});
   for (const auto* name : {"q", "days", "owner", "platform", "branch", "commit", "runs", "platforms", "trunk", "before",
-                           "cursor", "successor", "quarantine", "job", "token", "since"})
+                           "cursor", "successor", "quarantine", "job", "token", "since", "test", "sort", "state"})
     data["given"][name] = nullptr;
   for (const auto& [name, value] : context.query) data["given"][name] = is_valid_utf8(value) ? value : "";
   data["done"] = data["given"].value("done", "");
@@ -75,12 +100,21 @@ View::View(const Context& context, std::string_view section) : data(frame_for(co
 bool View::fetch(const char* name, Handler handler, const Parameters& query) {
   if (refusal_) return false;
   auto response = handler(context_.with(query));
-  if (response.status != 200) {
+  if (response.status / 100 != 2) {
     refusal_ = std::move(response);
     return false;
   }
   data[name] = Json::parse(response.body);
   return true;
+}
+
+bool View::fetch_or_note(const char* name, Handler handler, const Parameters& query) {
+  if (refusal_) return false;
+  if (fetch(name, handler, query)) return true;
+  status_ = refusal_->status;
+  data.update({{name, nullptr}, {"mistake", Json::parse(refusal_->body).at("detail")}});
+  refusal_.reset();
+  return false;
 }
 
 Parameters View::query(std::initializer_list<std::string_view> names, Parameters more) const {
@@ -113,16 +147,24 @@ void View::offer_platforms() {
   data["platform_choices"] = choices("platform", names);
 }
 
-void View::link_next(const char* collection) {
-  if (refusal_ || data[collection]["next"].is_null()) return;
-  const auto more = address_of(context_.request, {{"cursor", data[collection]["next"]}});
-  data["more"] = more;
+void View::link_pages(const char* collection, std::int64_t size, const std::string& cursor) {
+  if (refusal_) return;
+  const auto page_at = [&](const std::string& value) {
+    return fmt::format("{}#{}", address_of(context_.request, {{cursor, value}}), collection);
+  };
+  const auto here = parse_integer(context_.given(cursor));
+  const auto back = size > 0 && here > size ? std::to_string(*here - size) : "";
+  const auto next = data[collection]["next"];
+  data[collection]["paging"] = !here && next.is_null() ? Json{}
+                                                       : Json{{"earlier", here ? page_at(back) : ""},
+                                                              {"is_first", back.empty()},
+                                                              {"later", next.is_null() ? "" : page_at(next)}};
 }
 
 Response View::show(std::string_view page, const std::string& title, int status) {
   if (refusal_) return std::move(*refusal_);
   data["title"] = join_present({shorten(title, 100), context_.call.project}, " · ");
-  return page_response(page, data, context_.request, status);
+  return page_response(page, data, context_.request, status_.value_or(status));
 }
 
 }  // namespace deflake::api::pages

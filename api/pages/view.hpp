@@ -15,6 +15,8 @@ class View {
 
   // Puts the API's answer into `data[name]`, and returns whether all answers so far were good.
   bool fetch(const char* name, Handler handler, const Parameters& query);
+  // The same, but a bad request is put in `data["mistake"]`, so that the page's form stays to be mended.
+  bool fetch_or_note(const char* name, Handler handler, const Parameters& query);
   // Those of the page's own parameters, with `more`.
   Parameters query(std::initializer_list<std::string_view> names, Parameters more = {}) const;
 
@@ -24,8 +26,8 @@ class View {
   Json choices(const std::string& name, const Json& values) const;
   // Offers the project's platforms as `data["platform_choices"]`.
   void offer_platforms();
-  // Sets `data["more"]` to the page that follows a collection.
-  void link_next(const char* collection);
+  // Gives `data[collection]` its "paging". With a `size`, its cursor is an offset, and so leads back too.
+  void link_pages(const char* collection, std::int64_t size = 0, const std::string& cursor = "cursor");
 
   // The page, or the first answer that was not good.
   Response show(std::string_view page, const std::string& title, int status = 200);
@@ -35,7 +37,15 @@ class View {
  private:
   const Context& context_;
   std::optional<Response> refusal_;
+  std::optional<int> status_;
 };
+
+// The filters that go with a person from page to page, and those of them that are set, as a query.
+constexpr auto kept_filter_names = std::to_array<std::string_view>({"platform", "owner", "days"});
+std::string kept_filters(const Context& context);
+
+// Where a commit is given by the start of its hash, the way to the same page with all of it.
+std::optional<Response> to_whole_hash(const Context& context);
 
 // With the headers that keep other people's text harmless.
 Response page_response(std::string_view page, const Json& data, const Request& request, int status);

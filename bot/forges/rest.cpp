@@ -92,6 +92,7 @@ Json RestForge::write(const std::string& method, const std::string& path, const 
   const HttpRequest request{method, api_.repository_url + path, {}, json_text(body)};
   const auto reply = send(request, credential);
   writes_.back() = wall_clock();
+  if (reply.status / 100 == 2) ++sender_.deliveries;
   return content_of(request, reply);
 }
 

@@ -67,7 +67,9 @@ std::string facts_in_markdown(const Json& brief) {
     add("Disabled", fmt::format("on {} since {}, as {}. Release: {}", code_of(entry.at("on")),
                                 text_of(entry.at("since")), text_of(entry.at("issue")), code_of(entry.at("release"))));
   if (const auto& began = brief.at("began"); !began.is_null())
-    add(began.at("how") == "broken" ? "Broken since" : "First flake",
+    add(began.at("how") != "broken"       ? "First flake"
+        : began.at("last_good").is_null() ? "Failing since first seen"
+                                          : "Broken since",
         fmt::format("{} on {}, {}", code_of(began.at("commit")), code_of(began.at("platform")),
                     text_of(began.at("time"))));
   for (const auto& row : brief.at("rates")) {

@@ -67,7 +67,7 @@ Decision describe(const Flakes& flakes, const Candidate& candidate) {
     passes += flake.passes_on_commit;
   }
   return {.platform = candidate.platform,
-          .reason = fmt::format("Flaky in {} on {} in the past {}: {}, {}", count_of(std::ssize(runs), "run"),
+          .reason = fmt::format("Flaky in {} on {} within {}: {}, {}", count_of(std::ssize(runs), "run"),
                                 candidate.platform, describe_span(candidate.project_time - first),
                                 count_of(failures, "failure"), count_of(passes, "pass", "passes")),
           .evidence = {{"flakes", count_flakes(flakes)},

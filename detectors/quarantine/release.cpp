@@ -81,9 +81,9 @@ std::optional<Decision> consider_releasing(const TrackRecord& record, const Sett
   if (record.passes < needed) return std::nullopt;
   return Decision{.action = Action::enable,
                   .platform = record.platform,
-                  .reason = fmt::format("Passed {} times in a row on {} in the past {}; it had failed {} of {}",
-                                        record.passes, record.platform, describe_span(lasted),
-                                        record.failed_first_tries, count_of(record.span, "run")),
+                  .reason = fmt::format("Passed {} times in a row on {} over {}; it had failed {} of {}", record.passes,
+                                        record.platform, describe_span(lasted), record.failed_first_tries,
+                                        count_of(record.span, "run")),
                   .evidence = {{"passes", record.passes},
                                {"passes_needed", needed},
                                {"rate", low_rate(record, settings)},

@@ -57,12 +57,15 @@ Breakage breakage_of(const TrunkStreak& streak, double flake_rate, const Setting
 Decision describe_breakage(Breakage breakage, const TrunkStreak& streak, const std::string& last_good,
                            const std::string& first_bad, const std::string& message) {
   const auto commits = breakage == Breakage::steady ? streak.steady_commits : streak.commits;
-  const auto history = last_good.empty() ? "it was not seen to pass before" : "the last good one is " + last_good;
+  const auto history =
+      last_good.empty()
+          ? fmt::format("It was not seen to pass before {}, so no commit is known to be at fault", first_bad)
+          : fmt::format("The first bad commit is {}, and the last good one is {}", first_bad, last_good);
   Decision decision{.action = Action::broken,
                     .platform = streak.platform,
-                    .reason = fmt::format("{} on {} in a row on {}. The first bad commit is {}, and {}",
+                    .reason = fmt::format("{} on {} in a row on {}. {}",
                                           breakage == Breakage::steady ? "Failed" : "Failed at the first try",
-                                          count_of(commits, "trunk commit"), streak.platform, first_bad, history),
+                                          count_of(commits, "trunk commit"), streak.platform, history),
                     .evidence = {{"first_bad", first_bad}, {"failing_commits", commits}, {"message", message}}};
   if (!last_good.empty()) decision.evidence["last_good"] = last_good;
   if (!streak.variant.empty()) decision.evidence["variant"] = streak.variant;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "model/runs/test.hpp"
 
@@ -14,7 +15,7 @@ struct Side {
   std::int64_t problems = 0;  // Those of its runs, and one for each missing shard.
 };
 
-// What became of a test on one side. The last that applies to any of its variants.
+// What became of a test in one side's own runs. The last that applies to any of its variants.
 enum class Fate : std::uint8_t { absent, skipped, passed, flaky, failed, error };
 constexpr auto names_of(Fate /*unused*/) {
   return std::to_array<std::string_view>({"absent", "skipped", "passed", "flaky", "failed", "error"});
@@ -43,16 +44,36 @@ struct FileCounts {
   }
 };
 
+enum class Spread { only_here, on_some, everywhere };
+constexpr auto names_of(Spread /*unused*/) {
+  return std::to_array<std::string_view>({"only_here", "on_some", "everywhere"});
+}
+
 struct ComparedTest {
   Test test;
-  std::vector<Fate> fates;  // One for each side.
+  std::vector<Fate> fates;       // One for each side.
+  std::optional<Spread> spread;  // Of its failures; none where it only flaked.
+  std::size_t side = 0;          // The first on which it failed, or else flaked.
+  SignatureId signature;         // There.
+};
+
+// The tests that fail on one side alone, on some, or everywhere.
+struct Difference {
+  template <class Key>
+  using Groups = std::vector<std::pair<Key, std::vector<TestId>>>;  // The largest first.
+
+  Spread spread = Spread::only_here;
+  std::size_t side = 0;  // The one alone.
+  std::int64_t tests = 0;
+  Groups<std::string> by_suite;
+  Groups<SignatureId> by_failure;
 };
 
 // A test file, or a folder of them.
 struct ComparedFile {
   std::string name;
   std::vector<FileCounts> cells;
-  std::vector<ComparedTest> failing;  // A few, those that differ first.
+  std::vector<ComparedTest> failing;  // Those that differ first.
 };
 
 struct Comparison {
@@ -61,6 +82,8 @@ struct Comparison {
   std::optional<std::int64_t> budget;
   std::vector<ComparedFile> files;  // The greatest differences first, as are the folders.
   std::vector<ComparedFile> folders;
+  std::vector<Difference> differences;
+  std::map<SignatureId, std::string> messages;  // One failure's, for each.
   std::string summary;
 };
 

@@ -18,11 +18,17 @@ struct Harm {
   std::int64_t flaky_failures = 0;
   std::int64_t builds_failed = 0;
   std::int64_t lost_ms = 0;
+  std::int64_t jobs_rerun = 0;  // Green by an excuse, and run again all the same.
+
+  bool lost_a_job() const { return builds_failed + jobs_rerun > 0; }
+  Harm operator*(std::int64_t n) const { return {flaky_failures * n, builds_failed * n, lost_ms * n, jobs_rerun * n}; }
+  friend bool operator==(const Harm&, const Harm&) = default;
 
   Harm& operator+=(const Harm& other) {
     flaky_failures += other.flaky_failures;
     builds_failed += other.builds_failed;
     lost_ms += other.lost_ms;
+    jobs_rerun += other.jobs_rerun;
     return *this;
   }
 };

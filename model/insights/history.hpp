@@ -43,6 +43,11 @@ struct GridRow {
   std::int64_t executions = 0;
   double low = 0;
   double high = 1;
+  // What the rate leaves out.
+  std::int64_t executions_alone = 0;
+  std::int64_t failures_alone = 0;
+  std::int64_t failures_on_branches = 0;  // On a commit off trunk where it never passed.
+  std::int64_t failures_of_machines = 0;
 };
 
 struct GridColumn {
@@ -93,6 +98,8 @@ struct NumericAdvice {
   Tolerance tolerance;
   bool helps = true;
   std::string only_platform;  // Where it runs on others too, which need nothing.
+  std::string line;           // The assertion with that tolerance, where its library is known.
+  std::string caution;        // Why the test may then mean little. It ends the advice.
   std::string advice;
 };
 

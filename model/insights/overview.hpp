@@ -22,6 +22,7 @@ struct BrokenTest {
   Test test;
   Platforms platforms;
   std::string first_bad;
+  std::string last_good;  // Empty where it was not seen to pass, so that no commit is known to be at fault.
   std::int64_t commits = 0;
   TimePoint since;
 };
@@ -40,6 +41,7 @@ struct Overview {
   std::vector<BrokenTest> broken;
   std::int64_t disabled = 0;
   std::int64_t held = 0;
+  std::int64_t overdue = 0;
 };
 
 }  // namespace deflake

@@ -32,15 +32,22 @@ struct Ranked {
   Harm harm;
   std::optional<TimePoint> last_failure;
   std::map<Day, std::int64_t> daily;  // Flaky failures.
+  std::optional<TimePoint> listed_since;
+  bool overdue = false;
 
   std::vector<Ranked> members;
   std::int64_t family_size = 0;  // With the parameter sets that pass.
   std::vector<ParameterValue> values;
+
+  void note_listed(TimePoint since, bool is_overdue) {
+    listed_since = std::min(listed_since.value_or(since), since);
+    overdue |= is_overdue;
+  }
 };
 
-enum class RankOrder { harm, time, failures, recent };
+enum class RankOrder { harm, time, failures, recent, age };
 constexpr auto names_of(RankOrder /*unused*/) {
-  return std::to_array<std::string_view>({"harm", "time", "failures", "recent"});
+  return std::to_array<std::string_view>({"harm", "time", "failures", "recent", "age"});
 }
 
 // Empty text and absent values filter nothing.

@@ -50,6 +50,7 @@ struct Settings {
   std::int64_t hold_quarantines = 50;
   std::int64_t hold_minutes = 60;
   std::int64_t absent_days = 30;
+  std::optional<std::int64_t> quarantine_max_days;
   std::int64_t silence_hours = 48;
   std::optional<std::int64_t> retention_days = 90;
   std::int64_t totals_days = 730;
@@ -86,6 +87,10 @@ struct Settings {
   // Fills in what the run left to the job rules, and follows the platform's alias.
   void apply_job_rules(Run& run) const;
   bool protects(const Test& test) const;
+  // An overdue entry only stands out: it stays on the list.
+  bool is_overdue(TimePoint listed, TimePoint now) const {
+    return quarantine_max_days && now - listed > std::chrono::days{*quarantine_max_days};
+  }
 };
 
 }  // namespace deflake

@@ -39,6 +39,7 @@ void with_settings(AnySettings& s, Use use) {
   use("hold_quarantines", s.hold_quarantines, {0, many});
   use("hold_minutes", s.hold_minutes, {1, many});
   use("absent_days", s.absent_days, {2, many});
+  use("quarantine_max_days", s.quarantine_max_days, {1, 36500});
   use("silence_hours", s.silence_hours, {1, many});
   use("retention_days", s.retention_days, {1, many});
   use("totals_days", s.totals_days, {1, many});
@@ -252,6 +253,25 @@ Result<void> check_settings(const Settings& settings) {
   if (settings.release_min_passes <= settings.release_max_passes) return {};
   return fail(Errc::invalid, "'release_min_passes' is {}, which is more than 'release_max_passes', {}",
               settings.release_min_passes, settings.release_max_passes);
+}
+
+Result<json> setting_from_text(std::string_view name, std::string_view text) {
+  text = trim(text);
+  const auto usual = settings_to_json({}).value(std::string{name}, json{});
+  const bool lists_words = is_among(name, {"trunk_branches", "never_disable", "secret_patterns"});
+  if (usual.is_string()) return json(text);
+  if (usual.is_structured() && text.empty()) return json(usual.type());
+  if (auto value = json::parse(text, nullptr, false); !value.is_discarded() && (!lists_words || value.is_array()))
+    return value;
+  if (lists_words && !text.starts_with("[\"") && !text.starts_with("[{"))
+    return json(split(text, name == "trunk_branches" ? ",\r\n" : "\r\n"));
+  if (usual.is_structured()) return fail(Errc::invalid, "'{}' must be JSON, and {} is not", name, quote(text));
+  return is_among(text, {"", "none"}) && !usual.is_boolean() ? json(false) : json(text);
+}
+
+std::string setting_as_text(const json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  return value.is_null() ? "none" : value.dump();
 }
 
 json settings_to_json(const Settings& settings) {

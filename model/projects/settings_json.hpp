@@ -16,10 +16,23 @@ Result<void> check_settings(const Settings& settings);
 
 nlohmann::json settings_to_json(const Settings& settings);
 
+// A setting's value as a person types it: JSON, plain text, "none", or a list of names a line each.
+Result<nlohmann::json> setting_from_text(std::string_view name, std::string_view text);
+std::string setting_as_text(const nlohmann::json& value);
+
+struct SettingChange {
+  std::string name;
+  TimePoint time;
+  std::string by;
+  std::string was;  // JSON.
+};
+
 // What GET …/settings shows.
 struct SettingsView {
   Settings effective;
   std::string overrides;  // The JSON object of those set through the API.
+  Settings configured;    // Without those.
+  std::vector<SettingChange> changes;
 };
 
 }  // namespace deflake

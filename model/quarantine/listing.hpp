@@ -59,6 +59,7 @@ struct Listing {
   // Filled in where a reader asks. They change by themselves, so they are no part of the list's versions.
   std::optional<std::vector<Progress>> progress;
   std::optional<Owners> owners;
+  bool overdue = false;
 
   // What "Fixes #N" names: its issue, or without one its id.
   std::int64_t number() const { return issue.value_or(id.value); }

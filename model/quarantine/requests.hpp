@@ -5,6 +5,13 @@
 
 namespace deflake {
 
+// Empty text filters nothing.
+struct HeldQuery {
+  std::string platform;
+  std::string owner;
+  std::string text;
+};
+
 // A person's approval or rejection.
 struct HeldRequest {
   std::set<QuarantineId> ids;

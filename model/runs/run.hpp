@@ -83,6 +83,7 @@ struct RunQuery {
   std::string platform;
   std::string branch;
   std::optional<bool> ok;
+  std::string commit;
 };
 
 // What is kept in mind of an earlier run of the same job and shard.

@@ -41,8 +41,9 @@ struct Channel {
 struct ChannelStatus {
   Channel channel;
   std::int64_t waiting = 0;
-  std::int64_t retrying = 0;  // Among those.
-  Duration lag{};             // How long the oldest has waited.
+  std::int64_t retrying = 0;               // Among those.
+  Duration lag{};                          // How long the oldest has waited.
+  std::optional<TimePoint> last_delivery;  // A success may be no more than a reading.
 
   bool is_failing() const { return channel.failures > 0 || retrying > 0; }
 };
@@ -54,6 +55,13 @@ struct OutboxChange {
   std::vector<Task> changed;
   std::vector<Task> done;
   std::map<std::string, std::string> notes;
+  std::optional<TimePoint> delivered;
+};
+
+// What came of a message that a person had sent to try a channel.
+struct TestMessage {
+  bool delivered = false;
+  std::string answer;
 };
 
 // Outgoing work could not be done now. Its text is shown to a project's readers, so it holds no secret.

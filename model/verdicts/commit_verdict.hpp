@@ -32,6 +32,7 @@ struct CommitVerdict {
   std::vector<JobVerdict> jobs;
   std::vector<std::string> missing_jobs;
   Status status = Status::pending;
+  std::optional<Advice> advice;  // Where a reader asks.
 };
 
 }  // namespace deflake

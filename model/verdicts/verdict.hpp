@@ -4,6 +4,7 @@
 #include "model/quarantine/decision.hpp"
 #include "model/runs/failure.hpp"
 #include "model/runs/run.hpp"
+#include "model/verdicts/advice.hpp"
 
 namespace deflake {
 
@@ -46,7 +47,8 @@ struct RunAnswer {
   LeftOut left_out;
   std::optional<Decision> voided;
   std::vector<DoorFinding> findings;
-  std::optional<Leads> leads;  // In the preview of a run that goes through the door.
+  std::optional<Leads> leads;    // In the preview of a run that goes through the door.
+  std::optional<Advice> advice;  // Where a reader asks.
 };
 
 // What a request to void runs came to.

@@ -96,7 +96,8 @@ class FlakeSearch {
         detectors::apply(finding, *own->second);
         continue;
       }
-      if (finding.flakiness != failure.flakiness && !failure.is_machines_fault()) found_.recounted.insert(failure.run);
+      const bool differs = finding.flakiness != failure.flakiness || finding.passed_in_suite != failure.passed_in_suite;
+      if (differs && !failure.is_machines_fault()) found_.recounted.insert(failure.run);
       detectors::apply(finding, found_.revised.emplace_back(std::move(failure)));
     }
   }

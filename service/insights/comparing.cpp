@@ -3,6 +3,7 @@
 #include "detectors/verdicts/commit_runs.hpp"
 #include "insights/comparison.hpp"
 #include "storage/insights/days.hpp"
+#include "storage/runs/failures.hpp"
 #include "storage/runs/run_parts.hpp"
 #include "storage/runs/runs.hpp"
 #include "storage/runs/tests.hpp"
@@ -96,14 +97,15 @@ std::int64_t add_runs(Transaction& db, insights::Comparer& comparer, std::size_t
   std::map<std::tuple<std::string, std::int64_t, std::string>, RunId> counted;
   std::int64_t problems = 0;
   std::map<std::int64_t, std::set<std::int64_t>> shards;  // By their number.
+  std::vector<insights::ComparedRun> all;
   for (const auto id : runs) {
     auto answer = storage::load_answer(db, id, true).value();
     const auto is_newest = [&](const std::string& file) {
       return counted.try_emplace({answer.run.job, answer.run.shard, file}, id).first->second == id;
     };
     shards[answer.run.shards].insert(answer.run.shard);
-    for (const auto& part : storage::load_run_parts(db, id)) comparer.add(side, part);
-    for (const auto& judged : answer.failures) comparer.add(side, judged.failure);
+    auto& results = all.emplace_back(insights::ComparedRun{answer.run.job, storage::load_run_parts(db, id)});
+    for (auto& judged : answer.failures) results.failures.push_back(std::move(judged.failure));
     auto unplaced = answer.run.unnamed_failures;
     for (const auto& totals : answer.totals) {
       unplaced -= totals.counts.failed;
@@ -113,15 +115,24 @@ std::int64_t add_runs(Transaction& db, insights::Comparer& comparer, std::size_t
     if (unplaced > 0) comparer.add(side, FileTotals{"", {.failed = unplaced}});
     problems += std::ssize(answer.problems);
   }
+  comparer.add(side, all);
   for (const auto& [count, seen] : shards) problems += std::max<std::int64_t>(count - std::ssize(seen), 0);
   return problems;
 }
 
-void name_tests(Transaction& db, Comparison& comparison) {
+void name_tests_and_failures(Transaction& db, Comparison& comparison, const insights::Comparer& comparer) {
   std::vector<TestId> ids;
+  std::map<SignatureId, JudgedFailure> examples;
+  std::vector<JudgedFailure*> outlines;
   for (const auto& file : comparison.files) {
-    for (const auto& failing : file.failing) ids.push_back(failing.test.id);
+    for (const auto& failing : file.failing) {
+      ids.push_back(failing.test.id);
+      if (examples.contains(failing.signature)) continue;
+      outlines.push_back(&(examples[failing.signature] = {.failure = comparer.failure_of(failing)}));
+    }
   }
+  storage::fill_in_failures(db, outlines);
+  for (auto& [signature, example] : examples) comparison.messages[signature] = std::move(example.failure.message);
   const auto tests = storage::find_tests(db, ids);
   for (auto& file : comparison.files) {
     for (auto& failing : file.failing) failing.test = tests.at(failing.test.id);
@@ -143,7 +154,7 @@ Result<Comparison> compare(const Service& service, const Call& call, const Compa
     const auto [first, last] = comparer.tests();
     storage::for_each_suite_and_file(db, first, last, [&](const Test& test) { comparer.count(test); });
     auto comparison = comparer.finish(std::move(*sides), db.project.settings.failure_budget);
-    name_tests(db, comparison);
+    name_tests_and_failures(db, comparison, comparer);
     return comparison;
   });
 }

@@ -34,7 +34,7 @@ std::optional<Onset> onset_of(Transaction& db, std::span<const TestId> lineage, 
   for (const auto& streak : storage::broken_streaks_of(db, lineage.front())) {
     if (platform.empty() || streak.platform == platform)
       return Onset{true, storage::sha_of(db, streak.first_bad()), streak.platform, streak.first_time,
-                   last_good_commit(db, streak)};
+                   last_good_commits(db, {&streak, 1}).front()};
   }
   std::optional<Onset> earliest;
   for (const auto test : lineage) {
@@ -91,7 +91,7 @@ TestHistory history_of(Transaction& db, const Test& test, HistoryQuery query) {
     group.sample = storage::newest_sample(db, group.examples.front().failure.test, group.signature);
   Platforms platforms;
   for (const auto& row : history.grid.rows) {
-    if (row.executions > 0) platforms.insert(row.platform);
+    if (row.executions + row.executions_alone > 0) platforms.insert(row.platform);
   }
   history.numeric = insights::advise_on_tolerance(failures, platforms);
   for (auto& diagnosis : storage::diagnoses_of(db, test.id)) {
@@ -119,6 +119,8 @@ Result<TestDetails> get_test(const Service& service, const Call& call, TestId id
     if (auto quarantine = storage::quarantine_of_test(db, id)) {
       details.listing = std::move(quarantine->listing);
       add_progress(db, {&*details.listing, 1});
+      details.listing->overdue =
+          details.listing->is_open() && db.project.settings.is_overdue(details.listing->since, call.now);
       if (!quarantine->held.empty()) details.held = {details.listing->id, details.test, std::move(quarantine->held)};
     }
     details.diagnoses = storage::diagnoses_of(db, id);

@@ -72,6 +72,8 @@ Result<Listing> get_listing(const Service& service, const Call& call, Quarantine
   return read_project<Listing>(service, call, [&](Transaction& db) {
     return existing_quarantine(db, id).map([&](Quarantine quarantine) {
       add_progress(db, {&quarantine.listing, 1});
+      quarantine.listing.overdue =
+          quarantine.listing.is_open() && db.project.settings.is_overdue(quarantine.listing.since, call.now);
       return std::move(quarantine.listing);
     });
   });

@@ -2,7 +2,7 @@
 
 #include "detectors/quarantine/life_cycle.hpp"
 #include "detectors/quarantine/terms.hpp"
-#include "insights/ranking.hpp"
+#include "insights/search.hpp"
 #include "service/insights/owners.hpp"
 #include "service/quarantine/track_records.hpp"
 #include "service/quarantine/upkeep.hpp"
@@ -39,7 +39,7 @@ void add_owners(Transaction& db, std::vector<Listing>& items) {
   }
 }
 
-Result<DisableList> read_list(Transaction& db, const ListQuery& query, std::optional<TimePoint> unexpired_at = {}) {
+Result<DisableList> read_list(Transaction& db, const ListQuery& query, TimePoint now, bool ends_expired = false) {
   const auto newest = db.project.list_version;
   if (query.at && !storage::has_list_version(db, *query.at)) {
     return fail(
@@ -53,15 +53,17 @@ Result<DisableList> read_list(Transaction& db, const ListQuery& query, std::opti
                        : storage::current_listings(db);
   const auto is_wanted = wanted_by(query, db.project.settings);
   std::ranges::copy_if(*all, std::back_inserter(list.items), is_wanted);
-  if (unexpired_at) {
-    for (auto& item : list.items) detectors::end_expired_terms(item, *unexpired_at);
+  if (ends_expired) {
+    for (auto& item : list.items) detectors::end_expired_terms(item, now);
     std::erase_if(list.items, [&](const Listing& item) { return !item.is_open() || !is_wanted(item); });
   }
   if (!query.with_progress) return list;
+  for (auto& item : list.items) item.overdue = db.project.settings.is_overdue(item.since, now);
   add_progress(db, list.items);
   add_owners(db, list.items);
+  const insights::Search search{query.text};
   std::erase_if(list.items, [&](const Listing& item) {
-    return !insights::is_owned_by(*item.owners, query.owner) || !insights::mentions(item.test, query.text);
+    return !insights::is_owned_by(*item.owners, query.owner) || !search.finds(item.test);
   });
   return list;
 }
@@ -86,7 +88,7 @@ Result<DisableList> fresh_list(const Service& service, const Call& call, const L
     Transaction db{service.database, storage::Access::read};
     const auto opened = open_existing(db, service, call);
     if (opened && service.last_known) service.last_known->note_list(db);
-    if (opened && (query.at || !list_needs_upkeep(db, call.now))) return read_list(db, query);
+    if (opened && (query.at || !list_needs_upkeep(db, call.now))) return read_list(db, query, call.now);
     if (!opened && opened.error().code != Errc::not_found) return fail(opened.error());
     if (!opened && query.at > 0) return fail(opened.error());
     // A project that the config file names, with tests to disable, has a list before its first upload.
@@ -96,7 +98,7 @@ Result<DisableList> fresh_list(const Service& service, const Call& call, const L
   }
   const auto hindrance = bring_list_up_to_date(service, call, Missing::create);
   auto list = read_project<DisableList>(
-      service, call, [&](Transaction& db) { return read_list(db, query, call.now); }, false);
+      service, call, [&](Transaction& db) { return read_list(db, query, call.now, true); }, false);
   if (!hindrance) return list;
   if (!list) throw storage::StorageError{*hindrance};
   list->warnings.push_back(fmt::format("The list could not be brought up to date ({})", *hindrance));

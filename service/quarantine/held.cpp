@@ -2,9 +2,12 @@
 
 #include "detectors/quarantine/holding.hpp"
 #include "detectors/quarantine/life_cycle.hpp"
+#include "insights/search.hpp"
+#include "service/insights/owners.hpp"
 #include "service/quarantine/changes.hpp"
 #include "storage/quarantine/quarantines.hpp"
 #include "storage/runs/failures.hpp"
+#include "storage/runs/tests.hpp"
 
 namespace deflake::service {
 namespace {
@@ -23,11 +26,21 @@ Result<std::vector<Quarantine>> choose(Transaction& db, const HeldRequest& reque
 
 }  // namespace
 
-Result<Page<HeldQuarantine>> list_held(const Service& service, const Call& call, const PageRequest& page) {
+Result<Page<HeldQuarantine>> list_held(const Service& service, const Call& call, const HeldQuery& query,
+                                       const PageRequest& page) {
   return read_project<Page<HeldQuarantine>>(service, call, [&](Transaction& db) {
+    const auto platform = db.project.settings.platform_for(query.platform);
+    const bool filters = !platform.empty() || !query.owner.empty() || !query.text.empty();
+    const insights::Search search{query.text};
+    auto owners = code_owners(db);
     std::vector<HeldQuarantine> items;
-    for (auto& quarantine : storage::held_quarantines(db, page)) {
-      items.push_back({quarantine.listing.id, std::move(quarantine.listing.test), std::move(quarantine.held)});
+    for (auto& quarantine : storage::held_quarantines(db, {page.after, filters ? INT32_MAX : page.limit})) {
+      auto& test = quarantine.listing.test;
+      if (filters) test = storage::find_test(db, test.id).value();
+      if ((platform.empty() || quarantine.held.contains(platform)) && search.finds(test) &&
+          (query.owner.empty() || insights::is_owned_by(owners.of(test), query.owner)))
+        items.push_back({quarantine.listing.id, std::move(test), std::move(quarantine.held)});
+      if (std::ssize(items) > page.limit) break;
     }
     return make_page(std::move(items), page.limit);
   });

@@ -1,10 +1,10 @@
 #include "service/runs/queries.hpp"
 
+#include "service/verdicts/advising.hpp"
 #include "service/verdicts/showing.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/runs/incidents.hpp"
 #include "storage/runs/runs.hpp"
-#include "storage/runs/tests.hpp"
 
 namespace deflake::service {
 
@@ -29,7 +29,7 @@ Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery q
 }
 
 Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id,
-                          std::optional<std::int64_t> most_of_a_cause) {
+                          std::optional<std::int64_t> most_of_a_cause, bool with_advice) {
   return read_project<RunAnswer>(service, call, [&](Transaction& db) -> Result<RunAnswer> {
     auto answer = storage::load_answer(db, id, most_of_a_cause.has_value());
     if (!answer && id.value > 0 && id <= db.project.expired_run) return fail(Errc::not_found, "Run {} has expired", id);
@@ -37,14 +37,9 @@ Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id,
     FailureShower shower{most_of_a_cause};
     answer->left_out = shower.choose(answer->failures);
     shower.finish(db);
+    if (with_advice) answer->advice = insights::advise(*answer, facts_of_runs(db));
     return std::move(*answer);
   });
-}
-
-Result<Page<Test>> list_tests(const Service& service, const Call& call, const std::string& text,
-                              const PageRequest& page) {
-  return read_project<Page<Test>>(
-      service, call, [&](Transaction& db) { return make_page(storage::search_tests(db, text, page), page.limit); });
 }
 
 }  // namespace deflake::service

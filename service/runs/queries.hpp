@@ -12,8 +12,6 @@ Result<Page<Decision>> list_decisions(const Service& service, const Call& call, 
 Result<Page<Incident>> list_incidents(const Service& service, const Call& call, const PageRequest& page);
 Result<Page<Run>> list_runs(const Service& service, const Call& call, RunQuery query, const PageRequest& page);
 Result<RunAnswer> get_run(const Service& service, const Call& call, RunId id,
-                          std::optional<std::int64_t> most_of_a_cause = {});
-Result<Page<Test>> list_tests(const Service& service, const Call& call, const std::string& text,
-                              const PageRequest& page);
+                          std::optional<std::int64_t> most_of_a_cause = {}, bool with_advice = false);
 
 }  // namespace deflake::service

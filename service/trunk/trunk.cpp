@@ -127,11 +127,21 @@ void save_trunk(Transaction& db, const TrunkChanges& changes, const Author& auth
   }
 }
 
-std::string last_good_commit(Transaction& db, const TrunkStreak& streak) {
-  const auto job = storage::find_run(db, streak.last_run).value_or(Run{}).job;
-  const auto good = last_passes(db, {.platform = streak.platform, .job = job, .before = streak.first()}, streak.variant,
-                                {streak.test});
-  return good.empty() ? "" : storage::sha_of(db, good.begin()->second);
+std::vector<std::string> last_good_commits(Transaction& db, std::span<const TrunkStreak> streaks) {
+  std::map<std::tuple<RunId, TrunkPlace, std::string>, std::map<TestId, std::size_t>> alike;
+  for (std::size_t index = 0; index < streaks.size(); ++index)
+    alike[{streaks[index].last_run, streaks[index].first(), streaks[index].variant}][streaks[index].test] = index;
+  std::vector<std::string> commits(streaks.size());
+  for (const auto& [key, indexes] : alike) {
+    const auto& one = streaks[indexes.begin()->second];
+    const auto job = storage::find_run(db, one.last_run).value_or(Run{}).job;
+    TestSet tests;
+    for (const auto& entry : indexes) tests.push_back(entry.first);
+    for (const auto& [test, commit] :
+         last_passes(db, {.platform = one.platform, .job = job, .before = one.first()}, one.variant, tests))
+      commits[indexes.at(test)] = storage::sha_of(db, commit);
+  }
+  return commits;
 }
 
 }  // namespace deflake::service

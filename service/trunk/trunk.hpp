@@ -29,7 +29,7 @@ void save_trunk(Transaction& db, const TrunkChanges& changes, const Author& auth
 // failure of each, in the `run` of trunk.
 void find_breakages(Transaction& db, TrunkChanges& changes, const Run& run, std::span<const std::string_view> messages);
 
-// The last trunk commit before the streak on which its test passed, or "".
-std::string last_good_commit(Transaction& db, const TrunkStreak& streak);
+// For each streak, the last trunk commit before it on which its test passed, or "".
+std::vector<std::string> last_good_commits(Transaction& db, std::span<const TrunkStreak> streaks);
 
 }  // namespace deflake::service

@@ -4,6 +4,7 @@
 #include "detectors/verdicts/commit_verdict.hpp"
 #include "service/door/findings.hpp"
 #include "service/trackers/issues.hpp"
+#include "service/verdicts/advising.hpp"
 #include "service/verdicts/judging_again.hpp"
 #include "service/verdicts/shortfall.hpp"
 #include "service/verdicts/showing.hpp"
@@ -44,6 +45,11 @@ CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const Ve
   return verdict;
 }
 
+CommitVerdict as_asked(Transaction& db, CommitVerdict verdict, const VerdictQuery& query) {
+  if (query.with_advice) verdict.advice = insights::advise(verdict, facts_of_runs(db));
+  return verdict;
+}
+
 }  // namespace
 
 Result<CommitVerdict> judge_commit(const Service& service, const Call& call, const std::string& sha,
@@ -52,7 +58,7 @@ Result<CommitVerdict> judge_commit(const Service& service, const Call& call, con
     auto runs = detectors::unless_expired(storage::runs_of_commit(db, sha), db.project);
     if (runs.empty())
       return fail(Errc::not_found, "No run has reported on the commit {}{}", quote(sha), or_expired(db));
-    return judge_runs(db, detectors::prefer_trusted(std::move(runs)), query);
+    return as_asked(db, judge_runs(db, detectors::prefer_trusted(std::move(runs)), query), query);
   });
 }
 
@@ -63,13 +69,13 @@ Result<CommitVerdict> judge_pull_request(const Service& service, const Call& cal
     if (!head.empty()) {
       std::erase_if(runs, [&](const Run& run) { return run.push() != head; });
       if (runs.empty())
-        return CommitVerdict{.commit = head, .pr = number, .head = head, .missing_jobs = query.expected_jobs};
+        return as_asked(db, {.commit = head, .pr = number, .head = head, .missing_jobs = query.expected_jobs}, query);
     }
     if (runs.empty()) return fail(Errc::not_found, "No run has reported on pull request {}{}", number, or_expired(db));
     const auto push = detectors::newest_push(std::move(runs));
     auto verdict = judge_runs(db, push.runs, query);
     verdict.status = detectors::status_of(push, verdict.status);
-    return verdict;
+    return as_asked(db, std::move(verdict), query);
   });
 }
 

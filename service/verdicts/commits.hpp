@@ -9,6 +9,7 @@ namespace deflake::service {
 struct VerdictQuery {
   std::vector<std::string> expected_jobs;       // It stays pending until each has reported.
   std::optional<std::int64_t> most_of_a_cause;  // Of the failures to show. The rest are counted.
+  bool with_advice = false;
 };
 
 // `sha` is the tested commit, or a pull request's head.

@@ -10,7 +10,7 @@ void add_to_days(Transaction& db, const RunTotals& totals, std::int64_t sign);
 void note_report(Transaction& db, const Run& run);
 
 std::vector<PlatformDay> platform_days(Transaction& db, Day first);
-// "" is every platform.
+// Up to the project's day. "" is every platform.
 std::vector<TestDay> flaky_test_days(Transaction& db, const std::string& platform, Day first);
 
 // By name, with only their last runs.

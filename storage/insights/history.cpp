@@ -16,6 +16,7 @@ struct Part {
   std::int64_t number = 0;
   std::string variant;
   bool reliable = false;
+  bool isolated = false;
   TestId test;             // 0 where it was skipped.
   std::int64_t index = 0;  // Its index among the tests that ran.
   bool failed = false;
@@ -30,7 +31,7 @@ class ResultSearch {
     std::set<CommitId> commits;
     Part part;
     for (auto rows = db_.query(
-             "SELECT ran, skipped, commit_id, run, part, platform, variant, evidence FROM run_parts p "
+             "SELECT ran, skipped, commit_id, run, part, platform, variant, evidence, isolated FROM run_parts p "
              "WHERE project = ?1 AND commit_id < ?2 AND (?3 = '' OR platform = ?3) AND ((evidence = 1 AND ?5 = 0) OR "
              "(SELECT r.trusted = 1 AND r.trunk >= ?5 FROM runs r WHERE r.project = ?1 AND r.id = p.run)) "
              "ORDER BY commit_id DESC, run DESC, part DESC LIMIT ?4",
@@ -42,7 +43,8 @@ class ResultSearch {
       std::tie(part.test, part.index) = find_in(ran);
       if (!part.test && !find_in(skipped).first) continue;
       auto& seen = part.seen;
-      rows.read(seen.commit_id, seen.result.run, part.number, seen.platform, part.variant, part.reliable);
+      rows.read(seen.commit_id, seen.result.run, part.number, seen.platform, part.variant, part.reliable,
+                part.isolated);
       commits.insert(seen.commit_id);
       if (commits.size() > commits_to_search) break;
       if (commits.size() <= timed) oldest_timed_ = seen.commit_id;
@@ -126,7 +128,7 @@ class ResultSearch {
     std::optional<Blob> durations;
     rows.read(repeats, durations);
     const auto counts = repeats ? unpack_repeats(repeats->bytes) : std::map<TestId, std::int64_t>{};
-    part.seen.result.attempts.assign(executions_of(counts, part.test), 'P');
+    part.seen.result.attempts.assign(executions_of(counts, part.test), part.isolated ? 'p' : 'P');
     auto index = part.index;
     for (const auto& [test, count] : counts) index += test < part.test ? count - 1 : 0;
     if (durations) part.seen.duration_ms = unpack_duration(durations->bytes, index);

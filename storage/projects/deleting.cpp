@@ -30,6 +30,7 @@ constexpr auto project_tables = std::to_array<std::pair<std::string_view, std::s
     {"matched_patterns", "quarantine"},
     {"decisions", "id"},
     {"code_owners", "project"},
+    {"setting_changes", "name"},
     {"merges", "test"},
     {"findings", "run, test"},
     {"renames", "run, test"},

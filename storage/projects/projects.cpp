@@ -56,6 +56,16 @@ void save_overrides(Transaction& db) {
   db.execute("UPDATE projects SET settings = ?2 WHERE id = ?1", db.project.overrides);
 }
 
+void save_setting_change(Transaction& db, const SettingChange& change) {
+  static const auto sql = Columns{"name, time, made_by, was"}.upsert("setting_changes", 1);
+  db.execute(sql, change.name, change.time, change.by, change.was);
+}
+
+std::vector<SettingChange> setting_changes(Transaction& db) {
+  return db.all<SettingChange>([](SettingChange& c) { return std::tie(c.name, c.time, c.by, c.was); },
+                               "SELECT name, time, made_by, was FROM setting_changes WHERE project = ?1");
+}
+
 std::vector<ProjectSummary> list_projects(Transaction& db) {
   const auto fields = [](ProjectSummary& p) { return std::tie(p.name, p.runs, p.last_run, p.disabled, p.held); };
   return db.connection()

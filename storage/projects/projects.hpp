@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/projects/settings_json.hpp"
 #include "storage/database.hpp"
 
 namespace deflake::storage {
@@ -10,6 +11,9 @@ void open_or_create_project(Transaction& db, const std::string& name);
 void save_project(Connection& db, const Project& project);
 
 void save_overrides(Transaction& db);
+// The last of each setting.
+void save_setting_change(Transaction& db, const SettingChange& change);
+std::vector<SettingChange> setting_changes(Transaction& db);
 
 std::vector<ProjectSummary> list_projects(Transaction& db);
 

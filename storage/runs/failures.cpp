@@ -140,12 +140,13 @@ std::vector<JudgedFailure> outlines_of_failures(Transaction& db, const Run& run)
   outlines.reserve(run.failed_tests);
   for (auto rows = db.query(
            "SELECT test, variant, attempts, evidence, incident, infrastructure, standing, duration_ms, is_error, "
-           "cause, excused FROM failures WHERE project = ?1 AND run = ?2 ORDER BY test, variant",
+           "passed_in_suite, signature, cause, excused FROM failures WHERE project = ?1 AND run = ?2 ORDER BY test, "
+           "variant",
            run.id);
        rows.next();) {
     auto& [test, f, judgement] = outlines.emplace_back();
     rows.read(f.test, f.variant, f.attempts, f.reliable, f.incident, f.infrastructure, f.flakiness, f.duration_ms,
-              f.is_error, judgement.cause, judgement.excused);
+              f.is_error, f.passed_in_suite, f.signature, judgement.cause, judgement.excused);
     f.run = run.id;
     test.id = f.test;
   }

@@ -131,6 +131,10 @@ void insert_run(Transaction& db, const RunAnswer& answer, const Delivery& delive
   ++db.project.runs;
 }
 
+std::vector<ProofNote> proofs_of_run(Transaction& db, RunId id) {
+  return db.scalar<std::vector<ProofNote>>("SELECT proofs FROM runs WHERE project = ?1 AND id = ?2", id).value();
+}
+
 RunAnswer outline_of_answer(Transaction& db, const Run& run) {
   RunAnswer answer{.run = run, .failures = outlines_of_failures(db, run)};
   if (auto rows = db.query("SELECT problems, proofs FROM runs WHERE project = ?1 AND id = ?2", run.id); rows.next())
@@ -159,10 +163,12 @@ std::optional<RunAnswer> load_answer(Transaction& db, RunId id, bool in_outline)
 }
 
 std::vector<Run> list_runs(Transaction& db, const RunQuery& query, const PageRequest& page) {
-  return select_runs(db,
-                     "id < ?2 AND (?4 = '' OR platform = ?4) AND (?5 = '' OR branch = ?5) AND ok = coalesce(?6, ok) "
-                     "ORDER BY id DESC LIMIT ?3",
-                     page.after.value_or(INT64_MAX), page.limit + 1, query.platform, query.branch, query.ok);
+  const auto where = fmt::format(
+      "id < ?2 AND (?4 = '' OR platform = ?4) AND (?5 = '' OR branch = ?5) AND ok = coalesce(?6, ok) AND {} "
+      "ORDER BY id DESC LIMIT ?3",
+      query.commit.empty() ? "?7 = 0" : "commit_id = ?7");
+  return select_runs(db, where, page.after.value_or(INT64_MAX), page.limit + 1, query.platform, query.branch, query.ok,
+                     find_commit(db, query.commit).value_or(CommitId{}));
 }
 
 std::set<Digest> known_fingerprints(Transaction& db, const std::vector<Digest>& fingerprints) {

@@ -41,6 +41,7 @@ void insert_run(Transaction& db, const RunAnswer& answer, const Delivery& delive
 
 // `in_outline` is for its failures.
 std::optional<RunAnswer> load_answer(Transaction& db, RunId id, bool in_outline = false);
+std::vector<ProofNote> proofs_of_run(Transaction& db, RunId id);
 // Only its verdict, with the failures in outline.
 RunAnswer outline_of_answer(Transaction& db, const Run& run);
 

@@ -26,16 +26,27 @@ std::optional<Test> find_test(Transaction& db, const std::string& suite, const s
   return first_of(select_tests(db, "digest = ?2", digest_of(suite, name)));
 }
 
-std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page) {
+void for_each_test_with(Transaction& db, const std::string& text, const std::function<bool(const Test&)>& use) {
+  static const auto sql = std::string{test_query} +
+                          "id > ?2 AND vouched = 1 AND lower(suite || ' ' || name || ' ' || file || ' ' || selector) "
+                          "LIKE ?3 ESCAPE '!' ORDER BY id LIMIT ?4";
+  constexpr std::int64_t at_once = 1000;
   std::string pattern = "%";
-  for (const char c : to_lower(text)) {
+  for (const char c : text) {
     if (c == '%' || c == '_' || c == '!') pattern += '!';
     pattern += c;
   }
-  return select_tests(db,
-                      "id > ?2 AND vouched = 1 AND (lower(suite) LIKE ?3 ESCAPE '!' OR lower(name) LIKE ?3 ESCAPE '!') "
-                      "ORDER BY id LIMIT ?4",
-                      page.after.value_or(0), pattern + "%", page.limit + 1);
+  Test test;
+  for (auto read = at_once; std::exchange(read, 0) == at_once;) {
+    for (auto rows = db.query(sql, test.id, pattern + "%", at_once); rows.next(); ++read) {
+      rows.read_tied(test_fields(test));
+      if (!use(test)) return;
+    }
+  }
+}
+
+std::vector<Test> list_tests(Transaction& db, const PageRequest& page) {
+  return select_tests(db, "id > ?2 AND vouched = 1 ORDER BY id LIMIT ?3", page.after.value_or(0), page.limit + 1);
 }
 
 void for_each_test(Transaction& db, const std::function<void(const Test&)>& use) {

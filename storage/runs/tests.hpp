@@ -9,8 +9,11 @@ std::optional<Test> find_test(Transaction& db, TestId id);
 std::optional<Test> find_test(Transaction& db, const std::string& suite, const std::string& name);
 std::map<TestId, Test> find_tests(Transaction& db, const std::vector<TestId>& ids);
 
-// Tests whose suite or name contains `text`, ignoring the case of ASCII letters. One more than the page's limit.
-std::vector<Test> search_tests(Transaction& db, const std::string& text, const PageRequest& page);
+// Those that have `text`, which is ASCII in lower case, in their suite, name, file or selector, while `use` returns
+// true.
+void for_each_test_with(Transaction& db, const std::string& text, const std::function<bool(const Test&)>& use);
+// One more than the page's limit.
+std::vector<Test> list_tests(Transaction& db, const PageRequest& page);
 
 std::vector<Test> tests_up_to(Transaction& db, TestId last);
 // Each that a trusted run has had.

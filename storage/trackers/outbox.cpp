@@ -40,6 +40,8 @@ ChannelStatus status_of_channel(Transaction& db, const std::string& name, TimePo
       name, now);
   TimePoint oldest = now;
   if (rows.next()) rows.read(status.waiting, status.retrying, oldest);
+  status.last_delivery = db.scalar<TimePoint>(
+      "SELECT last_delivery FROM channels WHERE project = ?1 AND name = ?2 AND last_delivery IS NOT NULL", name);
   status.lag = std::max(now - oldest, Duration{});
   return status;
 }
@@ -73,6 +75,8 @@ void change_outbox(Transaction& db, const std::string& channel, const OutboxChan
   static const auto save_channel = channel_columns.upsert("channels", 1);
   static const auto save_note = Columns{"channel, name, content"}.upsert("channel_notes", 2);
   if (change.channel) db.execute_tied(save_channel, channel_fields(*change.channel));
+  if (change.delivered)
+    db.execute("UPDATE channels SET last_delivery = ?3 WHERE project = ?1 AND name = ?2", channel, *change.delivered);
   for (const auto& task : change.added) add_task(db, channel, task);
   for (const auto& task : change.changed)
     db.execute("UPDATE tasks SET attempts = ?4, not_before = ?5 WHERE project = ?1 AND channel = ?2 AND id = ?3",

@@ -26,6 +26,15 @@ std::string sha_of(Transaction& db, CommitId commit) {
   return db.recall("commits", load, commit).value();
 }
 
+std::vector<std::string> commits_beginning(Transaction& db, const std::string& start) {
+  if (start.empty()) return {};
+  return db.column<std::string>(
+      "SELECT sha FROM commits c WHERE project = ?1 AND sha BETWEEN ?2 AND ?3 AND sha NOT LIKE '%-dirty-%' "
+      "AND EXISTS (SELECT 1 FROM runs r WHERE r.project = ?1 AND r.commit_id = c.id) "
+      "UNION SELECT head FROM runs WHERE project = ?1 AND head <> '' AND head BETWEEN ?2 AND ?3 ORDER BY 1 LIMIT 20",
+      start, start + "g");
+}
+
 void save_commit(Transaction& db, const CommitChange& change) {
   const auto& [was, now] = change;
   if (!was)

@@ -9,6 +9,8 @@ namespace deflake::storage {
 std::optional<Commit> load_commit(Transaction& db, const std::string& sha);
 std::optional<CommitId> find_commit(Transaction& db, const std::string& sha);
 std::string sha_of(Transaction& db, CommitId commit);
+// A few of those that a run has had, or has had as its head. `start` is hexadecimal, and if it is empty there are none.
+std::vector<std::string> commits_beginning(Transaction& db, const std::string& start);
 
 struct CommitChange {
   std::optional<Commit> was;

@@ -37,10 +37,12 @@ struct Tests {
 
 void add(Comparer& comparer, std::size_t side, TestId test, char fate) {
   if (fate == '-') return;
-  comparer.add(side, fate == 'S' ? RunPart{.skipped = {test}} : RunPart{.ran = {test}});
-  const auto flakiness = fate == '~' ? Flakiness::flaky : Flakiness::unsettled;
+  ComparedRun run{.parts = {fate == 'S' ? RunPart{.skipped = {test}} : RunPart{.ran = {test}}}};
+  // What another run of the commit says of a failure makes no difference.
   if (fate != 'S' && fate != 'P')
-    comparer.add(side, Failure{.test = test, .is_error = fate == 'E', .flakiness = flakiness});
+    run.failures = {
+        {.test = test, .attempts = fate == '~' ? "FP" : "F", .is_error = fate == 'E', .flakiness = Flakiness::flaky}};
+  comparer.add(side, {&run, 1});
 }
 
 Comparison compared(const std::vector<Tests>& all, std::int64_t problems_of_a = 0) {
@@ -131,7 +133,24 @@ TEST_CASE("a comparison puts the greatest differences first") {
 
       {"a file's tests that differ, then fail everywhere, then flake", failing({{"PP"}, {"~P"}, {"FF"}, {"FP"}}),
        "4,3,2"},
-      {"at most 25 of them", std::to_string(compared({{"FP", "x", 26}}).files.at(0).failing.size()), "25"},
+      {"all of them", std::to_string(compared({{"FP", "x", 437}}).files.at(0).failing.size()), "437"},
+  });
+}
+
+TEST_CASE("within one side, only a pass of the same job and variant makes a failure flaky") {
+  const auto fate_beside = [](const ComparedRun& other) {
+    const std::vector<ComparedRun> runs{{"unit", {{.ran = {1_test}}}, {{.test = 1_test, .attempts = "F"}}}, other};
+    Comparer comparer{1};
+    comparer.add(0, runs);
+    comparer.count({1_test});
+    return std::string{name_of(comparer.finish({{"a"}}, {}).files.at(0).failing.at(0).fates.at(0))};
+  };
+  check_rows({
+      {"a rerun passes", fate_beside({"unit", {{.ran = {1_test}}}}), "flaky"},
+      {"a rerun fails", fate_beside({"unit", {{.ran = {1_test}}}, {{.test = 1_test, .attempts = "F"}}}), "failed"},
+      {"another shard", fate_beside({"unit", {{.ran = {2_test}}}}), "failed"},
+      {"another job passes", fate_beside({"gpu", {{.ran = {1_test}}}}), "failed"},
+      {"another variant passes", fate_beside({"unit", {{.variant = "py3", .ran = {1_test}}}}), "failed"},
   });
 }
 

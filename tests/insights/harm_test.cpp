@@ -34,6 +34,11 @@ TEST_CASE("what a run's flakes cost the project and the test") {
   const auto* const build = "1 flaky, 1 builds, 105 ms";
   auto regression = failed(Flakiness::unsettled, Cause::new_failure, false);
   regression.failure.test = 2_test;
+  const auto* const job = "1 flaky, 0 builds, 105 ms";
+  auto rerun = failed(Flakiness::flaky, Cause::known_flake, true);
+  rerun.failure.passed_in_suite = true;
+  auto after_a_pass = rerun;
+  after_a_pass.judgement.cause = Cause::flaky;
   auto of_machine = late_flake;
   of_machine.failure.infrastructure = "DNS";
   for (const auto& row : std::vector<Row>{
@@ -47,12 +52,14 @@ TEST_CASE("what a run's flakes cost the project and the test") {
            {"beside a regression the build was lost anyway",
             {.run = red, .failures = {late_flake, regression}},
             attempts,
-            build},
-           {"and beside a problem", {.run = red, .problems = {"crash"}, .failures = {late_flake}}, attempts, build},
+            attempts},
+           {"and beside a problem", {.run = red, .problems = {"crash"}, .failures = {late_flake}}, attempts, attempts},
+           {"a green job that had to run again costs its time", {.run = green, .failures = {rerun}}, job, job},
+           {"but not where it had passed before", {.run = green, .failures = {after_a_pass}}, attempts, attempts},
            {"and beside a failure without a name",
             {.run = {.unnamed_failures = 1, .duration_ms = 100}, .failures = {late_flake}},
             attempts,
-            build},
+            attempts},
            {"within the failure budget it blocked nothing",
             {.run = green, .failures = {late_flake}},
             attempts,
@@ -88,16 +95,6 @@ TEST_CASE("a build is saved where it is green, and would have been red without a
   CHECK(saved(red, known_flake) == 0);
   CHECK(saved({.isolated = true, .ok = Ok::as_recorded(true)}, known_flake) == 0);
   CHECK(saved(green, failed(Flakiness::unsettled, Cause::unstable, true)) == 0);
-}
-
-TEST_CASE("a build that several tests of a family failed counts once") {
-  const auto blocked = [](RunId run) {
-    return PastFailure{.failure = {.run = run, .duration_ms = 5}, .run_ms = 100, .flaky = true};
-  };
-  auto excused = blocked(3_run);
-  excused.excused = true;
-  CHECK(outline(joint_harm(std::vector{blocked(1_run), blocked(1_run), blocked(2_run), excused, PastFailure{}})) ==
-        "4 flaky, 2 builds, 220 ms");
 }
 
 }  // namespace deflake::insights::harm_test

@@ -35,16 +35,6 @@ TEST_CASE("a family is the name without its parameters") {
   });
 }
 
-TEST_CASE("a search finds the tests that have each of its words") {
-  const Test test{.suite = "Cart", .name = "test_pay", .file = "shop/till.py"};
-  check_rows<bool>({
-      {"no word", mentions(test, " "), true},
-      {"words of its file, name and suite, in any case", mentions(test, "till PAY cart"), true},
-      {"its suite and name together", mentions(test, "Cart::test_pay"), true},
-      {"one word is missing", mentions(test, "cart refund"), false},
-  });
-}
-
 std::string names(const std::vector<Ranked>& items) {
   return show_each(items, " ", [](const Ranked& item) {
     return item.test.name + (item.members.empty() ? "" : fmt::format("*{}", item.members.size()));

@@ -83,9 +83,9 @@ TEST_CASE("each part of a time is read up to its limit, and no further") {
 }
 
 TEST_CASE("a span is rounded up, so that all it covers is within it") {
-  CHECK(describe_span(0s) == "minute");
+  CHECK(describe_span(0s) == "a minute");
   CHECK(describe_span(61s) == "2 minutes");
-  CHECK(describe_span(1h) == "hour");
+  CHECK(describe_span(1h) == "an hour");
   CHECK(describe_span(2h + 1min) == "3 hours");
   CHECK(describe_span(49h) == "3 days");
 }

@@ -98,10 +98,10 @@ TEST_CASE("a disable gives the flakes that count as its evidence") {
   check_rows({
       {"the third is too old",
        show_whole(decided(past_failures({{3, 0h}, {2, 3h, topic, 2_signature}, {1, days{15}}}))),
-       "disable rocm: Flaky in 2 runs on rocm in the past 3 hours: 2 failures, 2 passes [commits=c3,c2 failures=2 "
+       "disable rocm: Flaky in 2 runs on rocm within 3 hours: 2 failures, 2 passes [commits=c3,c2 failures=2 "
        "first_seen=2024-10-03T21:00:00Z flakes=2 message=error 1 passes=2 runs=3,2]"},
       {"a commit's executions count once, however many runs it has", show_whole(decided(rerun)),
-       "disable rocm: Flaky in 2 runs on rocm in the past minute: 2 failures, 1 pass [commits=c1 failures=2 "
+       "disable rocm: Flaky in 2 runs on rocm within a minute: 2 failures, 1 pass [commits=c1 failures=2 "
        "first_seen=2024-10-04T00:00:00Z flakes=2 message=error 1 passes=1 runs=1,2]"},
       {"it names twenty runs at most", show(decided(past_failures(many)).evidence.at("runs")),
        "1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20"},

@@ -67,7 +67,7 @@ TEST_CASE("a streak must span a day") {
   history.flake_every(3, 40).add(Attempts(500, 'P'));
   CHECK_FALSE(consider_releasing(history.add("P", 23).record, settings));
   CHECK(consider_releasing(history.add("P").record, settings).value().reason ==
-        "Passed 524 times in a row on  in the past 24 hours; it had failed 40 of 120 runs");
+        "Passed 524 times in a row on  over 24 hours; it had failed 40 of 120 runs");
 }
 
 TEST_CASE("passes alone count only for a test that failed alone, or is skipped elsewhere") {

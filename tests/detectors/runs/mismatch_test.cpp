@@ -44,12 +44,19 @@ TEST_CASE("mismatches of numpy.testing") {
 TEST_CASE("mismatches of pytest.approx, unittest and EXPECT_NEAR") {
   CHECK(read("assert 0.31 == 0.3 ± 3.0e-07\n  comparison failed") == "0.01 0.0333 3e-07 -");
   CHECK(read("assert 0.3 ± 1.0e-03 == nan") == "- - 0.001 - !");
-  CHECK(read("assert [1, 2.5] == approx([1 ± 0.01, 2 ± 0.01])\n  Max absolute difference: 0.5\n"
-             "  Max relative difference: 0.2") == "0.5 0.2 0.01 -");
+  CHECK(read("assert 0.7 == nan ± ???") == "- - - - !");
+  CHECK(read("assert 0.7 == inf\n  comparison failed\n  Obtained: 0.7\n  Expected: inf") == "- - - - !");
   CHECK(read("1.0 != 1.1 within 7 places (0.10000000000000009 difference)") == "0.1 0.0909 5e-08 -");
   CHECK(read("g.cc:3\nThe difference between got and 1.0 is 0.5, which exceeds 0.1, where\ngot evaluates to 1.5,\n"
              "1.0 evaluates to 1, and\n0.1 evaluates to 0.10000000000000001.") == "0.5 0.5 0.1 -");
   CHECK(read("assert 3 == 4") == "none");
+}
+
+std::string table(int mismatched, const std::string& row) {
+  return fmt::format(
+      "comparison failed. Mismatched elements: {} / 9:\n  Max absolute difference: 0.3\n"
+      "  Max relative difference: 0.4285714\n  Index | Obtained | Expected\n  {}",
+      mismatched, row);
 }
 
 TEST_CASE("mismatches at the edges of those forms") {
@@ -58,7 +65,9 @@ TEST_CASE("mismatches at the edges of those forms") {
       {"the approximation on the left", read("assert 1 ± 0.1 == 1.5"), "0.5 0.5 0.1 -"},
       {"nothing is relative to zero", read("assert 0.5 == 0 ± 0.1"), "0.5 - 0.1 -"},
       {"an infinity", read("assert -inf == 1 ± 0.1"), "- - 0.1 - !"},
-      {"a NaN in pytest's table", read("Max absolute difference: 0.5\n1 | nan | 2 ± 0.1"), "0.5 - 0.1 - !"},
+      {"pytest's table is relative to the expected", read(table(1, "0 | 0.7 | 1.0 ± 1.0e-06")), "0.3 0.3 1e-06 1e-06"},
+      {"and bounded where it is cut short", read(table(9, "0 | 0.7 | 1.0 ± 1.0e-06")), "0.3 0.75 1e-06 1e-06"},
+      {"an expected NaN in it", read(table(1, "0 | 0.7 | nan ± ???")), "0.3 - - - !"},
       {"unittest's delta", read("1.5 != 1 within 0.25 delta (0.5 difference)"), "0.5 0.5 0.25 -"},
       {"the words without the numbers", read("no difference within 3 seconds"), "none"},
   });
@@ -85,15 +94,17 @@ TEST_CASE("a mismatch is out of proportion as the first NaN, or at 100 times the
   });
 }
 
-TEST_CASE("a tolerance is the next round number") {
+TEST_CASE("a tolerance is the next round number beyond a margin") {
   const auto atol = [](double absolute) { return tolerance_for({absolute}).atol.value(); };
   check_rows<double>({
-      {"it is rounded up to one digit", tolerance_for({0.00072, 0.003}).atol.value(), 0.0008},
-      {"a round one stays", tolerance_for({0.00072, 0.003}).rtol.value(), 0.003},
-      {"one just above does not", atol(0.0030001), 0.004},
-      {"nine and a half becomes ten", atol(9.5), 10},
+      {"it is rounded up to one digit", atol(0.00062), 0.0007},
+      {"a round one, which the message may have rounded down", tolerance_for({1, 0.003}).rtol.value(), 0.004},
+      {"nine becomes twenty", atol(9), 20},
       {"zero stays", atol(0), 0},
   });
+  Mismatch worst{0.1, 0.01};
+  worst.widen({.absolute = 0.1});
+  CHECK_FALSE(tolerance_for(worst).rtol);
   const auto for_nan = tolerance_for({.non_finite = true});
   CHECK((for_nan.non_finite && !for_nan.atol && !for_nan.rtol));
 }

@@ -110,8 +110,8 @@ TEST_CASE("a broken decision names the commits to look between") {
         "is abc [failing_commits=2 first_bad=def last_good=abc message=No]");
   streak.variant = "py3";
   CHECK(show_whole(describe_breakage(Breakage::on_first_try, streak, "", "def", "No")) ==
-        "broken linux: Failed at the first try on 5 trunk commits in a row on linux. The first bad commit is def, and "
-        "it was not seen to pass before [failing_commits=5 first_bad=def message=No variant=py3]");
+        "broken linux: Failed at the first try on 5 trunk commits in a row on linux. It was not seen to pass before "
+        "def, so no commit is known to be at fault [failing_commits=5 first_bad=def message=No variant=py3]");
 }
 
 }  // namespace

@@ -155,10 +155,10 @@ def test_status_says_what_to_do_next(repo):
     project = repo.project
     change = {"pr": 7, "branch": "b", "commit": "abc", "job": "unit"}
     project.run(attempts("t", "P"), **change, shard="1/2")
-    assert "lacks 1 of its shards" in repo.deflake("status", "--pr=7", code=1)
+    assert "lacks 1 of its 2 shards" in repo.deflake("status", "--pr=7", code=1)
     project.run(attempts("u", "F"), **change, shard="2/2")
     (step,) = json.loads(repo.deflake("status", "--json", "--pr=7", code=1))["steps"]
-    assert (step["message"], step["command"]) == ("AssertionError: timed out", "deflake replay 2 Suite::u")
+    assert step["message"] == "AssertionError: timed out" and step["command"].startswith("deflake reproduce Suite::u ")
     project.run(attempts("t", "P"), **change | {"commit": "def"})
     assert "can merge" in repo.deflake("status", "--pr=7")
-    assert "lint has not reported" in repo.deflake("status", "--pr=7", "--jobs=unit,lint", code=1)
+    assert "lint: It has not reported" in repo.deflake("status", "--pr=7", "--jobs=unit,lint", code=1)

@@ -138,18 +138,19 @@ def test_older_commits_and_a_breakage(project):
 
 
 def test_the_command_to_reproduce_keeps_a_name_as_one_word(project):
-    selector = "tests/test_a.py::test_a[it's $(x) `y`]"
-    project.run(timed(attempts("test_a", "FP"), 1, selector=selector))
-    assert shlex.split(history(project, "test_a")["reproduce"])[-3:] == ["--", "pytest", selector]
+    name = "test_a[it's $(x) `y`]"
+    project.run(timed(attempts(name, "FP"), 1, selector="tests/test_a.py::" + name))
+    words = shlex.split(history(project, name)["reproduce"])
+    assert (words[:2], words[2].endswith(name), words[-2:]) == (["deflake", "reproduce"], True, ["--", "pytest"])
 
 
 @pytest.mark.parametrize(
     "message, advice",
     [
-        (off_by(0.0024), "atol=0.003 or rtol=0.001 would have covered every failure seen. Only a100 needs it"),
-        (off_by(0.0024, 7), "atol=0.003 would have covered"),
+        (off_by(0.0024), "of 0.003, or a relative one of 0.002, would have covered 2 of its 3 failures. Only a100"),
+        (off_by(0.0024, 7), "An absolute tolerance of 0.003 would have covered"),
         (off_by("nan"), "No tolerance will help: it has given NaN or infinity on a100"),
-        (off_by(3.5, 1.2), "No tolerance will help: the error on a100 is as large as the values"),
+        ("assert 3.5 == 1.0 ± 0.1", "No tolerance will help: the error on a100 is as large as the values"),
     ],
 )
 def test_advice_on_tolerances(project, message, advice):
@@ -157,7 +158,7 @@ def test_advice_on_tolerances(project, message, advice):
     project.run(attempts("test_a", "FP", off_by(0.0005)), platform="a100")
     project.run(attempts("test_a", "FP", message), platform="a100")
     project.run(attempts("test_a", "F", off_by(1e6, 1e6)), pr=3)
-    assert history(project, "test_a")["numeric"]["advice"].startswith(advice)
+    assert advice in history(project, "test_a")["numeric"]["advice"]
 
 
 def test_platforms_side_by_side(project):
@@ -290,3 +291,170 @@ def test_an_old_name_is_judged_as_its_successor(project):
     for number in range(2, 6):
         project.run(attempts("test_old", "FP", "KeyError"), pr=number)
     assert list(project.listed()) == ["test_new"]
+
+
+def test_two_runs_of_one_commit_keep_their_own_counts(project):
+    def run(failing, message):
+        results = (attempts(f"t{n}", "FP"[n not in failing], message(n), f"Suite{n % 2}") for n in range(500))
+        return project.run(*results, commit="aaa")["id"]
+
+    project.configure(failure_budget=190)
+    first = run(range(437), lambda n: "NCCL error" if n < 200 else "KeyError")
+    runs = f"{first},{run(range(252, 445), lambda _: 'KeyError')}"
+    found = project.get("/compare", runs=runs)
+    assert [(one["total"]["failed"], one["within_budget"]) for one in found["columns"]] == [(437, False), (193, False)]
+    assert [(one["fails"], one["only_in"], one["tests"]) for one in found["differences"]] == [
+        ("only_here", "linux (run 1)", 252),
+        ("only_here", "linux (run 2)", 8),
+        ("everywhere", None, 185),
+    ]
+    here = found["differences"][0]
+    assert [(one["message"], len(one["test_ids"])) for one in here["failures"]] == [
+        ("NCCL error", 200),
+        ("KeyError", 52),
+    ]
+    assert [(one["suite"], len(one["test_ids"])) for one in here["suites"]] == [("Suite0", 126), ("Suite1", 126)]
+    rows = {row["name"]: row for row in table(project, "/compare/tests", runs=runs)}
+    assert (len(rows), rows["t440"]["only_in"], rows["t440"]["outcomes.linux (run 1).outcome"]) == (
+        445,
+        "linux (run 2)",
+        "passed",
+    )
+
+
+def test_a_test_that_never_passed_blames_no_commit(project):
+    project.run(attempts("test_a", "F"), attempts("test_b", "P"), commit="aaa")
+    for commit in ("bbb", "ccc"):
+        project.run(attempts("test_a", "F"), attempts("test_b", "F"), commit=commit)
+    assert {one["name"]: one["last_good"] for one in project.get("/overview")["broken"]} == {
+        "test_a": None,
+        "test_b": "aaa",
+    }
+    assert "no commit is known to be at fault" in project.items("/decisions", test=1)[0]["reason"]
+
+
+def test_the_rate_leaves_out_repeats_alone_and_a_branchs_own_breakage(project):
+    project.run(attempts("test_a", "FP"))
+    project.run(attempts("test_a", "p" * 50), isolated="true")
+    project.run(attempts("test_a", "FF", "KeyError"), pr=1)
+    (row,) = history(project, "test_a")["platforms"]
+    assert (row["rate"], row["executions_alone"], row["failures_on_branches"]) == (0.5, 50, 2)
+
+
+def test_a_search_puts_the_exact_name_first_and_has_every_page(project):
+    project.run(*(attempts(f"test_pay_{n}", "P", suite="tests.test_cart") for n in range(1200)))
+    project.run(attempts("test_pay", "P", suite="tests.test_shop"), attempts("test_pay", "P", suite="tests.test_cart"))
+    found = names(project.items("/tests", q="test_pay", limit=500))
+    assert (found[:2], len(found), len(set(found))) == (["test_pay"] * 2, 1202, 1201)
+    (found,) = project.items("/tests", q="FAILED tests/test_cart.py::test_pay - assert 1 == 2")
+    assert (found["suite"], found["name"]) == ("tests.test_cart", "test_pay")
+
+
+def test_a_number_or_a_short_hash_names_a_landmark(project):
+    project.run(attempts("test_a", "P"), commit="abcdef" + "0" * 34, head="123456" + "f" * 34, pr=77)
+    project.call("POST", "/disabled", {"suite": "Suite", "name": "test_a", "issue": 77}).expect(201)
+    for text, kinds in {
+        "#77": ["pull", "entry"],
+        "ABCDEF0": ["commit"],
+        "123456f": ["commit"],
+        "1": ["run"],
+        "x": [],
+    }.items():
+        assert [one["kind"] for one in project.items("/landmarks", q=text)] == kinds
+
+
+def test_an_overdue_entry_stands_out_and_stays(project):
+    project.configure(quarantine_max_days=30)
+    for _ in range(2):
+        project.run(attempts("test_old", "FP"))
+    project.call("POST", "/disabled", {"suite": "Suite", "name": "test_new"}).expect(201)
+    assert {one["name"]: one["overdue"] for one in project.items("/disabled", progress="true")} == {
+        "test_old": True,
+        "test_new": False,
+    }
+    assert (project.get("/overview")["overdue"], names(project.items("/ranking", sort="age"))) == (
+        1,
+        ["test_old", "test_new"],
+    )
+    assert project.run(attempts("test_old", "F"), pr=1)["verdict"]["ok"]
+
+
+def test_an_owners_weeks(project):
+    project.call("PUT", "/owners", "a.py @a\nb.py @b\nc.py @idle\n").expect(200)
+    for _ in range(2):
+        project.run(timed(attempts("test_a", "FP"), 1, file="a.py"), timed(attempts("test_b", "FP"), 1, file="b.py"))
+    for _ in range(2):
+        project.wait(days=7)
+        project.run(timed(attempts("test_a", "P" * 500), 1, file="a.py"))
+    weeks = project.get("/owners/report", owner="@a")["weeks"]
+    assert [(week["brought_in"], week["fixed"]) for week in weeks[-4:]] == [(0, 0), (1, 0), (0, 0), (0, 1)]
+    assert [(one["owner"], one["listed"]) for one in project.items("/owners/summary")] == [
+        ("@b", 1),
+        ("@a", 0),
+        ("@idle", 0),
+    ]
+
+
+def test_held_entries_are_filtered_and_paged(project):
+    project.configure(advisory=True)
+    for platform in ["linux", "mac"] * 2:
+        project.run(*(attempts(f"test_{platform}_{n}", "FP") for n in range(3)), platform=platform)
+    assert names(project.items("/held", platform="mac", limit=2)) == [f"test_mac_{n}" for n in range(3)]
+    assert (names(project.items("/held", q="LINUX_1")), project.items("/held", owner="@nobody")) == (
+        ["test_linux_1"],
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "path, column",
+    [
+        ("/disabled", "reason"),
+        ("/held", "name"),
+        ("/decisions", "action"),
+        ("/incidents", "message"),
+        ("/flaky", "suite"),
+        ("/ranking", "seconds_lost"),
+        ("/runs/1", "cause"),
+        ("/commits/aaa", "job"),
+        ("/compare/tests", "fails"),
+        ("/channels", "name"),
+    ],
+)
+def test_an_empty_csv_has_its_header(project, path, column):
+    project.run(attempts("test_a", "P"), commit="aaa")
+    (header,) = csv.reader(io.StringIO(project.get(path, format="csv").removeprefix("\ufeff")))
+    assert column in header
+
+
+def test_the_advice_says_whose_doing_a_red_change_is(project):
+    def advice(pr, *results, **run):
+        project.run(*results, pr=pr, log_url="https://ci.example/7", **run)
+        return project.get(f"/pulls/{pr}", advice="true")["advice"]
+
+    project.run(attempts("test_a", "P"))
+    assert advice(1, attempts("test_a", "P"))["steps"] == []
+    assert advice(2, attempts("test_a", "F", "OSError: No space left on device"))["blame"] == "elsewhere"
+    assert advice(3, attempts("test_a", "P"), exit_code=139)["blame"] == "unknown"
+    assert advice(4, attempts("test_a", "P"), shard="1/2")["steps"][0]["kind"] == "waiting"
+    found = advice(5, attempts("test_0", "F", "OSError: No space left on device"), attempts("test_a", "F", "KeyError"))
+    first = found["steps"][0]
+    assert (found["blame"], first["message"], first["log_url"]) == ("change", "KeyError", "https://ci.example/7")
+    assert "Suite::test_a" in first["command"] and "advice" not in project.get("/pulls/5")
+
+
+def test_settings_from_the_terminal(project):
+    def settings(*words):
+        return deflake("settings", *words, "--server", project.server.url, "--project", project.path.rpartition("/")[2])
+
+    assert "Changed by anonymous" in settings("window_days=7", "trunk_branches=main, release/*").stdout
+    assert project.get("/settings")["overrides"] == {"window_days": 7, "trunk_branches": ["main", "release/*"]}
+    assert "How long a flake counts. Default: 14" in settings("window_days").stdout
+    assert "window_days = 14" in settings("--reset", "window_days").stdout
+    assert "quarantine_max_days" in settings().stdout
+    for words, complaint in {
+        "window_days=soon": "whole number",
+        "windw_days=1": "window_days",
+        "nothing": "no setting",
+    }.items():
+        assert (done := settings(words)).returncode != 0 and complaint in done.stderr

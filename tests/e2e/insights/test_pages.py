@@ -38,6 +38,9 @@ def crawl(server, start):
             continue
         kinds[kind].append(address)
         reply = server.call("GET", address, headers=BROWSER)
+        if reply.status == 303:
+            waiting.append(reply.headers["Location"])
+            continue
         assert reply.status == 200, (address, reply.body, server.log()[-500:])
         is_page = reply.headers.get_content_type() == "text/html"
         pages[address] = Page(reply.body if is_page else "")
@@ -88,7 +91,7 @@ def test_the_addresses_in_answers_are_pages(project):
     run = project.run(attempts("test_a", "F"))
     entry = project.call("POST", "/disabled", {"suite": "Suite", "name": "test_a"}).expect(201)
     test = run["verdict"]["failures"][0]["url"].removeprefix(project.server.url)
-    assert "New failures" in project.server.call("GET", run["url"]).expect(200)
+    assert "not known yet whether this commit" in project.server.call("GET", run["url"]).expect(200)
     assert project.server.call("GET", entry["url"]).headers["Location"] == test
 
 
@@ -153,3 +156,70 @@ def test_each_undo_has_its_form(start):
     post(server, "/projects/p/delete", confirm="q", reason="a trial").expect(400)
     post(server, "/projects/p/delete", confirm="p", reason="a trial").expect(303)
     assert "deleted p" in text_of("/")
+
+
+def test_a_link_may_have_a_tracking_parameter_or_a_short_hash(project):
+    pages, commits = project.path.removeprefix("/api/v1"), ["abcd1" + "0" * 35, "abcd2" + "0" * 35]
+    for commit in commits:
+        project.run(attempts("test_a", "P"), commit=commit)
+
+    def visit(path):
+        return project.server.call("GET", pages + path, headers=BROWSER)
+
+    assert "utm_source" not in visit("/runs?utm_source=slack&platform=linux&platform=mac").expect(200)
+    project.call("GET", "/runs", utm_source="slack").expect(400)
+    assert visit("/commits/ABCD100").headers["Location"] == f"{pages}/commits/{commits[0]}"
+    assert visit("/compare?commit=abcd2").headers["Location"] == f"{pages}/compare?commit={commits[1]}"
+    choice = project.server.call("GET", visit("/commits/abcd").headers["Location"]).expect(200)
+    assert all(commit in choice for commit in commits)
+    visit("/commits/abcd3").expect(404)
+
+
+def test_a_form_that_is_sent_twice_acts_once(project):
+    project.configure(advisory=True)
+    for _ in range(2):
+        project.run(attempts("test_a", "FP"))
+    pages = project.path.removeprefix("/api/v1")
+    form = {"id": 1, "verdict": "rejected", "reason": "<mine>", "back": pages + "/disabled?platform=linux"}
+    answers = [post(project.server, pages + "/held", once="first", **form) for _ in range(2)]
+    assert [answer.headers["Location"] for answer in answers] == [form["back"] + "&done=rejected"] * 2
+    assert ["<mine>" in one["reason"] for one in project.items("/decisions", action="reject")] == [True]
+    late = Page(post(project.server, pages + "/held", once="second", **form).expect(404)).text
+    assert "not waiting for approval. You had written: <mine>" in late and "On the list" in late
+
+
+def test_a_mistake_keeps_what_was_typed_and_shows_no_other_project(guarded):
+    for name in "pq":
+        Project(guarded, name).run(attempts(f"test_of_{name}", "P"))
+    maintainer = guarded.grant("maintain")
+    typed = {"reason": HOSTILE, "until": "2001-01-01", "excuses": "known_flakes", "platform": "linux"}
+    page = Page(post(maintainer, "/projects/p/tests/1/disable", back="/projects/p/tests/1", **typed).expect(422))
+    inputs = [one for tag, one in page.tags if tag == "input" and one["name"] in typed]
+    assert {
+        one["name"]: one["value"] for one in inputs if "checked" in one or one.get("type") in (None, "date")
+    } == typed
+    assert "which has passed" in page.text
+    assert "test_of_q" not in post(
+        maintainer, "/projects/p/tests/1/disable", back="/projects/q/tests/1", **typed
+    ).expect(422)
+
+
+def test_a_stored_reason_does_not_go_stale(project):
+    reason = "Flaky in 2 runs on linux in the past hour: 2 failures, 2 passes"
+    project.call("POST", "/disabled", {"name": "test_a", "reason": reason, "until": "2999-01-02"}).expect(201)
+    text = Page(project.server.call("GET", project.path.removeprefix("/api/v1") + "/decisions").expect(200)).text
+    assert "on linux within an hour: 2 failures" in text and "Until 2999-01-02" in text
+
+
+def test_only_an_admin_sees_tokens_or_changes_settings(guarded):
+    Project(guarded, "p").run(attempts("test_a", "P"))
+    guarded.grant("read", "other", "of the other project")
+    maintainer, admin = guarded.grant("maintain"), guarded.grant("admin")
+    assert 'method="post"' not in maintainer.call("GET", "/projects/p/settings").expect(200)
+    for address in ("/tokens", "/projects/p/tokens"):
+        maintainer.call("GET", address).expect(403)
+        assert "of the other project" not in admin.call("GET", address).expect(200)
+    for address in ("/tokens", "/tokens/1/revoke", "/projects/p/settings", "/projects/p/integrations"):
+        post(maintainer, address).expect(403)
+    post(admin, "/tokens", name="more", role="admin", project="*").expect(403)
+    post(admin, "/tokens/1/revoke").expect(404)

@@ -1,8 +1,10 @@
 """Debian's python3-torch as the client. `make test-torch` installs it."""
 
+import functools
 import json
 import subprocess
 
+from advice import apply_advice, run_python
 from harness import PATIENCE, attempts, clean_environment, deflake, names
 
 TESTS = """
@@ -52,3 +54,19 @@ def test_torch_skips_exactly_what_its_own_flakes_put_on_the_list(project, tmp_pa
     cases = report.split("<testcase ")[1:]
     skipped = [case.split('"')[1:4:2] for case in cases if "Test is disabled because" in case]
     assert (len(cases), skipped) == (4, [["TestSample", "test_flaky"]])
+
+
+def test_the_advice_on_tolerances_applies(project, tmp_path):
+    close = "torch.testing.assert_close(actual, expected)"
+    product = "(lambda a, b: ((a.{0}().float() @ b.{0}().float()).{0}().float(), a @ b))(*torch.randn(2, 512, 512))"
+    cases = {
+        "half": (product.format("half"), close),
+        "bfloat": (product.format("bfloat16"), close),
+        "zero": ("torch.tensor([1e-3, 1.001]), torch.tensor([0, 1.0])", close),
+        "relative": ("torch.tensor([1e-6, 1e6 + 500]), torch.tensor([0, 1e6])", close),
+        "scalar": ("1.003, 1.0", close),
+    }
+    hopeless = {"inf": ("torch.tensor([2, 1.1]), torch.tensor([inf, 1])", close), "wrong": ("5.0, 2.0", close)}
+    apply_advice(
+        project, tmp_path, cases, hopeless, functools.partial(run_python, imports="import torch; torch.manual_seed(0)")
+    )

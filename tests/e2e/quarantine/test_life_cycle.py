@@ -13,7 +13,7 @@ def test_a_flaky_test_is_disabled_widened_enabled_and_reopened(project):
     assert project.listed() == {}
 
     (disable,) = project.run(FLAKE, platform="rocm", time=at(hours=3))["decisions"]
-    assert disable["reason"] == "Flaky in 2 runs on rocm in the past 3 hours: 2 failures, 2 passes"
+    assert disable["reason"] == "Flaky in 2 runs on rocm within 3 hours: 2 failures, 2 passes"
     assert disable["evidence"]["runs"] == [2, 1]
     assert (disable["by"], disable["time"]) == ("deflake", at(hours=3))
     assert project.listed(platform="ROCm") == {"test_grads": ["rocm"]}
@@ -33,7 +33,7 @@ def test_a_flaky_test_is_disabled_widened_enabled_and_reopened(project):
 
     (reopen,) = project.run(FLAKE, platform="rocm", time=at(hours=6))["decisions"]
     assert reopen["quarantine"] == disable["quarantine"]
-    assert reopen["reason"] == "Flaky in 1 run on rocm in the past minute: 1 failure, 1 pass"
+    assert reopen["reason"] == "Flaky in 1 run on rocm within a minute: 1 failure, 1 pass"
     assert project.listed() == {"test_grads": ["rocm"]}
     assert project.actions() == [
         ("disable", "rocm"),

@@ -467,3 +467,12 @@ def test_an_issue_seen_for_the_first_time_takes_nothing_off_the_list(github, tra
     for number in (1, 2):
         project.issue(number, state="open", body="Platforms: linux, win")
     assert project.get("/disabled", format="pytorch") == entries
+
+
+def test_a_test_message_is_an_issue_that_is_closed_at_once(forge, tracked):
+    project = tracked(forge)
+    assert eventually(lambda: project.channel()["last_success"]) and project.channel()["last_delivery"] is None
+    tried = project.call("POST", "/channels/test", name="tracker").expect(200)
+    assert tried["delivered"] and tried["answer"].endswith("/issues/1")
+    assert (project.issue(state="closed")["title"], project.listed()) == ("A test of deflake's bot", {})
+    assert project.channel()["last_delivery"]

@@ -9,13 +9,13 @@ from listener import Listener
 
 class Destination:
     def __init__(self):
-        self.received, self.status = [], 200
+        self.received, self.status, self.body = [], 200, {}
         self.listener = Listener(self.answer)
 
     def answer(self, request):
         status = self.status
         self.received.append(request)
-        return status, {}, {"Location": "/elsewhere"}
+        return status, self.body, {"Location": "/elsewhere"}
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_a_burst_is_one_signed_webhook_that_outlasts_an_outage_and_a_restart(not
     flake_twice(project, "test_a", "test_b", "test_c")
     project.call("DELETE", "/disabled/1").expect(200)
     channel = eventually(lambda: [item for item in project.items("/channels") if item["failing"]])[0]
-    assert (channel["waiting"], channel["last_error"]) == (1, "It answered with status 302")
+    assert (channel["waiting"], channel["last_error"]) == (1, "It answered with status 302: '{}'")
     project.server.kill()
     assert "the-secret-path" not in project.server.log()
 
@@ -107,3 +107,17 @@ def test_a_mistake_in_a_channel_is_named(tmp_path, text, message):
 
 def test_the_api_sets_no_destination(project):
     project.call("PATCH", "/settings", {"notify": [{"kind": "slack", "url": "http://127.0.0.1:1"}]}).expect(422)
+
+
+def test_a_test_message_shows_the_real_answer(notifying, destination):
+    project = notifying("slack", ["disable"])
+    (channel,) = project.items("/channels")
+    destination.status, destination.body = 404, "no_service at /the-secret-path"
+    tried = project.call("POST", "/channels/test", name=channel["name"]).expect(200)
+    assert tried == {"delivered": False, "answer": """It answered with status 404: '"no_service at /…"'"""}
+    assert "nothing delivered yet" in project.server.call("GET", "/projects/p/integrations").expect(200)
+    destination.status = 200
+    assert project.call("POST", "/channels/test", name=channel["name"]).expect(200)["delivered"]
+    assert "to try the channel" in destination.received[-1].json()["text"]
+    assert "✓ working" in project.server.call("GET", "/projects/p/integrations").expect(200)
+    project.call("POST", "/channels/test", name="other").expect(404)

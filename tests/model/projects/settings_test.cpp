@@ -3,11 +3,42 @@
 #include <string>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+
+#include "model/projects/settings_help.hpp"
+#include "model/projects/settings_json.hpp"
 #include "model/runs/run.hpp"
 #include "tests/support/facts.hpp"
 
 namespace deflake::tables::settings_test {
 namespace {
+
+TEST_CASE("each setting has its meaning, and reads back as it is shown") {
+  auto left = settings_to_json(defaults);
+  for (const auto& help : settings_help()) {
+    const std::string name{help.name};
+    CAPTURE(name);
+    const auto typed = setting_from_text(name, setting_as_text(left.at(name))).value();
+    CHECK(settings_to_json(apply_settings(defaults, {{name, typed}}).value()).at(name) == left.at(name));
+    left.erase(name);
+  }
+  CHECK(left.empty());
+}
+
+TEST_CASE("a setting is read as a person types it") {
+  const auto read = [](const char* name, const char* text) {
+    const auto value = setting_from_text(name, text);
+    return value ? value->dump() : value.error().detail;
+  };
+  check_rows({
+      {"branches apart by commas", read("trunk_branches", "main, release/*"), R"(["main","release/*"])"},
+      {"a branch that looks like a number", read("trunk_branches", "2.1"), R"(["2.1"])"},
+      {"a pattern keeps its commas", read("secret_patterns", "[A-Z]{4,9}"), R"(["[A-Z]{4,9}"])"},
+      {"text that looks like JSON", read("description", "true"), R"("true")"},
+      {"no limit", read("retention_days", "none"), "false"},
+      {"broken JSON", read("job_rules", "[{"), "'job_rules' must be JSON, and '[{' is not"},
+  });
+}
 
 TEST_CASE("trunk is the branches that the settings' globs match") {
   const Settings releases{.trunk_branches = {"release/*"}};

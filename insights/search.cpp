@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t most_names = 40;
 
 std::string folded(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return to_lower(text);
   std::string result;
   return icu::UnicodeString::fromUTF8(text).foldCase().toUTF8String(result);
 }

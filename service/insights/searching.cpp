@@ -12,7 +12,7 @@ namespace {
 using insights::Closeness;
 
 // Beyond so many, tests follow in the order of their ids, so that a broad search need not read them all.
-constexpr std::size_t tests_sorted = 1000;
+constexpr std::size_t tests_sorted = 100;
 
 // At least `wanted`, if there are so many.
 std::vector<Test> closest_tests(Transaction& db, const insights::Search& search, std::size_t wanted) {

@@ -69,7 +69,7 @@ def test_a_rare_flake_does_not_fail_on_every_platform_at_once(project):
 def test_a_numeric_mismatch_must_be_in_proportion(project, difference, cause):
     message = "Tensor-likes are not close!\nGreatest absolute difference: {} at index (0, 1) (up to 1e-05 allowed)"
     disable(project, message.format("0.00072"))
-    assert project.get("/tests/1")["tolerance"] == {"atol": 0.0008, "rtol": None, "non_finite": False}
+    assert project.get("/tests/1")["tolerance"] == {"atol": 0.0009, "rtol": None, "non_finite": False}
     failure = only_failure(project.run(attempts("t", "F", message.format(difference)), pr=1))
     assert (failure["cause"], failure["mismatch"]["allowed_absolute"]) == (cause, 1e-05)
 

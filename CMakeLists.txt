@@ -56,9 +56,11 @@ if(DEFLAKE_SERVER)
   deflake_unit(deflake_server storage HOT storage/)
   deflake_unit(deflake_server uploads HOT service/runs/ service/flakes/ service/verdicts/ service/trunk/ service/quarantine/)
   deflake_unit(deflake_server service HOT service/)
+  deflake_unit(deflake_server job_tokens api/job_tokens.cpp api/issuer_keys.cpp)
   deflake_unit(deflake_server api HOT api/)
-  # These two files use the bot's kind of JSON, which is then compiled once.
-  deflake_unit(deflake_server bot bot/ server/config.cpp server/log.cpp)
+  deflake_unit(deflake_server forges bot/forges/)
+  # These files use the bot's kind of JSON, which is then compiled once.
+  deflake_unit(deflake_server bot bot/ server/config.cpp server/job_bindings.cpp server/log.cpp)
   deflake_unit(deflake_server server server/)
   file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
   deflake_embed(deflake_server embedded_migrations ${migrations})
@@ -68,7 +70,7 @@ if(DEFLAKE_SERVER)
   target_include_directories(deflake_server SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
   target_link_libraries(deflake_server
     PUBLIC deflake_portable spdlog::spdlog Threads::Threads
-    PRIVATE Boost::headers Boost::url PkgConfig::jwt OpenSSL::SSL PostgreSQL::PostgreSQL SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
+    PRIVATE absl::strings Boost::headers Boost::url PkgConfig::cmark PkgConfig::jwt OpenSSL::SSL PostgreSQL::PostgreSQL SQLite::SQLite3 PkgConfig::zstd tomlplusplus::tomlplusplus)
 
   add_executable(deflake cli/serve.cpp)
   target_link_libraries(deflake PRIVATE deflake_commands deflake_server)

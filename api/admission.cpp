@@ -65,10 +65,16 @@ std::optional<std::string> bearer_token(const Request& request) {
   return std::string{trim(std::string_view{header}.substr(7))};
 }
 
-Result<Identity> identify(const Route& route, const Request& request, const ServerState& server) {
+Result<Identity> identify(const Route& route, const Request& request, ServerState& server) {
   const auto user = request.from_sso_proxy ? request.header(server.access.sso_header) : "";
   if (const auto token = bearer_token(request)) {
     auto identity = service::identify_token(server.service, *token, !route.writes());
+    if (!identity && looks_like_job_token(*token)) {
+      identity = server.job_tokens.identify(*token, request.project, request.now);
+      // The client shows one unasked, which must not keep it from what anyone may read.
+      if (!identity && user.empty() && !route.writes() && service::is_public(server.service, request.project))
+        return Identity{};
+    }
     if (identity || user.empty()) return identity;  // Such a proxy may pass on a token of its own.
   }
   if (!user.empty()) {

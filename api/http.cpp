@@ -11,6 +11,8 @@ int status_of(Errc code) {
       return 400;
     case Errc::unauthorised:
       return 401;
+    case Errc::unavailable:
+      return 503;
     case Errc::forbidden:
       return 403;
     case Errc::not_found:

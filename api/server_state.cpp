@@ -5,7 +5,8 @@
 namespace deflake::api {
 
 bool ServerState::is_open() {
-  if (!closed_ && (!service.admin_token_digest.empty() || !access.sso_header.empty() || service::has_tokens(service)))
+  if (!closed_ && (!service.admin_token_digest.empty() || !access.sso_header.empty() || job_tokens.has_bindings() ||
+                   service::has_tokens(service)))
     closed_ = true;
   return !closed_;
 }

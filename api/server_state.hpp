@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/job_tokens.hpp"
 #include "api/list_cache.hpp"
 #include "api/metrics.hpp"
 #include "api/rate_limiter.hpp"
@@ -22,8 +23,11 @@ struct AccessOptions {
 // What all the requests to one server share.
 class ServerState {
  public:
-  ServerState(const service::Service& served, AccessOptions options)
-      : service{served}, access{std::move(options)}, untrusted_uploads{access.untrusted_per_minute} {}
+  ServerState(const service::Service& served, AccessOptions options, std::vector<JobBinding> bindings = {})
+      : service{served},
+        access{std::move(options)},
+        job_tokens{std::move(bindings)},
+        untrusted_uploads{access.untrusted_per_minute} {}
 
   // Whether no credentials are configured, so that whoever is on this machine may do everything.
   bool is_open();
@@ -31,6 +35,7 @@ class ServerState {
 
   const service::Service& service;
   const AccessOptions access;
+  JobTokens job_tokens;
   RateLimiter untrusted_uploads;
   Metrics metrics;
   ListCache lists;

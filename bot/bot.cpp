@@ -55,9 +55,19 @@ std::vector<std::pair<std::string, std::string>> channels_of(const Config& confi
   std::vector<std::pair<std::string, std::string>> channels;
   for (const auto& [project, its] : config) {
     if (its.tracker) channels.emplace_back(project, tracker_channel);
+    if (its.code) channels.emplace_back(project, code_channel);
     for (const auto& destination : its.destinations) channels.emplace_back(project, destination.name);
   }
   return channels;
+}
+
+std::map<std::string, service::ForgeFacts> forge_facts_of(const Config& config) {
+  std::map<std::string, service::ForgeFacts> facts;
+  for (const auto& [project, its] : config) {
+    const auto& code = its.code ? its.code : its.tracker;
+    facts[project] = {its.tracker ? its.tracker->policy.issues_url : "", code && code->posts_statuses};
+  }
+  return facts;
 }
 
 Bot::Bot(const service::Service& service, const Config& config, const std::string& address)
@@ -67,10 +77,10 @@ Bot::Bot(const service::Service& service, const Config& config, const std::strin
   };
   for (const auto& [project, its] : config) {
     const ProjectContext context{service, project, fmt::format("{}/projects/{}", address, project)};
-    if (its.tracker) {
-      auto& lane = lane_for("tracker " + its.tracker->api_url);
-      state_->channels[{project, tracker_channel}] =
-          lane.workers.emplace_back(make_tracker(context, *its.tracker, lane.sender)).get();
+    for (const auto& [name, forge] : {std::pair{tracker_channel, &its.tracker}, std::pair{code_channel, &its.code}}) {
+      if (!*forge) continue;
+      auto& lane = lane_for("tracker " + (*forge)->api_url);
+      state_->channels[{project, name}] = lane.workers.emplace_back(make_tracker(context, **forge, lane.sender)).get();
     }
     for (const auto& destination : its.destinations) {
       auto& lane = lane_for(destination.url);

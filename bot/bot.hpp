@@ -10,6 +10,8 @@ namespace deflake::bot {
 // Each project with the name of a channel that it has.
 std::vector<std::pair<std::string, std::string>> channels_of(const Config& config);
 
+std::map<std::string, service::ForgeFacts> forge_facts_of(const Config& config);
+
 // Follows the decision log to trackers and destinations for as long as it lives, on threads of its own: one for each
 // tracker's address, since a rate limit covers all its repositories, and one for each destination.
 class Bot {

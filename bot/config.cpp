@@ -66,10 +66,11 @@ std::string read_address(ObjectReader& read, std::string_view name, std::string 
   return url;
 }
 
-const ForgeKind* read_kind(ObjectReader& read) {
+const ForgeKind* read_kind(ObjectReader& read, bool for_code) {
   const auto name = read.text("kind", 100);
   std::vector<std::string_view> names;
   for (const auto& kind : forge_kinds()) {
+    if (for_code && !kind.hosts_code) continue;
     if (kind.name == name) return &kind;
     names.push_back(kind.name);
   }
@@ -91,36 +92,52 @@ void read_credentials(ObjectReader& read, const ReadFile& read_file, TrackerConf
     read.refuse("'app_key_file' must hold the App's private key, in PEM");
 }
 
-}  // namespace
+// Its keys come in lower case.
+std::map<std::string, std::string> read_table(ObjectReader& read, std::string_view name, std::string_view example) {
+  std::map<std::string, std::string> table;
+  const auto* const given = read.find(name);
+  if (given == nullptr) return table;
+  for (const auto& item : given->items()) {
+    if (given->is_object() && item.value().is_string()) table[to_lower(item.key())] = item.value();
+  }
+  if (table.size() != given->size()) read.reject(name, fmt::format("a table such as {{ {} }}", example));
+  return table;
+}
 
-Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile& read_file) {
+Result<TrackerConfig> parse_forge(const nlohmann::json& table, const ReadFile& read_file, bool has_issues) {
   ObjectReader read{table};
-  read.allow_only(
-      split("kind url api_url repository token token_file token_env app_id app_key_file app_key_env "
-            "webhook_secret webhook_secret_file webhook_secret_env labels platform_labels trusted_users open_issues "
-            "comment_on_pulls poll_seconds batch_seconds write_gap_seconds wait_for_cause_seconds",
-            " "));
-  const auto* const kind = read_kind(read);
+  const auto keys = fmt::format(
+      "kind url api_url repository token token_file token_env app_id app_key_file app_key_env statuses "
+      "comment_on_pulls poll_seconds batch_seconds write_gap_seconds {}",
+      has_issues ? "user webhook_secret webhook_secret_file webhook_secret_env labels platform_labels trusted_users "
+                   "assignees issue_type open_issues wait_for_cause_seconds"
+                 : "");
+  read.allow_only(split(keys, " "));
+  const auto* const kind = read_kind(read, !has_issues);
   if (kind == nullptr) return fail(*read.error());
-  TrackerConfig config{.kind = kind, .repository = read.text("repository", 200), .write_gap = kind->write_gap};
+  TrackerConfig config{
+      .kind = kind, .repository = read.text("repository", 200), .has_issues = has_issues, .write_gap = kind->write_gap};
   if (!finds(RE2{kind->repository_pattern}, config.repository)) read.reject("repository", kind->repository_form);
   const auto url = read_address(read, "url", std::string{kind->default_url});
   config.api_url = read_address(read, "api_url", kind->api_url(url));
   config.policy.issues_url =
       fmt::format(fmt::runtime(kind->issues_url), fmt::arg("url", url), fmt::arg("repository", config.repository));
   read_credentials(read, read_file, config);
+  config.user = read.text("user", 300);
+  if (kind->needs_user && config.user.empty()) read.reject("user", "the email address of the token's account");
 
   config.labels = read_words(read, "labels", config.labels);
   for (const auto& user : read_words(read, "trusted_users", {})) config.trusted_users.insert(to_lower(user));
-  if (const auto* const labels = read.find("platform_labels")) {
-    for (const auto& item : labels->items()) {
-      if (labels->is_object() && item.value().is_string()) config.platform_labels[to_lower(item.key())] = item.value();
-    }
-    if (config.platform_labels.size() != labels->size())
-      read.reject("platform_labels", R"(a table such as { rocm = "module: rocm" })");
-  }
+  config.platform_labels = read_table(read, "platform_labels", R"(rocm = "module: rocm")");
+  config.assignees = read_table(read, "assignees", R"("@acme/mail" = "ada")");
+  config.issue_type = read.text("issue_type", 200);
   config.policy.opens_issues = read.find("open_issues") == nullptr || read.flag("open_issues");
-  config.comments_on_pulls = read.find("comment_on_pulls") == nullptr || read.flag("comment_on_pulls");
+  config.comments_on_pulls =
+      read.find("comment_on_pulls") == nullptr ? kind->hosts_code : read.flag("comment_on_pulls");
+  config.posts_statuses = read.flag("statuses");
+  if (!kind->hosts_code && (config.posts_statuses || config.comments_on_pulls))
+    read.refuse(fmt::format("'{}' needs the service that has the code. Name that in [projects.NAME.code]",
+                            config.posts_statuses ? "statuses" : "comment_on_pulls"));
   read_span(read, "poll_seconds", config.poll);
   read_span(read, "batch_seconds", config.batch);
   read_span(read, "wait_for_cause_seconds", config.wait_for_cause);
@@ -130,11 +147,21 @@ Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile&
   return config;
 }
 
+}  // namespace
+
+Result<TrackerConfig> parse_tracker(const nlohmann::json& table, const ReadFile& read_file) {
+  return parse_forge(table, read_file, true);
+}
+
+Result<TrackerConfig> parse_code_host(const nlohmann::json& table, const ReadFile& read_file) {
+  return parse_forge(table, read_file, false);
+}
+
 Result<Destination> parse_destination(const nlohmann::json& table, const ReadFile& read_file) {
   static const RE2 plain{R"(^[\w.-]{1,60}$)"};
   ObjectReader read{table};
-  read.allow_only(
-      {"name", "kind", "url", "url_file", "url_env", "secret", "secret_file", "secret_env", "events", "batch_seconds"});
+  read.allow_only({"name", "kind", "url", "url_file", "url_env", "secret", "secret_file", "secret_env", "events",
+                   "owners", "batch_seconds"});
   const auto kind = read.text("kind", 100);
   if (!is_among(kind, {"webhook", "slack"})) read.reject("kind", "webhook or slack");
   Destination destination{read.find("name") == nullptr ? kind : read.text("name", 100), kind == "slack",
@@ -144,9 +171,13 @@ Result<Destination> parse_destination(const nlohmann::json& table, const ReadFil
   if (!is_web_address(destination.url)) read.refuse("'url' must be an http(s) address; or give url_file or url_env");
   if (!destination.is_slack && destination.secret.empty())
     read.refuse("A webhook is signed, so it needs one of secret, secret_file and secret_env");
-  for (const auto& event : read_words(read, "events", {"disable", "reopen", "broken", "held", "silent"})) {
-    if (event != "silent" && !from_name<Action>(event))
-      read.reject("events", fmt::format("a list from {} and silent", join(names_of(Action{}), ", ")));
+  destination.owners = read_words(read, "owners", {});
+  std::vector<std::string> usual{"disable", "reopen", "broken", "held",
+                                 destination.owners.empty() ? "silent" : "owned"};
+  if (!destination.owners.empty()) usual.emplace_back("digest");
+  for (const auto& event : read_words(read, "events", usual)) {
+    if (!is_among(event, {"silent", "owned", "digest"}) && !from_name<Action>(event))
+      read.reject("events", fmt::format("a list from {}, silent, owned and digest", join(names_of(Action{}), ", ")));
     destination.events.insert(event);
   }
   read_span(read, "batch_seconds", destination.batch);

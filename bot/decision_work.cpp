@@ -5,6 +5,7 @@
 #include "bot/wording.hpp"
 #include "detectors/trackers/news.hpp"
 #include "service/insights/history.hpp"
+#include "service/trackers/owner_news.hpp"
 
 namespace deflake::bot {
 namespace {
@@ -33,7 +34,7 @@ std::string mark_of(const TrackedProject& project, const Decision& decision) {
 
 ListedTest listed_test(const TrackedProject& project, Listing listing, const std::string& platform = "") {
   const auto id = listing.test.id;
-  if (!id) return {listing};
+  if (!id) return {listing, service::owners_of_tests(project.service, project.call(), {listing.test}).front()};
   const auto details = service::get_test(project.service, project.call(), id).value();
   listing.test = details.test;
   return {listing, details.owners, service::get_history(project.service, project.call(), id, {platform}).value()};
@@ -112,7 +113,14 @@ void open_issue(const TrackedProject& project, const Batch& batch) {
       !file.empty() && std::ranges::all_of(entries, [&](const Listing& listing) { return listing.test.file == file; });
   const auto text = write_issue({.body = with_marks(issue_body(tests, project.pages), marks)}, claim_of(entries),
                                 in_one_file ? "Flaky tests in " + file : "");
-  record_opened(project, project.forge.create(text.title, text.body, labels), batch);
+  try {
+    record_opened(project, project.forge.create(text.title, text.body, labels), batch);
+  } catch (DeliveryError& error) {
+    // The tracker may still be at work on it, and it must have time to show before it is looked for.
+    error.not_before =
+        std::max(error.not_before, wall_clock() + std::min<Duration>(config.poll, std::chrono::minutes{1}));
+    throw;
+  }
 }
 
 void comment_on_issue(const TrackedProject& project, std::int64_t number, const Batch& batch) {
@@ -135,7 +143,8 @@ void comment_on_issue(const TrackedProject& project, std::int64_t number, const 
       continue;
     }
     const bool with_examples = detectors::lists_test(decision.action) && decision.run && marks.size() < 3;
-    const bool names_test = claimed.size() > 1 || !claimed.contains(detectors::name_in_issues(decision.test));
+    const bool names_test =
+        claimed.size() > 1 || !claimed.contains(detectors::name_in_issues(decision.test, quarantine.listing.match));
     const bool is_diagnosis = decision.action == Action::diagnose;
     const auto listed = is_diagnosis || with_examples
                             ? listed_test(project, quarantine.listing, is_diagnosis ? decision.platform : "")
@@ -165,7 +174,7 @@ void carry_decisions(const TrackedProject& project, const std::vector<Task>& tas
   const auto first = batch.front().quarantine.listing;
   const auto& policy = project.config.policy;
   if (!detectors::concerns_tracker(first, policy)) {
-    if (first.issue || first.match == Match::pattern || !first.issue_url.empty()) return;
+    if (first.issue || !first.issue_url.empty()) return;
     // An issue may have been opened for an entry that has since closed.
     for (const auto& queued : batch) {
       if (!queued.quarantine.listing.issue && adopt_lost_issue(project, {queued}))
@@ -176,11 +185,10 @@ void carry_decisions(const TrackedProject& project, const std::vector<Task>& tas
   if (first.issue && sync_issue(project, *first.issue)) return comment_on_issue(project, *first.issue, batch);
   // It has no issue, or one of this tracker's that is gone.
   if (open_entries(batch).empty() || !policy.opens_issues || (first.issue && first.issue_url.empty())) return;
-  const bool found = adopt_lost_issue(project, batch) || join_issue(project, batch);
-  if (!found) open_issue(project, batch);
+  if (!adopt_lost_issue(project, batch) && !join_issue(project, batch)) open_issue(project, batch);
   batch = load_decisions(project.outbox, tasks);
   const auto number = batch.front().quarantine.listing.issue.value();
-  if (found) sync_issue(project, number);
+  sync_issue(project, number);
   comment_on_issue(project, number, batch);
 }
 

@@ -76,4 +76,18 @@ std::string recall_editor(const service::Outbox& outbox, const Issue& issue) {
   return note.starts_with(start) ? note.substr(start.size()) : "";
 }
 
+std::pair<std::string, std::string> writes_note(const Writes& writes) {
+  auto text = writes.account;
+  for (const auto time : writes.times) text += fmt::format("\n{}", time.time_since_epoch().count());
+  return {"writes", text};
+}
+
+Writes recall_writes(const service::Outbox& outbox) {
+  const auto note = outbox.note("writes");
+  std::string_view lines = note;
+  Writes writes{std::string{take_line(lines)}};
+  for (const auto time : split(lines, "\n")) writes.times.emplace_back(Duration{parse_integer(time).value()});
+  return writes;
+}
+
 }  // namespace deflake::bot

@@ -5,7 +5,7 @@
 
 namespace deflake::bot {
 
-// What the bot knows of issues, kept in the notes of the tracker's channel.
+// What the bot knows of issues and of its own writes, kept in the notes of the tracker's channel.
 
 IssueMemory recall(const service::Outbox& outbox, std::int64_t number);
 void remember(const service::Outbox& outbox, std::int64_t number, const IssueMemory& memory);
@@ -18,5 +18,9 @@ std::string version_of(const Issue& issue);
 std::pair<std::string, std::string> editor_note(const Issue& issue, const std::string& editor);
 // Empty where no such note is there.
 std::string recall_editor(const service::Outbox& outbox, const Issue& issue);
+
+// A forge goes on counting them through a restart.
+std::pair<std::string, std::string> writes_note(const Writes& writes);
+Writes recall_writes(const service::Outbox& outbox);
 
 }  // namespace deflake::bot

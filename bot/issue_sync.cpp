@@ -2,6 +2,7 @@
 
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"
+#include "bot/owner_work.hpp"
 #include "bot/wording.hpp"
 
 namespace deflake::bot {
@@ -14,22 +15,25 @@ Claim listed_for(const TrackedProject& project, const Issue& issue) {
 
 void list_job(const TrackedProject& project, const Issue& issue, const IssueState& state) {
   const auto& claim = state.claim;
-  const JobIssue job{issue.number, claim.job_state, claim.job, issue.author, project.link_to(issue.number).url};
+  const JobIssue job{issue.number, claim.job_state, claim.job, project.forge.shown_name(issue.author),
+                     project.link_to(issue.number).url};
   service::set_job_issue(project.service, project.call(), issue.number,
                          state.open && !job.job.empty() ? std::optional{job} : std::nullopt);
 }
 
-detectors::TrackerUser user_named(const TrackedProject& project, const std::string& name) {
-  return {name,
-          !name.empty() && (name == project.forge.login() || project.config.trusted_users.contains(to_lower(name)) ||
-                            project.forge.may_write(name))};
+detectors::TrackerUser user_named(const TrackedProject& project, const std::string& name, bool is_app = false) {
+  const bool may_write =
+      !name.empty() && (is_app || name == project.forge.login() ||
+                        project.config.trusted_users.contains(to_lower(name)) || project.forge.may_write(name));
+  return {project.forge.shown_name(name), may_write};
 }
 
-// The webhook's sender, or without one the issue's author.
+// By the issue's history or a webhook's word. Without either, it is the author.
 detectors::TrackerUser editor_of(const TrackedProject& project, const Issue& issue) {
-  const auto sender = recall_editor(project.outbox, issue);
-  auto editor = user_named(project, sender.empty() ? issue.author : sender);
-  editor.stands_in = editor.may_write && sender.empty() && issue.author == project.forge.login();
+  auto known = project.forge.who_edited(issue);
+  if (known.empty()) known = recall_editor(project.outbox, issue);
+  auto editor = user_named(project, known.empty() ? issue.author : known);
+  editor.stands_in = editor.may_write && known.empty() && issue.author == project.forge.login();
   return editor;
 }
 
@@ -60,8 +64,8 @@ bool take_changes(const TrackedProject& project, const Issue& issue, const Issue
   const auto change = changes.is_closed_or_reopened() ? state_change_of(project, issue) : StateChange{};
   const bool is_claim = change.by_merge && changes.agreed.claim.job.empty();
   if (is_claim) changes.issue.open = true;
-  auto accepted = detectors::accept_changes(changes, editor,
-                                            is_claim ? detectors::TrackerUser{} : user_named(project, change.user));
+  auto accepted = detectors::accept_changes(
+      changes, editor, is_claim ? detectors::TrackerUser{} : user_named(project, change.user, change.by_app));
   if (accepted.state) change_list(project, issue, changes.agreed, accepted);
   if (is_claim) {
     const auto claim = service::take_claim_of_merge(project.service, project.call(), project.link_to(issue.number));
@@ -131,6 +135,7 @@ bool sync_issue(const TrackedProject& project, std::int64_t number) {
       const auto listed = listed_for(project, *issue);
       bring_in_line(project, *issue, detectors::wanted_issue(*memory.agreed, reading.claim, listed, has_mistakes),
                     memory);
+      if (issue->open) reach_owners(project, *issue, memory);
     }
   }
   memory.seen = version_of(*issue);

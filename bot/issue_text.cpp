@@ -65,7 +65,7 @@ Layout layout_of(std::string_view body) {
 // As it is where that reads back and can do nothing. Otherwise a JSON string, with all that could be taken for
 // something else escaped.
 std::string spelled(const std::string& text, bool is_suite) {
-  static const RE2 awkward{R"([@#`<>"\\\pC]|[^\PZ ]|^ | $|  | / |\):|^~~~|^MULTIPLE\b|\b(?:GH|gh)-\d|![0-9])"};
+  static const RE2 awkward{R"([@#`<>"\\\pC]|[^\PZ ]|^ | $|  | / |\):|^~~~|^/|^MULTIPLE\b|\b(?:GH|gh)-\d|![0-9])"};
   if (!finds(awkward, text) && (is_suite ? text.find_first_of("()") == text.npos : !text.empty())) return text;
   auto quoted = ascii_json_text(nlohmann::json(text));
   for (const char c : std::string_view{"@#`<>()!"})

@@ -1,73 +1,12 @@
-#include "bot/worker.hpp"
+#include "bot/events.hpp"
+#include "bot/owner_work.hpp"
 #include "detectors/trackers/news.hpp"
+#include "insights/owners.hpp"
 #include "service/projects/secrets.hpp"
-#include "util/json_fields.hpp"
+#include "service/trackers/owner_news.hpp"
 
 namespace deflake::bot {
 namespace {
-
-using Events = std::vector<JsonFields>;
-
-constexpr std::size_t lines_in_slack = 12;
-
-JsonFields event_of(const Decision& decision, const std::string& pages) {
-  using nlohmann::json;
-  const auto& test = decision.test;
-  return {{"event", name_of(decision.action)},
-          {"decision", decision.id},
-          {"time", format_time(decision.time)},
-          {"quarantine", decision.quarantine ? json(*decision.quarantine) : json{}},
-          {"suite", test.suite},
-          {"name", test.name},
-          {"platform", decision.platform.empty() ? json{} : json(decision.platform)},
-          {"reason", decision.reason},
-          {"by", decision.by.name},
-          {"url", test.id               ? fmt::format("{}/tests/{}", pages, test.id)
-                  : decision.quarantine ? fmt::format("{}/disabled/{}", pages, *decision.quarantine)
-                                        : pages + "/decisions"}};
-}
-
-JsonFields event_of(const PlatformStatus& status, const std::string& pages, TimePoint now) {
-  return {{"event", "silent"},
-          {"time", format_time(now)},
-          {"platform", status.platform},
-          {"reason", "Its last run was at " + format_time(status.last_time)},
-          {"url", fmt::format("{}/runs/{}", pages, status.last_run)}};
-}
-
-std::string webhook_body(const Events& events, const ProjectContext& project) {
-  std::vector<std::string> objects(events.size());
-  std::ranges::transform(events, objects.begin(), json_object_text);
-  return fmt::format(R"({{"project":{},"delivery":"{}","events":[{}]}})", json_text(nlohmann::json(project.name)),
-                     service::random_secret().substr(0, 32), join(objects, ","));
-}
-
-std::string field_of(const JsonFields& event, std::string_view name) {
-  const auto found = std::ranges::find(event, name, &JsonFields::value_type::first);
-  return found != event.end() && found->second.is_string() ? found->second.get<std::string>() : "";
-}
-
-// In Slack, a mention or a link needs angle brackets, and code needs backticks.
-std::string slack_text(const std::string& value, std::size_t limit) {
-  auto text = shorten(value, limit);
-  std::ranges::replace_if(text, is_control, ' ');
-  std::ranges::replace(text, '`', '\'');
-  return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
-}
-
-std::string slack_body(const Events& events, const ProjectContext& project) {
-  auto text = fmt::format("*<{}|{}>*: {}", project.pages, project.name, count_of(std::ssize(events), "event"));
-  for (const auto& event : std::span{events}.first(std::min(events.size(), lines_in_slack))) {
-    const auto name = slack_text(field_of(event, "name"), 120);
-    const auto platform = slack_text(field_of(event, "platform"), 100);
-    text += fmt::format("\n• <{}|{}>{}{}: `{}`", field_of(event, "url"), field_of(event, "event"),
-                        name.empty() ? "" : " `" + name + "`", platform.empty() ? "" : " on `" + platform + "`",
-                        slack_text(field_of(event, "reason"), 160));
-  }
-  if (events.size() > lines_in_slack)
-    text += fmt::format("\n…and <{}/decisions|{} more>", project.pages, events.size() - lines_in_slack);
-  return json_object_text({{"text", text}, {"link_names", false}, {"unfurl_links", false}});
-}
 
 class Notifier final : public Worker {
  public:
@@ -108,11 +47,7 @@ class Notifier final : public Worker {
 
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {
     const auto news = outbox.news(channel, false);
-    Events events;
-    for (const auto& decision : news.decisions) {
-      if (destination_.events.contains(std::string{name_of(decision.action)}))
-        events.push_back(event_of(decision, project.pages));
-    }
+    auto events = events_of(news.decisions);
     if (waiting_ == 0) first_seen_ = now;
     if (std::exchange(waiting_, events.size()) != events.size()) last_seen_ = now;
     if (events.empty() || detectors::is_burst_over(first_seen_, last_seen_, destination_.batch, now)) {
@@ -121,20 +56,70 @@ class Notifier final : public Worker {
     } else {
       events.clear();
     }
-    add_silences(events, change, now);
-    if (events.empty()) return;
-    // The body is fixed now, so that every attempt sends the same one.
+    if (now >= next_check_) {
+      next_check_ = now + 6 * destination_.batch;
+      if (wants("silent")) add_silences(events, change, now);
+      if (wants("owned")) add_new_owners(events, change, now);
+    }
+    if (!events.empty()) add_message(events, change, now);
+    if (wants("digest"))
+      add_digests(news.project_time, news.decisions.empty() ? channel.last_decision : news.decisions.back().id, change,
+                  now);
+  }
+
+  // The body is fixed now, so that every attempt sends the same one.
+  void add_message(const Events& events, OutboxChange& change, TimePoint now) const {
     change.added.push_back({TaskKind::message, 0, body_of(events), now, now});
   }
 
-  void add_silences(Events& events, OutboxChange& change, TimePoint now) {
-    if (!destination_.events.contains("silent") || now < next_check_) return;
-    next_check_ = now + 6 * destination_.batch;
+  bool wants(std::string_view event) const { return destination_.events.contains(std::string{event}); }
+
+  bool is_for_us(const Owners& owners) const {
+    return destination_.owners.empty() || std::ranges::any_of(destination_.owners, [&](const std::string& own) {
+             return insights::is_owned_by(owners, own);
+           });
+  }
+
+  Events events_of(std::vector<Decision> decisions) const {
+    std::erase_if(decisions, [&](const Decision& decision) { return !wants(name_of(decision.action)); });
+    std::vector<Test> tests(decisions.size());
+    std::ranges::transform(decisions, tests.begin(), &Decision::test);
+    const auto owners = service::owners_of_tests(project.service, project.call(), tests);
+    Events events;
+    for (std::size_t index = 0; index < decisions.size(); ++index) {
+      if (is_for_us(owners[index])) events.push_back(decision_event(decisions[index], owners[index], project.pages));
+    }
+    return events;
+  }
+
+  void add_new_owners(Events& events, OutboxChange& change, TimePoint now) const {
+    for (const auto& listing : take_new_owners(project, outbox, change)) {
+      if (is_for_us(*listing.owners)) events.push_back(owned_event(listing, project.pages, now));
+    }
+  }
+
+  // With the first run of a week, one message for each owner.
+  void add_digests(TimePoint project_time, DecisionId last, OutboxChange& change, TimePoint now) const {
+    const auto note = outbox.note("digest");
+    const auto told = split(note, " ");  // The week and the decision that the last one ended with.
+    const auto week = detectors::week_of(project_time);
+    if (project_time == TimePoint{} || (!told.empty() && week <= parse_integer(told.at(0)))) return;
+    change.notes["digest"] = fmt::format("{} {}", week, told.empty() ? outbox.channel().last_decision : last);
+    if (told.empty()) return;
+    const auto digests =
+        service::weekly_digests(project.service, project.call(), DecisionId{parse_integer(told.at(1)).value()}, last);
+    for (const auto& [owner, digest] : digests.by_owner) {
+      if (is_for_us(owner == "none" ? Owners{} : Owners{owner}))
+        add_message({digest_event(owner, digest, project.pages, now)}, change, now);
+    }
+  }
+
+  void add_silences(Events& events, OutboxChange& change, TimePoint now) const {
     for (const auto& status : outbox.silent_platforms(now)) {
       const auto note = "silent/" + status.platform;
       if (!detectors::is_silence_news(status.last_time, parse_time(outbox.note(note)))) continue;
       change.notes[note] = format_time(now);
-      events.push_back(event_of(status, project.pages, now));
+      events.push_back(silence_event(status, project.pages, now));
     }
   }
 

@@ -10,6 +10,14 @@ namespace deflake::bot {
 // The server is stopping.
 struct Stopped {};
 
+// One channel's writes to a forge in the past hour, where it limits those of an account.
+struct Writes {
+  std::string account;
+  std::vector<TimePoint> times;
+
+  friend bool operator==(const Writes&, const Writes&) = default;
+};
+
 // One thread's way out. Both calls throw Stopped.
 class Sender {
  public:
@@ -19,7 +27,8 @@ class Sender {
   HttpReply send(HttpRequest request);
   void wait(Duration span) const;
 
-  std::int64_t deliveries = 0;  // The messages and writes that were taken. Whoever sends one counts it.
+  std::vector<const Writes*> writers;  // Of all who write through it.
+  std::int64_t deliveries = 0;         // The messages and writes that were taken. Whoever sends one counts it.
 
  private:
   std::stop_token stop_;

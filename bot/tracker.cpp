@@ -1,58 +1,73 @@
+#include "bot/code_watch.hpp"
 #include "bot/decision_work.hpp"
 #include "bot/issue_memory.hpp"
 #include "bot/issue_text.hpp"
+#include "bot/owner_work.hpp"
+#include "bot/pull_comments.hpp"
+#include "bot/statuses.hpp"
 #include "bot/wording.hpp"
 #include "detectors/trackers/news.hpp"
 #include "service/insights/history.hpp"
-#include "service/verdicts/commits.hpp"
 
 namespace deflake::bot {
 namespace {
 
 using std::chrono::minutes;
 
-// Runs that are of no pull request need no record of having been seen, until there are many.
+// Runs that give no task need no record of having been seen, until there are many.
 constexpr std::int64_t runs_to_skip = 1000;
 constexpr std::int64_t polls_between_job_checks = 15;
 
 class Tracker final : public Worker {
  public:
   Tracker(const ProjectContext& context, const TrackerConfig& config, Sender& its_sender)
-      : Worker{context, its_sender, tracker_channel, to_lower(config.policy.issues_url), true},
+      : Worker{context, its_sender, config.has_issues ? tracker_channel : code_channel,
+               to_lower(config.policy.issues_url), config.has_issues},
         config_{config},
-        forge_{config.kind->connect(config, its_sender)} {}
+        forge_{config.kind->connect(config, its_sender)},
+        is_settled_{!outbox.note("settled").empty()} {
+    forge_->writes = saved_writes_ = recall_writes(outbox);
+  }
 
   // Only an issue shows that the bot may write one.
   TestMessage send_test_message(Sender& own, const std::string& by) const override {
     const auto forge = config_.kind->connect(config_, own);
+    forge->repository_id();
+    if (!config_.has_issues)
+      return {true,
+              fmt::format("{} sees {}", forge->login(),
+                          count_of(std::ssize(forge->code_host()->open_pulls(false)), "recent open pull request"))};
     const auto body = fmt::format("{} sent this from {}/integrations, to see that deflake can open and close an issue.",
                                   markdown_code(by), project.pages);
     const auto issue = forge->create("A test of deflake's bot", body, {});
     auto closed = issue;
     closed.open = false;
     forge->update(issue, closed);
-    return {true, fmt::format("{} opened and closed {}", issue.author, tracked_.link_to(issue.number).url)};
+    return {true, fmt::format("{} opened and closed {}", forge->shown_name(issue.author),
+                              tracked_.link_to(issue.number).url)};
   }
 
  private:
   void plan(Channel& channel, OutboxChange& change, TimePoint now) override {
-    const auto news = outbox.news(channel, true);
+    if (forge_->writes != saved_writes_) change.notes.insert(writes_note(saved_writes_ = forge_->writes));
+    if (!is_settled_) return;  // The entries may still have their issues under the repository's former name.
+    const auto news = outbox.news(channel, watches_code());
+    if (watches_code()) code_.plan(news, channel.last_decision, change, now);
+    if (!change.added.empty() || news.last_run.value - channel.last_run.value > runs_to_skip)
+      channel.last_run = news.last_run;
     std::vector<DecisionId> ids;
     for (const auto& decision : news.decisions) {
       channel.last_decision = decision.id;
-      if (detectors::is_for_tracker(decision)) ids.push_back(decision.id);
+      if (config_.has_issues && detectors::is_for_tracker(decision)) ids.push_back(decision.id);
     }
     for (const auto& [decision, quarantine] : outbox.decisions(ids)) {
-      if (detectors::concerns_tracker(quarantine.listing, config_.policy))
+      if (!quarantine.from_settings && detectors::concerns_tracker(quarantine.listing, config_.policy))
         change.added.push_back(
             {TaskKind::decision, decision.id.value, "", now, now + delay_of(decision, quarantine.listing)});
     }
-    if (!news.pulls.empty() || news.last_run.value - channel.last_run.value > runs_to_skip)
-      channel.last_run = news.last_run;
-    for (const auto number : news.pulls) {
-      if (config_.comments_on_pulls) change.added.push_back({TaskKind::pull, number, "", now, now + config_.batch});
-    }
   }
+
+  bool watches_code() const { return config_.comments_on_pulls || config_.posts_statuses; }
 
   // The decision that logs a diagnosis opens the issue sooner.
   Duration delay_of(const Decision& decision, const Listing& listing) const {
@@ -63,8 +78,18 @@ class Tracker final : public Worker {
                : config_.batch;
   }
 
-  // Polls, for webhooks can be lost. Once a day it reads all open issues, in case a page shifted under it.
   bool look_around(TimePoint now) override {
+    if (!knows_repository_) {
+      outbox.settle_at(config_.api_url + " " + forge_->repository_id(), config_.policy.issues_url);
+      outbox.change({.notes = {{"settled", "yes"}}});
+      knows_repository_ = is_settled_ = true;
+    }
+    const bool has_polled = config_.has_issues && poll_issues(now);
+    return (watches_code() && code_.poll(now)) || has_polled;
+  }
+
+  // Webhooks can be lost. Once a day it reads all open issues, in case a page shifted under it.
+  bool poll_issues(TimePoint now) {
     if (now < next_poll_) return false;
     next_poll_ = now + config_.poll;
     const auto since = parse_time(outbox.note("polled"));
@@ -75,6 +100,7 @@ class Tracker final : public Worker {
         change.added.push_back({TaskKind::issue, issue.number, "", now, now + config_.batch});
     };
     if (polls_++ % polls_between_job_checks == 0) check_jobs(change, now);
+    notice_new_owners(tracked_, change, now);
     const bool sweeps = now >= next_sweep_;
     auto poll = sweeps ? forge_->issues(std::nullopt, "", note_issue) : Poll{};
     if (since) {
@@ -86,7 +112,7 @@ class Tracker final : public Worker {
     const auto time = poll.time.value_or(now) - minutes{2};
     if (poll.changed && (!since || time - *since > minutes{10})) change.notes["polled"] = format_time(time);
     if (!change.added.empty() || !change.notes.empty()) outbox.change(change);
-    tag_ = change.notes.empty() ? poll.tag : "";
+    tag_ = change.notes.contains("polled") ? "" : poll.tag;
     if (sweeps) next_sweep_ = now + std::chrono::days{1};
     next_poll_ = wall_clock() + config_.poll;
     return true;
@@ -114,32 +140,18 @@ class Tracker final : public Worker {
     const auto& task = tasks.front();
     if (task.kind == TaskKind::decision) carry_decisions(tracked_, tasks);
     if (task.kind == TaskKind::issue) sync_issue(tracked_, task.subject);
-    if (task.kind == TaskKind::pull) comment_on_pull(task.subject);
-  }
-
-  void comment_on_pull(std::int64_t number) {
-    const auto verdict = service::judge_pull_request(project.service, project.call(), number, "", {});
-    const auto note = fmt::format("pull/{}", number);
-    const auto known = outbox.note(note);
-    if (!verdict || (known.empty() && !detectors::has_news(*verdict))) return;
-    if (!detectors::speaks_for_pull(*verdict, forge_->head_of(number))) return;
-
-    const Thread thread{Thread::Kind::pull, number};
-    const auto mark = "pull/" + project.name;
-    const auto body = with_marks(pull_comment(*verdict, project.pages), {mark});
-    if (const auto id = parse_integer(known); id && forge_->edit_comment(thread, *id, body)) return;
-    outbox.change({.notes = {{note, "unknown"}}});
-    const auto comments = forge_->own_comments(thread);
-    const auto own =
-        std::ranges::find_if(comments, [&](const Comment& comment) { return has_mark(comment.body, mark); });
-    const auto id =
-        own != comments.end() && forge_->edit_comment(thread, own->id, body) ? own->id : forge_->comment(thread, body);
-    outbox.change({.notes = {{note, std::to_string(id)}}});
+    // The config may have changed since these were queued.
+    if (task.kind == TaskKind::pull && config_.comments_on_pulls) comment_on_pull(tracked_, task.subject);
+    if (task.kind == TaskKind::status && config_.posts_statuses) post_status(tracked_, task);
   }
 
   const TrackerConfig& config_;
   std::unique_ptr<Forge> forge_;
   const TrackedProject tracked_{project, outbox, config_, *forge_};
+  CodeWatch code_{tracked_};
+  bool is_settled_;
+  bool knows_repository_ = false;
+  Writes saved_writes_;
   TimePoint next_poll_;
   TimePoint next_sweep_;
   std::string tag_;

@@ -87,15 +87,19 @@ std::string details_of(const ListedTest& listed, const std::string& pages) {
 }
 
 // Only these are mentioned: they come from the repository's own CODEOWNERS.
-std::string cc_line(std::span<const ListedTest> tests) {
-  static const RE2 handle{R"(^@[\w.-]+(?:/[\w.-]+)?$)"};
+std::string cc_line(const Owners& owners) {
+  static const RE2 handle{R"(^@[\w.-]+(?:/[\w.-]+)*$)"};
   Owners all;
-  for (const auto& listed : tests) {
-    for (const auto& owner : listed.owners) {
-      if (finds(handle, owner) && all.size() < 20) all.insert(owner);
-    }
+  for (const auto& owner : owners) {
+    if (finds(handle, owner) && all.size() < 20) all.insert(owner);
   }
   return all.empty() ? "" : "\n\ncc " + join(all, " ");
+}
+
+std::string cc_line(std::span<const ListedTest> tests) {
+  Owners all;
+  for (const auto& listed : tests) all.insert(listed.owners.begin(), listed.owners.end());
+  return cc_line(all);
 }
 
 std::string_view heading_of(Action action) {
@@ -206,17 +210,30 @@ std::string decision_comment(const Decision& decision, const TestHistory& histor
 
 std::string diagnosis_comment(const ListedTest& listed, bool names_test) {
   return fmt::format("{}{}{}\n\n", names_test ? title_of(listed.listing.test) + "\n\n" : "",
-                     trim(cure_of(listed.history)), cc_line({&listed, 1}));
+                     trim(cure_of(listed.history)), cc_line(listed.owners));
 }
 
-std::string pull_comment(const CommitVerdict& verdict, const std::string& pages) {
+std::string owners_comment(const Owners& owners) {
+  const auto line = cc_line(owners);
+  return line.empty() ? "" : "By CODEOWNERS, what is disabled here is yours." + line;
+}
+
+std::string page_of(const CommitVerdict& verdict, const std::string& pages) {
+  return verdict.pr ? fmt::format("{}/pulls/{}?head={}", pages, *verdict.pr, percent_encode(verdict.head))
+                    : fmt::format("{}/commits/{}", pages, percent_encode(verdict.commit));
+}
+
+std::string verdict_text(const CommitVerdict& verdict, const std::string& url, const std::string& pages) {
   using enum Cause;
+  if (verdict.jobs.empty()) return "### ⏳ Results are still to come\n\nNo run counts for this change.\n";
   const auto* const status = verdict.status == Status::passed   ? "✅ Nothing blocks this change"
                              : verdict.status == Status::failed ? "❌ Some failures are not excused"
                                                                 : "⏳ Results are still to come";
   auto text = fmt::format("### {}\n\nFrom {} at {}{}. {}\n\n", status, count_of(std::ssize(verdict.jobs), "job"),
                           code(shorten(verdict.commit, 40)), verdict.trusted ? "" : ", as an untrusted upload reported",
-                          link("See the whole verdict.", fmt::format("{}/pulls/{}", pages, verdict.pr.value_or(0))));
+                          link("See the whole verdict.", url));
+  if (!verdict.missing_jobs.empty())
+    text += fmt::format("It waits for {}.\n\n", code(join(verdict.missing_jobs, ", ")));
   text += findings_of(verdict);
   text += section_of(verdict, {"New failures", {new_failure, new_flake}}, pages);
   std::size_t problems = 0;

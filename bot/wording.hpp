@@ -34,6 +34,12 @@ std::string decision_comment(const Decision& decision, const TestHistory& histor
 // Tells of the diagnosis in its history.
 std::string diagnosis_comment(const ListedTest& listed, bool names_test);
 
-std::string pull_comment(const CommitVerdict& verdict, const std::string& pages);
+// Empty where none of them can be mentioned.
+std::string owners_comment(const Owners& owners);
+
+// That of just this push.
+std::string page_of(const CommitVerdict& verdict, const std::string& pages);
+// For a pull request's comment and a check's summary. `url` has the whole verdict.
+std::string verdict_text(const CommitVerdict& verdict, const std::string& url, const std::string& pages);
 
 }  // namespace deflake::bot

@@ -13,9 +13,9 @@ Worker::Worker(const ProjectContext& context, Sender& its_sender, std::string na
                                                    std::move(note_prefix), from_the_start, wall_clock()} {}
 
 bool Worker::work(std::vector<Task>& tasks, TimePoint now) {
-  if (look_around(now)) return true;
+  const bool has_looked = look_around(now);
   const auto due = outbox.due(now);
-  if (due.empty()) return false;
+  if (due.empty()) return has_looked;
   tasks = choose(due);
   for (auto& task : tasks) ++task.attempts;
   outbox.change({.changed = tasks});

@@ -53,7 +53,8 @@ class Worker {
 // The channel to one webhook or Slack address, in notifier.cpp. `destination` and `sender` must outlive it.
 std::unique_ptr<Worker> make_notifier(const ProjectContext& project, const Destination& destination, Sender& sender);
 
-// The channel to a project's issue tracker, in tracker.cpp. `config` and `sender` must outlive it.
+// The channel to a project's issue tracker or the host of its code, in tracker.cpp. `config` and `sender` must outlive
+// it.
 std::unique_ptr<Worker> make_tracker(const ProjectContext& project, const TrackerConfig& config, Sender& sender);
 
 // A webhook only says which issue to look at, so one that is replayed or late does no harm. Any thread may call this.

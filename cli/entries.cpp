@@ -6,24 +6,28 @@ namespace deflake::cli {
 namespace {
 
 // Its open entries; or else the entry with that id, unless that has another issue.
-Result<std::vector<Json>> entries_of_issue(client::Connection& connection, std::int64_t number) {
+Result<std::vector<Json>> entries_of_issue(client::Connection& connection, const IssueName& issue) {
+  const auto number = issue.number;
   const auto list = ask(connection, {.path = "/disabled"});
   if (!list) return fail(list.error());
   std::vector<Json> entries;
   for (const auto& entry : list->at("items")) {
-    if (entry.at("issue") == number) entries.push_back(entry);
+    if (entry.at("issue") == number && issue.is_in(issue_key_in(text_of(entry.at("issue_url"), ""))))
+      entries.push_back(entry);
   }
   if (!entries.empty()) return entries;
   const auto entry = ask(connection, {.path = fmt::format("/disabled/{}", number)});
-  if (entry && number_of(*entry) == fmt::format("#{}", number)) return std::vector<Json>(1, *entry);
+  if (entry && number_of(*entry) == issue.text()) return std::vector<Json>(1, *entry);
   return entry || entry.error().code == Errc::not_found
-             ? fail(Errc::not_found, "no disabled test has the issue #{}", number)
+             ? fail(Errc::not_found, "no disabled test has the issue {}", issue.text())
              : fail(entry.error());
 }
 
 }  // namespace
 
-std::string number_of(const Json& entry) { return "#" + text_of(entry.at("issue"), text_of(entry.at("id"))); }
+std::string number_of(const Json& entry) {
+  return text_of(entry.value("issue_name", Json{}), "#" + text_of(entry.at("id")));
+}
 
 std::string title(const Json& item) {
   const auto folder = item.value("folder", Json{});
@@ -54,13 +58,15 @@ std::string progress_of(const Json& entry) {
 
 Result<std::vector<Json>> details_of(client::Connection& connection, const client::TypedTest& typed) {
   const auto of_test = [&](TestId id) { return ask(connection, {.path = fmt::format("/tests/{}", id)}); };
-  const auto number = typed.issue_number();
-  if (!number) {
-    return client::find_test(connection, typed)
-        .and_then([&](const Test& test) { return of_test(test.id); })
-        .map([](Json one) { return std::vector<Json>(1, one); });
+  const auto issue = typed.issue();
+  if (!issue || !issue->key.empty()) {
+    const auto test = client::find_test(connection, typed);
+    if (test || !issue)
+      return test.and_then([&](const Test& found) { return of_test(found.id); }).map([](Json one) {
+        return std::vector<Json>(1, one);
+      });
   }
-  const auto entries = entries_of_issue(connection, *number);
+  const auto entries = entries_of_issue(connection, *issue);
   if (!entries) return fail(entries.error());
   std::vector<Json> all;
   for (const auto& entry : *entries) {

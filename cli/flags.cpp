@@ -66,7 +66,8 @@ void add_test_command_flags(Command& command, client::CommandOptions& options) {
 }
 
 void add_test_argument(Command& command, client::TypedTest& test, bool required) {
-  command.option("TEST,--test", &test.text, "A name, SUITE::NAME, a node id, or #N for an issue").required(required);
+  command.option("TEST,--test", &test.text, "A name, SUITE::NAME, a node id, or #N or KEY-N for an issue")
+      .required(required);
   command.option("--suite", &test.suite, "The test's suite");
 }
 

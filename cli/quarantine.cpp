@@ -23,7 +23,7 @@ struct DisableOptions : EnableOptions {
   std::string file;
   std::string until;
   bool only_flakes = false;
-  std::optional<std::int64_t> issue;
+  std::string issue;
 };
 
 struct MergeOptions : TestOptions {
@@ -112,7 +112,11 @@ Result<int> disable(const DisableOptions& options) {
             {"platforms", options.platforms},
             {"reason", options.reason}};
   if (!options.until.empty()) body["until"] = until_time(options.until);
-  if (options.issue) body["issue"] = *options.issue;
+  if (!options.issue.empty()) {
+    if (!parse_issue_name(options.issue))
+      return fail(Errc::malformed, "--issue must be a number, or a key such as SHOP-12");
+    body["issue"] = options.issue;
+  }
   if (options.only_flakes) body["excuses"] = "known_flakes";
   if (options.pattern) {
     body.update({{"match", "pattern"}, {"file", options.file}});
@@ -182,7 +186,7 @@ void add_disable_flags(Command command) {
   auto& options = command.does(disable);
   add_known_test(command, options.test, false);
   command.flag("--pattern", options.pattern, "TEST, --suite and --file are globs");
-  command.option("--issue", &options.issue, "Its issue's number");
+  command.option("--issue", &options.issue, "Its issue's number or key");
   command.option("--file", &options.file, "With --pattern, the tests' file");
   add_scope_flags(command, options);
   command.flag("--only-flakes", options.only_flakes, "Excuse only its known flakes, and not every failure");

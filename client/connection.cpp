@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/job_token.hpp"
 #include "client/process.hpp"
 #include "reports/containers/gzip.hpp"
 #include "util/http.hpp"
@@ -52,9 +53,9 @@ Connection::Connection(const Options& options, std::string project)
       token_{trim(options.token)},
       cacert_{options.cacert},
       allowance_{options.timeout * 0.8},  // The rest is for starting, reading reports and judging.
-      retries_{options.retries} {
+      retries_{options.retries},
+      as_this_job_{options.as_this_job} {
   while (server_.ends_with('/')) server_.pop_back();
-  std::erase_if(token_, is_control);
   for (const auto* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (cacert_.empty()) cacert_ = variable(name);
   }
@@ -71,7 +72,9 @@ Reply Connection::send_once(const Request& request, const std::string& body, Sec
   std::vector<std::string> headers{request.body.starts_with('{') ? "Content-Type: application/json"
                                                                  : "Content-Type: application/octet-stream"};
   if (request.body.size() >= worth_compressing) headers.emplace_back("Content-Encoding: gzip");
-  if (!token_.empty()) headers.push_back("Authorization: Bearer " + token_);
+  auto token = token_.empty() && as_this_job_ ? job_token(server_) : token_;
+  std::erase_if(token, is_control);
+  if (!token.empty()) headers.push_back("Authorization: Bearer " + token);
   if (!request.idempotency_key.empty()) headers.push_back("Idempotency-Key: " + request.idempotency_key);
 
   HttpOptions options{.accepts_gzip = true, .abandons_lookups = true};

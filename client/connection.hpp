@@ -14,6 +14,7 @@ struct Options {
   std::string cache_dir;
   double timeout = 10;
   bool retries = true;
+  bool as_this_job = true;  // Without a token, the CI job's own is shown.
 };
 
 struct Request {
@@ -64,6 +65,7 @@ class Connection {
   std::string cacert_;
   Seconds allowance_;
   bool retries_;
+  bool as_this_job_;
 };
 
 }  // namespace deflake::client

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/ci.hpp"
 #include "client/context.hpp"
 #include "client/terminal.hpp"
 #include "util/json.hpp"
@@ -25,6 +26,13 @@ KeptUpload read_head(const fs::path& path) {
   } catch (const nlohmann::json::exception&) {
     return {.path = path, .damage = file.is_open() ? "it is damaged" : "it cannot be read"};
   }
+}
+
+// This job's token would make another build's upload count for this one's change.
+bool is_of_this_build(const KeptUpload& upload) {
+  auto here = detect_ci(variable).value_or(CiJob{}).run;
+  auto there = upload.request.query;
+  return !here["ci_run"].empty() && here["ci_run"] == there["ci_run"];
 }
 
 Reply send_kept(KeptUpload& upload, const Options& target) {
@@ -88,6 +96,7 @@ Flushed send_kept_uploads(const Options& options) {
     if (upload.is_refused()) continue;
     auto target = options;
     if (target.server.empty()) target.server = upload.server;
+    target.as_this_job = is_of_this_build(upload);
     if (down.contains(target.server)) {
       ++flushed.left;
       continue;

@@ -74,15 +74,15 @@ Result<Test> find_test(Connection& connection, const TypedTest& typed) {
 }
 
 Result<std::vector<Test>> find_listed(const ClientList& list, const TypedTest& typed, const std::string& platform) {
-  const auto number = typed.issue_number();
-  if (!number)
-    return choose_test(list.tests({}), typed, "disabled on " + platform).map([](Test test) {
-      return std::vector{std::move(test)};
-    });
+  const auto issue = typed.issue();
+  const auto named = choose_test(list.tests({}), typed, "disabled on " + platform);
+  if (!issue || (named && !issue->key.empty())) return named.map([](const Test& test) { return std::vector{test}; });
   auto of_issue = list;
-  std::erase_if(of_issue.entries, [&](const ClientList::Entry& entry) { return entry.listing.number() != number; });
+  std::erase_if(of_issue.entries, [&](const ClientList::Entry& entry) {
+    return entry.listing.number() != issue->number || !issue->is_in(entry.listing.issue_name().key);
+  });
   if (auto tests = of_issue.tests({}); !tests.empty()) return tests;
-  return fail(Errc::not_found, "#{} has no test that is disabled on {}", *number, platform);
+  return fail(Errc::not_found, "{} has no test that is disabled on {}", issue->text(), platform);
 }
 
 }  // namespace deflake::client

@@ -11,10 +11,8 @@ struct TypedTest {
   std::optional<std::string> suite;
   std::string folder;  // Which of several namesakes.
 
-  // The N of "#N".
-  std::optional<std::int64_t> issue_number() const {
-    return text.starts_with('#') ? parse_integer(text.substr(1)) : std::nullopt;
-  }
+  // What looks like a key may be a test's name as well, and then means that.
+  std::optional<IssueName> issue() const { return parse_integer(text) ? std::nullopt : parse_issue_name(text); }
 };
 
 // Among the tests that the server knows.

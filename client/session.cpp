@@ -1,5 +1,6 @@
 #include "client/session.hpp"
 
+#include "client/claims.hpp"
 #include "client/context.hpp"
 #include "client/kept_uploads.hpp"
 #include "client/naming.hpp"
@@ -83,6 +84,7 @@ Session::Session(const Options& options, Parameters parameters)
 
 const std::optional<ClientList>& Session::list() {
   if (!list_) list_ = fetch_list(connection_, cache_, run);
+  if (*list_ && run.contains("fixes")) run["fixes"] = with_own_keys_as_numbers(run["fixes"], **list_);
   if (*list_ && run.contains("folder")) (*list_)->narrow_to(folder_at(run.at("folder")));
   return *list_;
 }

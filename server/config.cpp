@@ -9,6 +9,7 @@
 
 #include "model/projects/settings_json.hpp"
 #include "reports/encoding.hpp"
+#include "server/job_bindings.hpp"
 
 namespace deflake::server {
 namespace {
@@ -40,7 +41,7 @@ tl::unexpected<Error> mistake(const toml::node& node, std::string_view detail) {
 Result<Settings> apply_table(Settings settings, const toml::node& node, bool of_project) {
   if (!node.is_table()) return mistake(node, "a table of settings is expected here");
   for (const auto& [key, value] : *node.as_table()) {
-    if (of_project && is_among(key.str(), {"tracker", "notify"})) continue;
+    if (of_project && is_among(key.str(), {"tracker", "code", "notify", "oidc"})) continue;
     auto changed = apply_settings(std::move(settings), {{std::string{key.str()}, to_json(value)}});
     if (!changed) return mistake(value, changed.error().detail);
     settings = std::move(*changed);
@@ -101,6 +102,14 @@ Result<bot::ProjectConfig> read_channels(const toml::table& project, const std::
     if (!tracker) return fail(tracker.error());
     config.tracker = std::move(*tracker);
   }
+  if (const auto* const node = project.get("code")) {
+    auto code = read_table(*node, folder, bot::parse_code_host);
+    if (!code) return fail(code.error());
+    if (config.tracker && config.tracker->posts_statuses)
+      return mistake(*node, "the code is here, so 'statuses' belongs in this table and not in the tracker's");
+    if (config.tracker) config.tracker->comments_on_pulls = false;
+    config.code = std::move(*code);
+  }
   const auto* const notify = project.get("notify");
   if (notify == nullptr) return config;
   if (!notify->is_array())
@@ -108,12 +117,28 @@ Result<bot::ProjectConfig> read_channels(const toml::table& project, const std::
   for (const auto& node : *notify->as_array()) {
     auto destination = read_table(node, folder, bot::parse_destination);
     if (!destination) return fail(destination.error());
-    if (std::ranges::count(config.destinations, destination->name, &bot::Destination::name) > 0)
+    if (std::ranges::count(config.destinations, destination->name, &bot::Destination::name) > 0 ||
+        (config.code && destination->name == bot::code_channel))
       return mistake(node,
                      fmt::format("two destinations are named {}. Give each its own 'name'", quote(destination->name)));
     config.destinations.push_back(std::move(*destination));
   }
   return config;
+}
+
+Result<void> read_job_bindings(const toml::node& node, const std::string& project, Config& config) {
+  if (const auto* const several = node.as_array()) {
+    for (const auto& one : *several) {
+      if (auto read = read_job_bindings(one, project, config); !read) return read;
+    }
+    return {};
+  }
+  return read_table(node, {},
+                    [](const json& table, const bot::ReadFile& /*unused*/) { return parse_job_binding(table); })
+      .map([&](api::JobBinding binding) {
+        binding.project = project;
+        config.job_bindings.push_back(std::move(binding));
+      });
 }
 
 Result<Config> read_tables(const toml::table& file, const std::filesystem::path& folder, bool serving) {
@@ -140,6 +165,9 @@ Result<Config> read_tables(const toml::table& file, const std::filesystem::path&
     auto channels = serving ? read_channels(*value.as_table(), folder) : bot::ProjectConfig{};
     if (!channels) return fail(channels.error());
     config.bot[name] = std::move(*channels);
+    if (const auto* const oidc = value.as_table()->get("oidc")) {
+      if (const auto read = read_job_bindings(*oidc, name, config); !read) return fail(read.error());
+    }
   }
   return config;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/job_tokens.hpp"
 #include "bot/config.hpp"
 #include "model/runs/parameters.hpp"
 #include "server/options.hpp"
@@ -10,6 +11,7 @@ struct Config {
   Options options;
   std::map<std::string, Settings> settings;  // By project; "" is for all the others.
   bot::Config bot;
+  std::vector<api::JobBinding> job_bindings;
 };
 
 // The options that flags and variables give, over the config file that they name. A mistake in a flag is `malformed`;

@@ -45,20 +45,29 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   const auto database =
       service::Database::open(options.database, {options.database_connections, options.database_standby == "wait"});
   if (!database) return fail(database.error());
-  service::Service service{**database, options.limits, config.settings, *admin, bot::channels_of(config.bot)};
+  service::Service service{**database,
+                           options.limits,
+                           config.settings,
+                           *admin,
+                           bot::channels_of(config.bot),
+                           bot::forge_facts_of(config.bot)};
   if ((*database)->engine().is_shared()) {
     service.last_known = std::make_unique<service::LastKnown>();
     service.started = wall_clock();
     service::remember_everything(service, true);
   }
-  api::ServerState server{service, options.access};
+  const auto address = options.access.public_url.empty() ? (*http)->address() : options.access.public_url;
+  auto bindings = config.job_bindings;
+  for (auto& binding : bindings) {
+    if (binding.audience.empty()) binding.audience = address;
+  }
+  api::ServerState server{service, options.access, std::move(bindings)};
   if (server.is_open() && !(*http)->is_loopback()) {
     return fail(Errc::invalid,
                 "--listen {} would let anyone on the network disable tests, as no token is configured. Set "
                 "DEFLAKE_ADMIN_TOKEN to a long secret, or listen on 127.0.0.1",
                 options.listen);
   }
-  const auto address = options.access.public_url.empty() ? (*http)->address() : options.access.public_url;
   const bot::Bot bot{service, config.bot, address};
   server.take_webhook = std::bind_front(&bot::Bot::take_webhook, &bot);
   server.send_test_message = std::bind_front(&bot::Bot::send_test_message, &bot);

@@ -8,6 +8,14 @@ namespace deflake::service {
 
 using storage::Transaction;
 
+// What the config file says of a project's tracker and code host, for others than the bot.
+struct ForgeFacts {
+  std::string issues_url;  // An issue's page is this and its number.
+  bool has_statuses = false;
+
+  std::string issue_key() const { return issue_key_in(issues_url); }
+};
+
 // What every use case works with. Any number of threads may share it.
 // A use case returns what its caller did wrong, and throws storage::StorageError when the database fails.
 struct Service {
@@ -20,6 +28,8 @@ struct Service {
   // Each project with the name of a tracker or destination that it has.
   std::vector<std::pair<std::string, std::string>> channels;
 
+  std::map<std::string, ForgeFacts> forges;  // By project.
+
   // These two only where the database is shared.
   std::unique_ptr<LastKnown> last_known;
   TimePoint started;
@@ -29,6 +39,9 @@ struct Service {
   mutable std::atomic<std::chrono::steady_clock::time_point> upkeep_since;
 
   Settings configured_settings(const std::string& project) const;
+  ForgeFacts forge_of(const std::string& project) const {
+    return forges.contains(project) ? forges.at(project) : ForgeFacts{};
+  }
 };
 
 // Who asks, about which project, and when by the wall clock.

@@ -17,6 +17,7 @@ enum class Errc {
   conflict,
   unauthorised,  // No credentials that hold.
   forbidden,
+  unavailable,  // Something that we depend on does not answer.
 };
 
 // An expected failure. `detail` is for the person who caused it: it names the field, or the file and line.

@@ -77,6 +77,7 @@ nlohmann::json entry_json(const ClientList::Entry& entry, const std::string& pla
                      {"flake", flake_json(entry.flake)},
                      {"tests", nlohmann::json::array()},
                      {"progress", nullptr}};
+  if (!listing.issue_name().key.empty()) out["issue_url"] = listing.issue_url;
   // That part outlasts `until`.
   if (out["by_hand"] == true && listing.automatic.contains(platform)) out["also_automatic"] = true;
   for (const auto& test : entry.tests) {
@@ -98,6 +99,7 @@ ClientList::Entry entry_from(const nlohmann::json& in, const std::string& platfo
   auto& listing = entry.listing;
   listing.id = in.at("id");
   listing.issue = in.at("number").get<std::int64_t>();
+  listing.issue_url = in.value("issue_url", "");
   listing.match = from_name<Match>(in.at("match").get<std::string>()).value_or(Match::exact);
   listing.test = test_from(in.at("test"));
   listing.reason = in.at("reason");

@@ -13,7 +13,7 @@ std::string dump_as_published(const nlohmann::json& value) { return ascii_json_t
 
 Result<PytorchEntry> parse_entry(const std::string& key, const nlohmann::json& value) {
   static const RE2 name_and_suite{R"(^\s*([^\s\pC]+)\s+\(([^\s\pC()]*[^\s\pC().])\)\s*$)"};
-  static const RE2 last_number{R"(/(\d{1,15})/?$)"};
+  static const RE2 last_number{R"((?:/|/browse/\w+-)(\d{1,15})/?$)"};
   const auto parts = key.size() <= 4000 ? groups<2>(name_and_suite, key) : std::nullopt;
   if (!parts)
     return fail(Errc::invalid, "{} is no test as PyTorch names them: \"test_name (__main__.Suite)\"", quote(key));
@@ -43,13 +43,21 @@ std::optional<std::string> key_for(const Test& test, Match match) {
   return fmt::format("{} ({}{})", test.name, main_module, class_of(test.suite));
 }
 
+// To its tests, a job that runs with one of these switches is on Linux too, and may run the slow tests.
+bool would_reach_exception(std::string_view platform, const Listing& listing) {
+  const auto is_excepted = [&](const char* other) { return !listing.covers(other); };
+  return is_among(platform, {"linux", "slow"}) &&
+         std::ranges::any_of(std::array{"asan", "dynamo", "inductor", "rocm", "slow", "xpu"}, is_excepted);
+}
+
 // Empty for all. Nullopt where PyTorch knows none of them, which it would take for all.
 std::optional<Platforms> platforms_for(const Listing& listing, std::set<std::string>& unknown) {
   auto platforms = listing.platforms();
   if (platforms.empty() && listing.except_platforms().empty()) return platforms;
   if (platforms.empty()) {
     for (const auto platform : pytorch_platforms) {
-      if (listing.covers(std::string{platform})) platforms.emplace(platform);
+      if (listing.covers(std::string{platform}) && !would_reach_exception(platform, listing))
+        platforms.emplace(platform);
     }
   }
   std::ranges::copy_if(platforms, std::inserter(unknown, unknown.end()), std::not_fn(is_pytorch_platform));
@@ -78,10 +86,13 @@ PytorchList pytorch_list(const ClientList& list, bool local, const Links& links)
   std::map<std::string, PytorchEntry> entries;
   std::set<std::string> unknown;
   std::vector<std::string> nameless;
+  std::vector<std::string> narrowed;
   for (const auto& entry : list.entries) {
     const auto& listing = entry.listing;
     const auto platforms = platforms_for(listing, unknown);
     if (!platforms) continue;
+    if (!platforms->empty() && !platforms->contains("linux") && listing.covers("linux"))
+      narrowed.push_back(listing.test.name);
     auto tests = listing.match == Match::pytorch ? std::vector{listing.test} : entry.tests;
     std::ranges::copy_if(entry.former_names, std::back_inserter(tests),
                          [&](const Test& test) { return key_for(test, listing.match).has_value(); });
@@ -107,6 +118,10 @@ PytorchList pytorch_list(const ClientList& list, bool local, const Links& links)
   if (!nameless.empty())
     result.warnings.push_back(fmt::format("Left out, as PyTorch cannot name them: {}, such as {}",
                                           count_of(std::ssize(nameless), "test"), quote(nameless.front())));
+  if (!narrowed.empty())
+    result.warnings.push_back(
+        fmt::format("Left out on linux, which to PyTorch includes what they except: {}, such as {}",
+                    count_of(std::ssize(narrowed), "entry", "entries"), quote(narrowed.front())));
   return result;
 }
 

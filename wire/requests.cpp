@@ -43,14 +43,18 @@ Result<DisableRequest> parse_disable_request(std::string_view body, const Limits
         const auto excuses = read.text("excuses", 100);
         if (!is_among(excuses, {"", "every_failure", "known_flakes"}))
           read.reject("excuses", "every_failure or known_flakes");
+        const auto* const named = read.find("issue");
+        const auto issue =
+            named != nullptr && named->is_string() ? parse_issue_name(named->get<std::string>()) : std::nullopt;
         DisableRequest request{
             .match = from_name<Match>(word).value_or(Match::exact),
             .test = {.suite = read.text("suite", limits.name_bytes), .name = read.text("name", limits.name_bytes)},
             .platforms = read.platforms("platforms"),
             .reason = read.text("reason", max_reason),
             .until = read.time("until"),
-            .issue = read.positive_integer("issue"),
-            .only_flakes = excuses == "known_flakes"};
+            .issue = issue ? issue->number : read.positive_integer("issue"),
+            .only_flakes = excuses == "known_flakes",
+            .issue_key = issue ? issue->key : ""};
         redact_known_shapes(request.reason);  // People paste a failure there.
         const auto folder = read.text("folder", 500);
         request.test.folder = folder_at("", folder);

@@ -243,6 +243,7 @@ class Writer {
         .add("excuses", name_of(listing.excuses_on(platform)))
         .add("issue", or_null(listing.issue))
         .add("issue_url", or_null(listing.issue_url))
+        .add("issue_name", or_null(listing.issue ? listing.issue_name().text() : ""))
         .add("reason", terms.reason)
         .add("since", format_time(listing.since))
         .add("until", or_null(terms.until))

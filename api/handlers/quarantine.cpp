@@ -33,8 +33,13 @@ Response settle(const Context& context, bool approve) {
 
 Response get_disabled(const Context& context) {
   ParameterReader read{context.query};
-  service::ListQuery query{read.platform("platform"), read.version("at"), read.issues("fixes"), read.flag("progress"),
-                           read.text("owner"),        read.text("q"),     read.text("job")};
+  service::ListQuery query{read.platform("platform"),
+                           read.version("at"),
+                           read.issues("fixes", context.service.forge_of(context.call.project).issue_key()),
+                           read.flag("progress"),
+                           read.text("owner"),
+                           read.text("q"),
+                           read.text("job")};
   query.with_progress |= !query.owner.empty() || !query.text.empty();
   const auto format = to_lower(read.text("format"));
   if (read.error()) return problem(*read.error());

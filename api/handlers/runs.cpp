@@ -13,7 +13,8 @@ service::Upload upload_in(const Context& context) {
            .content_type = request.header("content-type"),
            .reserve = request.reserve_memory},
           context.query,
-          request.header("idempotency-key")};
+          request.header("idempotency-key"),
+          request.identity.job};
 }
 
 }  // namespace

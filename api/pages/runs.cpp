@@ -70,8 +70,10 @@ void take_findings(Json& verdict, const Json& platform, const Groups& groups, Js
 Response show_verdict(const Context& context, Handler handler, const std::string& path, const std::string& title) {
   if (auto elsewhere = to_whole_hash(context)) return std::move(*elsewhere);
   View view{context, "runs"};
-  if (!view.fetch("verdict", handler, view.query({"jobs", "head"}, {{"limit", failures_shown}, {"advice", "true"}})))
-    return view.show("commit", title);
+  const auto asked = view.query({"jobs", "head"}, {{"as_status", "true"}});
+  auto in_brief = asked;
+  in_brief.insert({{"limit", failures_shown}, {"advice", "true"}});
+  if (!view.fetch("verdict", handler, in_brief)) return view.show("commit", title);
   Groups groups{view.data["verdict"]["advice"]};
   auto& jobs = view.data["verdict"]["jobs"];
   std::stable_partition(jobs.begin(), jobs.end(), [](const Json& job) { return job["status"] == "failed"; });
@@ -81,7 +83,7 @@ Response show_verdict(const Context& context, Handler handler, const std::string
   view.data["findings"] = std::move(findings);
   view.data["groups"] = groups.json();
   view.data["heading"] = title;
-  view.data["downloads"] = view.downloads(path, view.query({"jobs", "head"}));
+  view.data["downloads"] = view.downloads(path, asked);
   return view.show("commit", title);
 }
 

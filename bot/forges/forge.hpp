@@ -1,12 +1,16 @@
 #pragma once
 
 #include "bot/config.hpp"
+#include "bot/forges/code_host.hpp"
 #include "bot/sender.hpp"
+#include "detectors/trackers/retries.hpp"
 
 // The table of trackers. Each line names a file in this folder that defines `ForgeKind NAME_kind()`.
 #define DEFLAKE_FORGES(FORGE) \
   FORGE(github)               \
-  FORGE(gitea)
+  FORGE(gitea)                \
+  FORGE(gitlab)               \
+  FORGE(jira)
 
 namespace deflake::bot {
 
@@ -16,11 +20,13 @@ struct Issue {
   std::string body;  // Markdown, as are comments.
   std::string author;
   bool open = true;
+  bool is_assigned = false;
 };
 
 struct StateChange {
   std::string user;
   bool by_merge = false;  // A commit or a pull request that says it fixes the issue has closed it in their name.
+  bool by_app = false;    // One that an admin has installed with the right to do that.
 };
 
 struct Comment {
@@ -49,9 +55,15 @@ class Forge {
  public:
   virtual ~Forge() = default;
 
+  // The repository's, which outlasts a change of its name. It is asked for before anything else.
+  virtual std::string repository_id() = 0;
   // The name under which it writes.
   virtual std::string login() = 0;
   virtual bool may_write(const std::string& user) = 0;
+  // For people, where a user's own name is a code.
+  virtual std::string shown_name(const std::string& user) const { return user; }
+  // Throws where the account has written too much of late for such a write.
+  virtual void check_room(detectors::Urgency urgency) = 0;
 
   // Nullopt where it was deleted or moved, or is a pull request.
   virtual std::optional<Issue> issue(std::int64_t number) = 0;
@@ -64,15 +76,19 @@ class Forge {
   virtual Issue update(const Issue& was, const Issue& wanted) = 0;
   // Who last closed it, or reopened it, to leave it as it is. Nullopt where its history does not say.
   virtual std::optional<StateChange> who_set_state(const Issue& issue) = 0;
+  // Who last changed its title or body. Empty where its history does not say.
+  virtual std::string who_edited(const Issue& /*issue*/) { return ""; }
+  // To a user's name or email address. False where that is no one who can be assigned.
+  virtual bool assign(const Issue& issue, const std::string& user) = 0;
 
   // The oldest first.
   virtual std::vector<Comment> own_comments(Thread thread) = 0;
   virtual std::int64_t comment(Thread thread, const std::string& body) = 0;
-  // False where it is gone.
-  virtual bool edit_comment(Thread thread, std::int64_t id, const std::string& body) = 0;
 
-  // Its newest commit. Nullopt where there is no such pull request.
-  virtual std::optional<std::string> head_of(std::int64_t pull) = 0;
+  // Null where it has no code.
+  virtual CodeHost* code_host() { return nullptr; }
+
+  Writes writes;
 };
 
 // A webhook's word that an issue of the repository has changed.
@@ -89,6 +105,8 @@ struct ForgeKind {
   std::string_view repository_form = "OWNER/NAME";
   std::string_view issues_url = "{url}/{repository}/issues/";  // An issue's page is this and its number.
   Duration write_gap{};
+  bool hosts_code = true;
+  bool needs_user = false;
   std::string (*api_url)(const std::string& url) = nullptr;
   // Null where it has no apps, which sign in with a key instead of a token.
   bool (*is_app_key)(const std::string& key) = nullptr;

@@ -7,8 +7,6 @@
 namespace deflake::bot {
 namespace {
 
-constexpr std::size_t writes_an_hour = 480;  // GitHub allows 500.
-
 // The JSON Web Token by which an App proves itself for a few minutes. Nullopt unless `key` is an RSA key in PEM.
 std::optional<std::string> app_token(const std::string& app_id, const std::string& key, TimePoint now) {
   jwt_t* made = nullptr;
@@ -43,12 +41,55 @@ class GitHub final : public GitHubLike {
                     .page_size = "per_page=100",
                     .without_pulls = "",
                     .by_author = "creator",
-
                     .event_kind = "event",
                     .event_user = "actor",
-                    .has_state_reason = true}} {}
+                    .newest_first = "sort=updated&direction=desc",
+                    .timeline_paging = Paging::by_link,
+                    .has_state_reason = true,
+                    .writes_an_hour = 480}} {}  // It allows 500.
+
+  bool may_write(const std::string& user) override {
+    return allows_writing(value_at(find(permission_path(user)), "permission"));
+  }
+
+  // It passes over anyone who cannot be assigned.
+  bool assign(const Issue& issue, const std::string& user) override {
+    return !contains(user, "@") && !value_at(write("POST", fmt::format("/issues/{}/assignees", issue.number),
+                                                   {{"assignees", Json::array({user})}}),
+                                             "assignees")
+                                        .empty();
+  }
+
+  void post_status(const StatusPlace& place, const CommitStatus& status) override {
+    try {
+      config.app_id.empty() ? post_plain_status(place.commit, status) : post_check_run(place.commit, status);
+    } catch (const Refusal& refusal) {
+      if (refusal.status != 422 || !contains(refusal.what(), "No commit found")) throw;
+    }
+  }
 
  private:
+  // The newest of its name counts. One that is complete cannot go back to waiting, so each state is a new one.
+  void post_check_run(const std::string& commit, const CommitStatus& status) {
+    auto annotations = Json::array();
+    for (const auto& [path, line, title, message] : status.annotations)
+      annotations.push_back({{"path", path},
+                             {"start_line", line},
+                             {"end_line", line},
+                             {"annotation_level", "failure"},
+                             {"title", title},
+                             {"message", message}});
+    Json check{
+        {"name", status_name},
+        {"head_sha", commit},
+        {"details_url", status.url},
+        {"status", status.state == Status::pending ? "in_progress" : "completed"},
+        {"output",
+         {{"title", status.reason}, {"summary", shorten(status.summary, 65'000)}, {"annotations", annotations}}}};
+    if (status.state != Status::pending) check["conclusion"] = status.state == Status::passed ? "success" : "failure";
+    write("POST", "/check-runs", check);
+  }
+
   std::optional<TimePoint> time_of_merge(const Json& event) const override {
     return time_at(event, "/source/issue/pull_request/merged_at");
   }
@@ -77,12 +118,6 @@ class GitHub final : public GitHubLike {
   }
 
   void on_unauthorised() override { token_expires_ = {}; }
-
-  void check_writes(const std::deque<TimePoint>& writes) const override {
-    if (writes.size() < writes_an_hour) return;
-    throw DeliveryError{"It has written as much as GitHub allows in an hour", DeliveryError::Reach::channel,
-                        writes.front() + std::chrono::hours{1}};
-  }
 
   std::string installation_token_;
   TimePoint token_expires_;

@@ -2,22 +2,15 @@
 
 #include "bot/forges/rest.hpp"
 #include "detectors/trackers/issue_sync.hpp"
-#include "model/object_reader.hpp"
-#include "service/projects/secrets.hpp"
 
 namespace deflake::bot {
 
 // GitHub's API, as far as its imitators have it too.
-class GitHubLike : public RestForge {
+class GitHubLike : public RestForge, public CodeHost {
  public:
   std::string login() override {
     if (login_.empty()) login_ = ask_login();
     return login_;
-  }
-
-  bool may_write(const std::string& user) override {
-    const auto found = find(fmt::format("/collaborators/{}/permission", percent_encode(user)));
-    return is_among(text_at(found, "permission"), {"write", "admin", "owner"});
   }
 
   std::optional<Issue> issue(std::int64_t number) override {
@@ -29,13 +22,13 @@ class GitHubLike : public RestForge {
 
   Poll issues(std::optional<TimePoint> since, const std::string& tag,
               const std::function<void(const Issue&)>& use) override {
-    return list_issues(since ? "state=all&" + since_parameter(*since) : "state=open", tag, use);
+    return list_issues(since ? "state=all&since=" + in_seconds(*since) : "state=open", tag, use);
   }
 
   std::vector<Issue> own_issues(TimePoint since) override {
     std::vector<Issue> found;
     const auto query =
-        fmt::format("state=all&{}={}&{}", spelling_.by_author, percent_encode(login()), since_parameter(since));
+        fmt::format("state=all&{}={}&since={}", spelling_.by_author, percent_encode(login()), in_seconds(since));
     list_issues(query, "", [&](const Issue& listed) {
       if (listed.author == login()) found.push_back(listed);
     });
@@ -43,15 +36,7 @@ class GitHubLike : public RestForge {
   }
 
   Issue create(const std::string& title, const std::string& body, const std::set<std::string>& labels) override {
-    const Json fields{{"title", title}, {"body", body}, {"labels", labels_json(labels)}};
-    try {
-      return issue_from(write("POST", "/issues", fields));
-    } catch (DeliveryError& error) {
-      // The tracker may still be at work on it, and it must have time to show before it is looked for.
-      const auto shown = wall_clock() + std::min<Duration>(config.poll, std::chrono::minutes{1});
-      error.not_before = std::max(error.not_before, shown);
-      throw;
-    }
+    return issue_from(write("POST", "/issues", {{"title", title}, {"body", body}, {"labels", labels_json(labels)}}));
   }
 
   Issue update(const Issue& was, const Issue& wanted) override {
@@ -71,15 +56,17 @@ class GitHubLike : public RestForge {
     TimePoint changed;
     TimePoint changed_before;
     std::vector<TimePoint> merges;
-    list(fmt::format("/issues/{}/timeline", issue.number), [&](const Json& event) {
+    const auto take = [&](const Json& event) {
       if (const auto merged = time_of_merge(event)) merges.push_back(*merged);
       const auto kind = text_at(event, spelling_.event_kind);
       if (!is_among(kind, {"close", "closed", "reopen", "reopened"})) return;
       changed_before = std::exchange(changed, parse_time(text_at(event, "created_at")).value_or(TimePoint{}));
       change.reset();
       if (kind.starts_with("reopen") == issue.open)
-        change = {login_at(event, spelling_.event_user), !text_at(event, "commit_id").empty()};
-    });
+        change = {login_at(event, spelling_.event_user), !text_at(event, "commit_id").empty(),
+                  text_at(event, "/actor/type") == "Bot"};
+    };
+    list(fmt::format("/issues/{}/timeline", issue.number), take, "", spelling_.timeline_paging);
     if (change && !issue.open)
       change->by_merge |= std::ranges::any_of(
           merges, [&](TimePoint merged) { return detectors::is_close_by_merge(merged, changed, changed_before); });
@@ -99,7 +86,7 @@ class GitHubLike : public RestForge {
     return write("POST", fmt::format("/issues/{}/comments", thread.number), {{"body", body}}).at("id");
   }
 
-  bool edit_comment(Thread /*thread*/, std::int64_t id, const std::string& body) override {
+  bool edit_comment(std::int64_t /*pull*/, std::int64_t id, const std::string& body) override {
     const auto path = fmt::format("/issues/comments/{}", id);
     const auto there = find(path);
     if (!there.is_null() && text_at(there, "body") != body) write("PATCH", path, {{"body", body}});
@@ -111,16 +98,22 @@ class GitHubLike : public RestForge {
     return json.is_null() ? std::nullopt : std::optional{text_at(json.at("head"), "sha")};
   }
 
+  CodeHost* code_host() override { return this; }
+
+  std::vector<OpenPull> open_pulls(bool all) override {
+    std::vector<OpenPull> pulls;
+    const auto take = [&](const Json& json) {
+      pulls.push_back({{text_at(json, "/head/sha"), json.at("number").get<std::int64_t>()}});
+    };
+    if (all) return list("/pulls?state=open", take), pulls;
+    for (const auto& json : get(fmt::format("/pulls?state=open&{}", spelling_.newest_first))) take(json);
+    return pulls;
+  }
+
   static Result<std::optional<IssueEvent>> read_webhook(const TrackerConfig& config, const HttpHeaders& headers,
                                                         const std::string& body) {
-    const auto signature = headers.find("x-hub-signature-256");
-    if (signature == headers.end() ||
-        !service::same_secret(signature->second, "sha256=" + service::hmac_sha256(config.webhook_secret, body)))
-      return fail(Errc::forbidden,
-                  "X-Hub-Signature-256 is not this body's signature with the tracker's webhook_secret");
-    const auto event = parse_object(body);
-    if (!event)
-      return fail(Errc::malformed, "{}. Set the webhook's content type to application/json", event.error().detail);
+    const auto event = read_signed(config, headers, "X-Hub-Signature-256", body);
+    if (!event) return fail(event.error());
     const auto action = text_at(*event, "action");
     const auto issue = event->value("issue", Json{});
     if (!equals_ignoring_case(text_at(event->value("repository", Json{}), "full_name"), config.repository) ||
@@ -141,18 +134,40 @@ class GitHubLike : public RestForge {
     const char* by_author;      // The parameter that filters it.
     const char* event_kind;     // The two fields of an event in an issue's timeline.
     const char* event_user;
+    const char* newest_first;  // Sorts pull requests by their last change.
+    Paging timeline_paging;
     bool has_state_reason;
+    std::size_t writes_an_hour;
   };
   GitHubLike(const TrackerConfig& its_config, Sender& sender, const Spelling& spelling)
       : RestForge{its_config,
                   sender,
-                  {its_config.api_url + "/repos/" + its_config.repository, spelling.accept, spelling.page_size}},
+                  {"/repos/" + its_config.repository, spelling.accept, spelling.page_size, spelling.writes_an_hour}},
         spelling_{spelling} {}
+
+  std::string path_of(const Json& repository) const override {
+    return "/repos/" + repository.at("full_name").get<std::string>();
+  }
+
+  static bool allows_writing(const Json& permission) {
+    return permission == "write" || permission == "admin" || permission == "owner";
+  }
+  static std::string permission_path(const std::string& user) {
+    return fmt::format("/collaborators/{}/permission", percent_encode(user));
+  }
+
+  void post_plain_status(const std::string& commit, const CommitStatus& status) {
+    const auto* const state = status.state == Status::passed   ? "success"
+                              : status.state == Status::failed ? "failure"
+                                                               : "pending";
+    write("POST", "/statuses/" + commit,
+          {{"context", status_name}, {"state", state}, {"description", status.reason}, {"target_url", status.url}});
+  }
 
   // When the pull request or commit that this event of a timeline tells of was merged.
   virtual std::optional<TimePoint> time_of_merge(const Json& event) const = 0;
 
-  virtual std::string ask_login() { return call({"GET", config.api_url + "/user"}, authorization()).at("login"); }
+  virtual std::string ask_login() { return get("~/user").at("login"); }
 
   // As a new issue takes them.
   virtual Json labels_json(const std::set<std::string>& labels) { return labels; }
@@ -169,11 +184,8 @@ class GitHubLike : public RestForge {
     const auto state = text_at(json, "state");
     if (!is_among(state, {"open", "closed"}))
       throw DeliveryError{"The tracker sent an issue that is neither open nor closed"};
-    return {json.at("number"), json.at("title"), text_at(json, "body"), login_at(json, "user"), state == "open"};
-  }
-
-  static std::string since_parameter(TimePoint time) {
-    return "since=" + percent_encode(format_time(std::chrono::floor<std::chrono::seconds>(time)));
+    return {json.at("number"),      json.at("title"), text_at(json, "body"),
+            login_at(json, "user"), state == "open",  !value_at(json, "assignees").empty()};
   }
 
   Poll list_issues(const std::string& query, const std::string& tag, const std::function<void(const Issue&)>& use) {

@@ -122,7 +122,7 @@ Result<int> brief(const BriefOptions& options) {
     if (!history) return fail(history.error());
     briefs.push_back(brief_of(details, *history));
   }
-  if (options.json) return say_json(options.test.issue_number() ? Json{{"tests", briefs}} : briefs.front()), success;
+  if (options.json) return say_json(options.test.issue() ? Json{{"tests", briefs}} : briefs.front()), success;
   for (const auto& one : briefs) {
     const auto text = brief_in_markdown(one);
     for (std::string_view rest = text; !rest.empty();) say(take_line(rest));

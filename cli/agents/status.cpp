@@ -6,7 +6,7 @@ namespace {
 
 struct StatusOptions : AskOptions {
   std::int64_t pr = 0;
-  Parameters query{{"limit", "20"}, {"advice", "true"}};
+  Parameters query{{"limit", "20"}, {"advice", "true"}, {"as_status", "true"}};
 };
 
 void show_step(const Json& step) {

@@ -6,7 +6,7 @@ namespace deflake::cli {
 namespace {
 
 struct ProveOptions : ExperimentOptions {
-  std::optional<std::int64_t> issue;
+  std::string issue;
 };
 
 // What is left to do for the tests to be enabled.
@@ -16,7 +16,7 @@ std::string way_to_release(const ClientList& list, const std::vector<Test>& test
   for (const auto& entry : list.entries) {
     const auto is_its = [&](const Test& test) { return std::ranges::count(entry.tests, test.id, &Test::id) > 0; };
     if (std::ranges::none_of(tests, is_its)) continue;
-    numbers.insert(fmt::format("Fixes #{}", entry.listing.number()));
+    numbers.insert("Fixes " + entry.listing.issue_name().text());
     by_hand |= entry.listing.manual && entry.listing.origin != Origin::imported;
   }
   return by_hand ? fmt::format(
@@ -27,15 +27,18 @@ std::string way_to_release(const ClientList& list, const std::vector<Test>& test
 }
 
 Result<int> prove(const ProveOptions& options) {
-  if (options.issue.has_value() != options.test.text.empty())
+  if (options.issue.empty() == options.test.text.empty())
     return fail(Errc::malformed, "name one test, or an issue with --issue");
+  const auto issue = parse_issue_name(options.issue);
+  if (!issue && !options.issue.empty())
+    return fail(Errc::malformed, "--issue must be a number, or a key such as SHOP-12");
   const auto prepared = prepare_repeats(options);
   if (!prepared) return fail(prepared.error());
   const auto deadline = options.budget.deadline();
   client::Session session{options.server, prepared->second};
   const auto& list = session.list();
   if (!list) return fail(Errc::not_found, "without the disable list, there is no telling how many passes are needed");
-  const auto typed = options.issue ? client::TypedTest{fmt::format("#{}", *options.issue)} : options.test;
+  const auto typed = issue ? client::TypedTest{issue->text()} : options.test;
   const auto tests = client::find_listed(*list, typed, session.run["platform"]);
   const auto attempts = tests.and_then(
       [&](const auto& listed) { return client::prove_fixes(prepared->first, session, listed, deadline); });

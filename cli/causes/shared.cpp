@@ -24,7 +24,8 @@ bool ConditionFlags::is_given() const {
 
 Result<Conditions> ConditionFlags::read(const client::Invoker& command) const {
   auto conditions = plain;
-  for (const auto& text : after) conditions.after.push_back(client::guess_test({text}, command.has_suites()).value_or(Test{}));
+  for (const auto& text : after)
+    conditions.after.push_back(client::guess_test({text}, command.has_suites()).value_or(Test{}));
   for (const std::string_view text : seeds) {
     const auto equals = std::min(text.find('='), text.size());
     const auto kind = from_name<SeedKind>(text.substr(0, equals));

@@ -10,7 +10,9 @@ inputs:
     description: The deflake server's address.
     required: true
   token:
-    description: A token for it. Without one, as on a fork's pull request, the run is judged on the spot.
+    description: >-
+      A token for it, unless the job has `id-token: write`. With neither, as on a fork's pull request, the run is judged
+      on the spot.
     default: ''
   mode:
     description: '`run`, or `rerun-disabled` for the nightly job.'

@@ -18,7 +18,6 @@ bool fits_one_issue(const Claim& claim) {
 }  // namespace
 
 bool concerns_tracker(const Listing& listing, const IssuePolicy& policy) {
-  if (listing.match == Match::pattern) return false;
   if (!listing.issue)
     return listing.is_open() && listing.issue_url.empty() && policy.opens_issues && fits_one_issue(claim_of({listing}));
   return listing.issue_url.empty() ||
@@ -28,6 +27,7 @@ bool concerns_tracker(const Listing& listing, const IssuePolicy& policy) {
 // Its file; and its errors, each in the runs that had them, since a common message alone is no common cause.
 std::set<std::string> grouping_keys(const QueuedDecision& queued) {
   std::set<std::string> keys;
+  if (queued.quarantine.listing.match == Match::pattern) return keys;
   if (const auto& file = queued.quarantine.listing.test.file; !file.empty())
     keys.insert(fmt::format("file/{:016x}", digest_of(file).low));
   if (evidence_in<std::string>(queued.decision, "message").value_or("").empty()) return keys;

@@ -6,6 +6,7 @@ namespace deflake::detectors {
 namespace {
 
 constexpr std::size_t most_remarks = 20;
+constexpr std::string_view pattern_sign = "pattern: ";
 
 std::optional<ManualListing> scope_in(const IssueState& state, const NameInIssue& name) {
   const auto found = state.claim.tests.find(name);
@@ -14,17 +15,29 @@ std::optional<ManualListing> scope_in(const IssueState& state, const NameInIssue
 
 }  // namespace
 
-NameInIssue name_in_issues(const Test& test) {
+NameInIssue name_in_issues(const Test& test, Match match) {
   std::string_view suite = test.suite;
+  if (match == Match::pattern) {
+    const bool needs_file = test.file != "*" || contains(suite, " in ");
+    return {test.name, fmt::format("{}{}{}", pattern_sign, suite, needs_file ? " in " + test.file : "")};
+  }
   while (consume(suite, main_module)) continue;
   return {test.name, std::string{suite}};
+}
+
+std::optional<TestPattern> pattern_named(const NameInIssue& name) {
+  std::string_view rest = name.second;
+  if (!consume(rest, pattern_sign)) return std::nullopt;
+  const auto in = rest.rfind(" in ");
+  return TestPattern{std::string{rest.substr(0, in)}, name.first,
+                     in == rest.npos ? "*" : std::string{rest.substr(in + 4)}};
 }
 
 Claim claim_of(const std::vector<Listing>& entries) {
   Claim claim;
   for (const auto& listing : entries) {
     const auto scope = listing.scope().value();
-    auto& known = claim.tests.try_emplace(name_in_issues(listing.test), scope).first->second;
+    auto& known = claim.tests.try_emplace(name_in_issues(listing.test, listing.match), scope).first->second;
     const auto other = scope.platforms.empty() ? std::exchange(known, scope) : scope;
     if (!known.platforms.empty()) known.platforms.insert(other.platforms.begin(), other.platforms.end());
     std::erase_if(known.except, [&](const std::string& platform) { return other.covers(platform); });

@@ -8,7 +8,9 @@ namespace deflake::detectors {
 // person's change, and goes to the list if they may write. Then the issue is made to say what the list says.
 // `listed` is always the claim of the open entries that name the issue.
 
-NameInIssue name_in_issues(const Test& test);
+// A pattern has its globs there, as in: test_* (pattern: Net* in tests/*.py).
+NameInIssue name_in_issues(const Test& test, Match match = Match::exact);
+std::optional<TestPattern> pattern_named(const NameInIssue& name);
 // What an issue would say of these open entries.
 Claim claim_of(const std::vector<Listing>& entries);
 

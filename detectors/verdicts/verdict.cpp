@@ -150,7 +150,7 @@ Judgement as_unfixed(const FailureFacts& facts, const Listing& listing, const Se
   const bool flaky = facts.failure.flakiness == Flakiness::flaky;
   if (auto machine = as_infrastructure(facts, settings); machine && !flaky) return *machine;
   return {flaky ? Cause::new_flake : Cause::new_failure, false,
-          fmt::format("This change claims to fix #{}, and the test still {}", listing.number(),
+          fmt::format("This change claims to fix {}, and the test still {}", listing.issue_name().text(),
                       flaky ? "flakes" : "fails")};
 }
 

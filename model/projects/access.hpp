@@ -42,12 +42,22 @@ struct Actor {
   TokenId token;  // 0 where it is no stored token.
 };
 
+// What a CI system has signed about the job that holds its token.
+struct JobClaims {
+  std::string commit;  // Empty where the job may test another.
+  std::string branch;
+  std::string target;
+  std::optional<std::int64_t> pr;
+  bool is_pull = false;  // Even where its number is not known.
+};
+
 // Whoever made a request.
 struct Identity {
   std::string name;
   std::optional<Role> role;  // None for someone who showed no credentials.
   std::string project;       // Where the role holds. Empty for everywhere.
   TokenId token;             // 0 where it is no stored token.
+  std::optional<JobClaims> job;
 
   // An empty `where` asks about all projects at once.
   bool may(Right right, std::string_view where) const {

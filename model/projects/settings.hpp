@@ -34,6 +34,8 @@ struct Settings {
   std::vector<std::string> trunk_branches{"main", "master", "trunk"};  // Globs.
   std::map<std::string, std::string> platform_aliases;                 // From a glob to a platform.
   std::vector<JobRule> job_rules;
+  std::vector<std::string> expected_jobs;  // Empty for those that usually report.
+  std::vector<std::string> optional_jobs;  // Globs.
   std::vector<TestPattern> never_disable;
   std::vector<AlwaysDisabled> always_disable;
   std::vector<InfrastructurePattern> infrastructure_patterns;

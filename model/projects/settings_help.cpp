@@ -13,6 +13,8 @@ std::span<const SettingHelp> settings_help() {
        R"(From a glob to the platform that it stands for, such as {"ubuntu-*": "linux"})"},
       {"The project", "job_rules",
        R"(Give a run's platform, variant and isolated from its job's name, such as [{"job": "rocm", "platform": "rocm"}])"},
+      {"The project", "expected_jobs", "The jobs that a status waits for. With none named, those that usually report"},
+      {"The project", "optional_jobs", "Jobs that a status never waits for, as globs"},
       {"The project", "silence_hours", "How long a platform may go without a run before it counts as silent"},
       {"The project", "secret_patterns",
        "RE2 patterns for secrets of your own. Readers can see them, so describe a shape"},

@@ -24,6 +24,8 @@ void with_settings(AnySettings& s, Use use) {
   use("trunk_branches", s.trunk_branches, {});
   use("platform_aliases", s.platform_aliases, {});
   use("job_rules", s.job_rules, {});
+  use("expected_jobs", s.expected_jobs, {});
+  use("optional_jobs", s.optional_jobs, {});
   use("never_disable", s.never_disable, {});
   use("always_disable", s.always_disable, {});
   use("infrastructure_patterns", s.infrastructure_patterns, {});
@@ -258,7 +260,8 @@ Result<void> check_settings(const Settings& settings) {
 Result<json> setting_from_text(std::string_view name, std::string_view text) {
   text = trim(text);
   const auto usual = settings_to_json({}).value(std::string{name}, json{});
-  const bool lists_words = is_among(name, {"trunk_branches", "never_disable", "secret_patterns"});
+  const bool lists_words =
+      is_among(name, {"trunk_branches", "expected_jobs", "optional_jobs", "never_disable", "secret_patterns"});
   if (usual.is_string()) return json(text);
   if (usual.is_structured() && text.empty()) return json(usual.type());
   if (auto value = json::parse(text, nullptr, false); !value.is_discarded() && (!lists_words || value.is_array()))

@@ -5,6 +5,7 @@
 #include "model/quarantine/track_record.hpp"
 #include "model/runs/platform.hpp"
 #include "model/runs/test.hpp"
+#include "model/trackers/issue_name.hpp"
 
 namespace deflake {
 
@@ -63,6 +64,7 @@ struct Listing {
 
   // What "Fixes #N" names: its issue, or without one its id.
   std::int64_t number() const { return issue.value_or(id.value); }
+  IssueName issue_name() const { return {issue_key_in(issue_url), number()}; }
   bool is_fixed_by(const std::vector<std::int64_t>& fixes) const { return std::ranges::count(fixes, number()) > 0; }
   TestPattern pattern() const { return {test.suite, test.name, test.file}; }
   bool is_open() const { return manual || !automatic.empty(); }

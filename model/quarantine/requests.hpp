@@ -42,6 +42,7 @@ struct DisableRequest {
   std::optional<TimePoint> until;
   std::optional<std::int64_t> issue;
   bool only_flakes = false;
+  std::string issue_key;  // Where the issue was named by one.
 };
 
 }  // namespace deflake

@@ -2,6 +2,7 @@
 
 #include "model/ids.hpp"
 #include "model/runs/platform.hpp"
+#include "model/trackers/issue_name.hpp"
 
 namespace deflake {
 namespace {
@@ -77,12 +78,12 @@ std::optional<std::int64_t> ParameterReader::version(std::string_view name) {
   return std::nullopt;
 }
 
-std::vector<std::int64_t> ParameterReader::issues(std::string_view name) {
+std::vector<std::int64_t> ParameterReader::issues(std::string_view name, std::string_view own_key) {
   std::vector<std::int64_t> numbers;
   for (const auto piece : split(raw(name), ", #")) {
-    const auto number = parse_integer(piece);
-    if (!number || *number < 1) reject(name, "issue numbers such as 12,34");
-    numbers.push_back(number.value_or(0));
+    const auto issue = parse_issue_name(piece);
+    if (!issue) reject(name, "issue numbers such as 12,34");
+    if (issue && issue->is_in(own_key)) numbers.push_back(issue->number);
   }
   return numbers;
 }

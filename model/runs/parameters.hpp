@@ -43,8 +43,8 @@ class ParameterReader {
     if (!given.empty() && !value) reject(name, "one of " + join(names_of(Enum{}), ", "));
     return value;
   }
-  // Issue numbers: "12,34" or "#12 #34".
-  std::vector<std::int64_t> issues(std::string_view name);
+  // Issue numbers: "12,34", "#12 #34" or "SHOP-12". Those with another key than `own_key` are left out.
+  std::vector<std::int64_t> issues(std::string_view name, std::string_view own_key = "");
 
   // Records that the value of `name` is wrong. `expected` completes "NAME must be".
   void reject(std::string_view name, std::string_view expected);

@@ -74,7 +74,7 @@ ListMode read_list_mode(ParameterReader& read) {
 
 }  // namespace
 
-Result<Run> parse_run(const Parameters& parameters, TimePoint now) {
+Result<Run> parse_run(const Parameters& parameters, TimePoint now, std::string_view issue_key) {
   ParameterReader read{parameters};
   Run run{.commit = read.commit("commit"),
           .platform = read.platform("platform"),
@@ -87,7 +87,7 @@ Result<Run> parse_run(const Parameters& parameters, TimePoint now) {
           .attempt = read.integer("attempt", 0),
           .log_url = read.text("log_url", 2000),
           .partial = read.flag("partial"),
-          .fixes = read.issues("fixes"),
+          .fixes = read.issues("fixes", issue_key),
           .merged_pr = read.integer("merged_pr", 1),
           .time = read.time("time").value_or(now),
           .exit_code = read.integer("exit_code", INT32_MIN, UINT32_MAX),

@@ -13,6 +13,6 @@ constexpr auto run_parameter_names = std::to_array<std::string_view>(
 constexpr std::size_t most_parents = 50;
 
 // Fills in what the uploader said. Whether the run is on trunk is left for the project's settings to say.
-Result<Run> parse_run(const Parameters& parameters, TimePoint now);
+Result<Run> parse_run(const Parameters& parameters, TimePoint now, std::string_view issue_key = "");
 
 }  // namespace deflake

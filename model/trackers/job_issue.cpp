@@ -23,6 +23,11 @@ std::string_view without_stage(std::string_view platform) {
   return platform;
 }
 
+// A job's name goes on after its config: "test (default, 1, 5, runner)".
+bool names_config(const std::string& named, std::string_view job) {
+  return named.ends_with(')') && job.starts_with(named.substr(0, named.size() - 1) + ",");
+}
+
 }  // namespace
 
 std::array<std::string, 3> JobIssue::parts() const { return parts_of(job); }
@@ -30,10 +35,10 @@ std::array<std::string, 3> JobIssue::parts() const { return parts_of(job); }
 bool JobIssue::covers(std::string_view job_name) const {
   const auto [workflow, platform, rest] = parts();
   const auto its = parts_of(contains(job, " [") ? job_name : without_leg(job_name));
-  if (workflow.empty() || workflow != its[0] || without_stage(platform) != without_stage(its[1])) return false;
-  if (rest == its[2] || is_among(rest, {"", "build", "test", "build-and-test"})) return true;
-  // A job's name goes on after its config: "test (default, 1, 5, runner)".
-  return rest.ends_with(')') && its[2].starts_with(rest.substr(0, rest.size() - 1) + ",");
+  if (workflow.empty() || workflow != its[0]) return false;
+  if (rest.empty() && names_config(platform, its[1])) return true;  // The job's name has no platform.
+  if (without_stage(platform) != without_stage(its[1])) return false;
+  return rest == its[2] || is_among(rest, {"", "build", "test", "build-and-test"}) || names_config(rest, its[2]);
 }
 
 }  // namespace deflake

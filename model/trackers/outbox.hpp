@@ -10,15 +10,15 @@
 
 namespace deflake {
 
-enum class TaskKind { decision, issue, pull, message };
+enum class TaskKind { decision, issue, pull, message, status };
 constexpr auto names_of(TaskKind /*unused*/) {
-  return std::to_array<std::string_view>({"decision", "issue", "pull", "message"});
+  return std::to_array<std::string_view>({"decision", "issue", "pull", "message", "status"});
 }
 
 // One piece of outgoing work.
 struct Task {
   TaskKind kind = TaskKind::decision;
-  std::int64_t subject = 0;  // The decision's id, or the number of the issue or pull request.
+  std::int64_t subject = 0;  // The decision's id, the number of the issue or pull request, or the payload's digest.
   std::string payload;
   TimePoint created;
   TimePoint not_before;
@@ -51,11 +51,19 @@ struct ChannelStatus {
 // What changes in a channel at once.
 struct OutboxChange {
   std::optional<Channel> channel;
-  std::vector<Task> added;  // An issue or a pull request that already waits is not added again.
+  std::vector<Task> added;  // An issue, a pull request or a status that is due by then is not added again.
   std::vector<Task> changed;
   std::vector<Task> done;
   std::map<std::string, std::string> notes;
   std::optional<TimePoint> delivered;
+};
+
+// A commit that a forge may look at: a pull request's head, a merge queue's own, or a branch's.
+struct PushedCommit {
+  std::string commit;
+  std::optional<std::int64_t> pr;
+
+  friend bool operator==(const PushedCommit&, const PushedCommit&) = default;
 };
 
 // What came of a message that a person had sent to try a channel.

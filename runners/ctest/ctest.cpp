@@ -146,7 +146,7 @@ Runner runner() {
           .producers = {"CTest"},
           .failure_codes = {8},
           .is_built_apart = true,
-.has_suites = false,
+          .has_suites = false,
           .plan = plan,
           .skip_list = skip_list,
           .usual_command = {"ctest"}};

@@ -122,7 +122,7 @@ Result<Plan> plan_only(const Task& task, Editor& command) {
   command.take({"-Dtest", "-Dit.test"});
   command.add(none_is_fine);
   command.add({"--fail-at-end", "-Djacoco.skip=true"});
-    if (const auto order = order_of_classes(task.selection); !order.empty()) {
+  if (const auto order = order_of_classes(task.selection); !order.empty()) {
     for (const auto& tester : {surefire, failsafe}) command.add({fmt::format("-D{}.runOrder={}", tester.name, order)});
   }
   const auto retries = retries_of(task);

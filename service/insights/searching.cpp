@@ -69,6 +69,12 @@ Result<Page<Landmark>> find_landmarks(const Service& service, const Call& call, 
       if (!contains(text, "#") && !contains(text, "/") && storage::find_run(db, RunId{*number}))
         found.items.push_back({LandmarkKind::run, std::to_string(*number)});
     }
+    if (const auto issue = parse_issue_name(base_name(trim(text))); issue && !issue->key.empty()) {
+      for (const auto& entry : storage::quarantines_with_issue(db, issue->number)) {
+        if (issue->is_in(entry.listing.issue_name().key))
+          found.items.push_back({LandmarkKind::entry, std::to_string(entry.listing.id.value), entry.listing.test.name});
+      }
+    }
     for (auto& sha : storage::commits_beginning(db, search.hash()))
       found.items.push_back({LandmarkKind::commit, std::move(sha)});
     return found;

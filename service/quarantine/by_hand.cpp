@@ -83,12 +83,17 @@ Result<ListChange> disable(const Service& service, const Call& call, DisableRequ
   if (request.until && *request.until <= call.now) {
     return fail(Errc::invalid, "'until' is {}, which has passed", format_time(*request.until));
   }
+  const auto forge = service.forge_of(call.project);
+  if (!IssueName{request.issue_key}.is_in(forge.issue_key()))
+    return fail(Errc::invalid, "'issue' is one of {}, which is not this project's tracker", quote(request.issue_key));
   return write_project<ListChange>(service, call, Missing::create, [&](Transaction& db) -> Result<ListChange> {
     request.platforms = db.project.settings.platforms_for(request.platforms);
     ListChange change;
     auto quarantine = quarantine_for(db, request, change.warnings);
     if (!quarantine) return fail(quarantine.error());
     auto decisions = detectors::list_by_hand(*quarantine, request, call.now);
+    if (request.issue && !forge.issue_key().empty())
+      quarantine->listing.issue_url = forge.issues_url + std::to_string(*request.issue);
     change.decisions = save_and_log(db, *quarantine, std::move(decisions), {call.actor, call.now});
     change.listing = quarantine->listing;
     return change;

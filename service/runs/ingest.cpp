@@ -153,7 +153,7 @@ Assessment assess_for_preview(Transaction& db, ReadUpload& upload, bool reshaped
 
 Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload) {
   const bool keyed = !upload.idempotency_key.empty();
-  auto read = read_upload(call, std::move(upload));
+  auto read = read_upload(service, call, std::move(upload));
   if (!read) return fail(read.error());
   const bool is_quick = read->report.executions.size() <= quick_results && read->texts.size() <= quick_failures;
   Assessment found;  // Here, so that it is freed after the turn at writing.
@@ -163,7 +163,7 @@ Result<RunAnswer> ingest(const Service& service, const Call& call, Upload upload
 }
 
 Result<RunAnswer> preview(const Service& service, const Call& call, Upload upload) {
-  auto read = read_upload(call, std::move(upload));
+  auto read = read_upload(service, call, std::move(upload));
   if (!read) return fail(read.error());
   auto found = read_project<Assessment>(service, call, [&](Transaction& db) { return assess_for_preview(db, *read); });
   if (found && !found->reshapes_history()) return std::move(found->answer);

@@ -1,5 +1,6 @@
 #include "service/runs/upload.hpp"
 
+#include "detectors/trunk/job_claims.hpp"
 #include "detectors/trunk/order.hpp"
 #include "model/runs/run_parameters.hpp"
 #include "reports/builder.hpp"
@@ -19,23 +20,25 @@ storage::Delivery delivery_of(const Report& report, const Parameters& parameters
 
 }  // namespace
 
-Result<ReadUpload> read_upload(const Call& call, Upload upload) {
+Result<ReadUpload> read_upload(const Service& service, const Call& call, Upload upload) {
   auto& parameters = upload.parameters;
   std::erase_if(parameters, [](const auto& parameter) { return trim(parameter.second).empty(); });
   upload.reading.repeat = ParameterReader{parameters}.integer("repeat", 1);
   auto report = reports::read_upload(std::move(upload.body), upload.reading);
   if (!report) return fail(report.error());
   parameters.merge(report->parameters);
-  auto run = parse_run(parameters, call.now);
+  auto run = parse_run(parameters, call.now, service.forge_of(call.project).issue_key());
   if (!run) return fail(run.error());
   if (auto warning = detectors::rein_in_time(*run)) report->warnings.push_back(std::move(*warning));
   for (auto& warning : report->vetting.warnings) reports::add_note(report->warnings, std::move(warning));
   run->by = call.actor;
+  if (auto warning = upload.job ? detectors::hold_to_claims(*run, *upload.job) : std::nullopt)
+    report->warnings.push_back(std::move(*warning));
   run->counts = report->counts;
   run->unnamed_failures = report->unnamed_failures;
   run->producer = report->producer;
   for (const auto& execution : report->executions) run->duration_ms += std::max(execution.duration_ms, 0);
-  const auto delivery = delivery_of(*report, parameters, upload.idempotency_key, call.actor);
+  const auto delivery = delivery_of(*report, parameters, upload.idempotency_key, run->by);
   auto texts = detectors::read_failure_texts(*report);
   return ReadUpload{std::move(*report), std::move(*run), delivery, std::move(texts)};
 }

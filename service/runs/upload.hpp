@@ -12,6 +12,7 @@ struct Upload {
   reports::ReadOptions reading;
   Parameters parameters;
   std::string idempotency_key;
+  std::optional<JobClaims> job;
 };
 
 // An upload that has been read and found sound, which needs no database.
@@ -22,6 +23,6 @@ struct ReadUpload {
   detectors::FailureTexts texts;
 };
 
-Result<ReadUpload> read_upload(const Call& call, Upload upload);
+Result<ReadUpload> read_upload(const Service& service, const Call& call, Upload upload);
 
 }  // namespace deflake::service

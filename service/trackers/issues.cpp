@@ -21,8 +21,7 @@ bool belongs_to(const Listing& listing, const IssueLink& issue) {
 
 std::vector<Listing> listings_of(Transaction& db, const IssueLink& issue) {
   auto listings = *storage::current_listings(db);
-  std::erase_if(listings,
-                [&](const Listing& listing) { return listing.match == Match::pattern || !belongs_to(listing, issue); });
+  std::erase_if(listings, [&](const Listing& listing) { return !belongs_to(listing, issue); });
   return listings;
 }
 
@@ -53,15 +52,17 @@ class Editor {
     const Test test{.suite = edit.name.second, .name = edit.name.first};
     bool first = true;
     for (const auto& listing : own_) {
-      std::string_view suite = listing.test.suite;
-      while (consume(suite, main_module)) continue;
-      if (listing.test.name != test.name || suite != test.suite) continue;
+      if (detectors::name_in_issues(listing.test, listing.match) != edit.name) continue;
       change(storage::find_quarantine(db_, listing.id).value(), edit, std::exchange(first, false));
     }
     if (!first || !edit.after || edit.after == edit.before) return;
-    auto quarantine = quarantine_named(db_, test, remarks);
+    const auto pattern = detectors::pattern_named(edit.name);
+    if (pattern == TestPattern{}) return void(remarks.emplace_back("That pattern would disable every test"));
+    auto quarantine = pattern ? storage::quarantine_of_pattern(db_, *pattern) : quarantine_named(db_, test, remarks);
     if (!quarantine) return remarks.push_back(quarantine.error().detail);
     auto& listing = quarantine->listing;
+    if (quarantine->from_settings && listing.is_open())
+      return void(remarks.emplace_back("The settings keep that pattern disabled"));
     if (listing.is_open() && listing.issue) {
       remarks.push_back(fmt::format("{} already has issue {}, which stays the one to edit and to close",
                                     quote(test.name), *listing.issue));
@@ -137,6 +138,24 @@ void link_issue(const Service& service, const Call& call, const IssueLink& issue
       storage::save_quarantine(db, quarantine);
     }
   });
+}
+
+void move_issue_links(Transaction& db, const std::string& from, const std::string& to) {
+  for (QuarantineId id{1}; id <= db.project.last_quarantine; ++id) {
+    auto quarantine = storage::find_quarantine(db, id);
+    const auto number = quarantine && quarantine->listing.issue ? std::to_string(*quarantine->listing.issue) : "";
+    if (number.empty() || !equals_ignoring_case(quarantine->listing.issue_url, from + number)) continue;
+    quarantine->listing.issue_url = to + number;
+    storage::save_quarantine(db, *quarantine);
+  }
+  for (const auto state : {JobState::unstable, JobState::disabled}) {
+    for (auto job : storage::job_issues(db, state)) {
+      if (job.url != from + std::to_string(job.number)) continue;
+      job.url = to + std::to_string(job.number);
+      storage::delete_job_issue(db, job.number);
+      storage::insert_job_issue(db, job);
+    }
+  }
 }
 
 std::vector<Listing> listings_of_issue(const Service& service, const Call& call, const IssueLink& issue) {

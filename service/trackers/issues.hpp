@@ -19,6 +19,8 @@ std::vector<std::string> apply_edits(const Service& service, const Call& call, c
 MergeClaim take_claim_of_merge(const Service& service, const Call& call, const IssueLink& issue);
 void link_issue(const Service& service, const Call& call, const IssueLink& issue,
                 const std::set<QuarantineId>& entries);
+// For a repository that was renamed. An issue's page is either of these and its number.
+void move_issue_links(Transaction& db, const std::string& from, const std::string& to);
 // The open ones, by id. An entry with this number but another tracker's URL is not among them.
 std::vector<Listing> listings_of_issue(const Service& service, const Call& call, const IssueLink& issue);
 

@@ -1,5 +1,6 @@
 #include "service/trackers/outbox.hpp"
 
+#include "service/trackers/issues.hpp"
 #include "storage/insights/days.hpp"
 #include "storage/quarantine/decisions.hpp"
 #include "storage/quarantine/quarantines.hpp"
@@ -40,11 +41,18 @@ void Outbox::create_if_missing(TimePoint now) const {
   }).value();
 }
 
-Outbox::News Outbox::news(const Channel& channel, bool with_pulls) const {
+Outbox::News Outbox::news(const Channel& channel, bool with_pushes) const {
   return within(Access::read, [&](Transaction& db) {
     return News{storage::list_decisions(db, {}, {channel.last_decision.value, decisions_at_once - 1}),
-                with_pulls ? storage::pulls_after(db, channel.last_run) : std::set<std::int64_t>{},
-                db.project.last_run};
+                with_pushes && db.project.last_run > channel.last_run ? storage::pushes_after(db, channel.last_run)
+                                                                      : std::vector<Run>{},
+                db.project.last_run, db.project.time};
+  });
+}
+
+std::vector<Run> Outbox::recent_pushes(std::int64_t runs, DecisionId voided_after) const {
+  return within(Access::read, [&](Transaction& db) {
+    return storage::pushes_after(db, RunId{db.project.last_run.value - runs}, voided_after);
   });
 }
 
@@ -101,6 +109,19 @@ void Outbox::change(OutboxChange change) const {
     storage::change_outbox(db, name_, change);
     db.commit();
   });
+}
+
+void Outbox::settle_at(const std::string& repository, const std::string& issues_url) const {
+  const auto name = "repository " + repository;
+  write_project<bool>(service_, {project_, rules, wall_clock()}, Missing::refuse, [&](Transaction& db) {
+    const auto former = storage::find_note(db, name_, name);
+    if (!former.empty() && !equals_ignoring_case(former, issues_url)) {
+      storage::rename_notes(db, name_, to_lower(former), note_prefix_);
+      move_issue_links(db, former, issues_url);
+    }
+    storage::change_outbox(db, name_, {.notes = {{name, issues_url}}});
+    return true;
+  }).value();
 }
 
 Result<std::vector<ChannelStatus>> list_channels(const Service& service, const Call& call) {

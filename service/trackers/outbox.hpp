@@ -20,10 +20,13 @@ class Outbox {
 
   struct News {
     std::vector<Decision> decisions;  // The oldest few that the channel has not followed.
-    std::set<std::int64_t> pulls;     // Those that have had runs, up to `last_run`.
+    std::vector<Run> pushes;          // What has had runs, up to `last_run`, as storage::pushes_after gives it.
     RunId last_run;
+    TimePoint project_time;
   };
-  News news(const Channel& channel, bool with_pulls) const;
+  News news(const Channel& channel, bool with_pushes) const;
+  // What the newest so many runs have tested, and any that were voided after this decision.
+  std::vector<Run> recent_pushes(std::int64_t runs, DecisionId voided_after = DecisionId::highest()) const;
   // By the wall clock.
   std::vector<PlatformStatus> silent_platforms(TimePoint now) const;
   // These must be about quarantines, which come with them as they are now.
@@ -36,6 +39,9 @@ class Outbox {
   std::vector<Task> due(TimePoint now) const;
   std::string note(const std::string& name) const;
   void change(OutboxChange change) const;
+  // Notes that the repository with this id has its issues at `issues_url`. If they were elsewhere before it was
+  // renamed, the channel's notes and the entries' links follow.
+  void settle_at(const std::string& repository, const std::string& issues_url) const;
 
  private:
   template <class Work>

@@ -1,5 +1,7 @@
 #include "service/verdicts/commits.hpp"
 
+#include "detectors/trackers/awaited_jobs.hpp"
+#include "detectors/trackers/commit_status.hpp"
 #include "detectors/verdicts/commit_runs.hpp"
 #include "detectors/verdicts/commit_verdict.hpp"
 #include "service/door/findings.hpp"
@@ -10,11 +12,25 @@
 #include "service/verdicts/showing.hpp"
 #include "storage/door/findings.hpp"
 #include "storage/runs/runs.hpp"
+#include "storage/runs/samples.hpp"
 
 namespace deflake::service {
 namespace {
 
 const char* or_expired(const Transaction& db) { return db.project.expired_run ? ", or its runs have expired" : ""; }
+
+std::vector<std::string> awaited_jobs(Transaction& db, const std::vector<Run>& own) {
+  constexpr std::int64_t runs_to_search = 1000;
+  const auto& first = *std::ranges::min_element(own, {}, &Run::id);
+  const auto alike_until = [&](TimePoint time) {
+    return detectors::pushes_alike(own, storage::newest_runs_before(db, first.id, time, runs_to_search));
+  };
+  auto pushes = alike_until(first.time - detectors::time_to_settle);
+  detectors::EarlierPushes earlier{.are_settled = !pushes.empty()};
+  if (pushes.empty()) pushes = alike_until(db.project.time);
+  for (const auto& push : pushes) earlier.runs.push_back(storage::runs_of_commit(db, push));
+  return detectors::awaited_jobs(own, earlier, db.project.settings);
+}
 
 CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const VerdictQuery& query) {
   std::vector<RunAnswer> answers;
@@ -35,6 +51,11 @@ CommitVerdict judge_runs(Transaction& db, const std::vector<Run>& runs, const Ve
   }
   const auto shortfall_of = [&](const std::vector<RunId>& job) { return shortfall_of_shards(db, job); };
   auto verdict = detectors::judge_commit(std::move(answers), query.expected_jobs, shortfall_of, db.project.settings);
+  if (query.as_status) {
+    std::ranges::move(verdict.trusted ? awaited_jobs(db, runs) : std::vector<std::string>{"a trusted run"},
+                      std::back_inserter(verdict.missing_jobs));
+    if (!verdict.missing_jobs.empty()) verdict.status = Status::pending;
+  }
   FailureShower shower{query.most_of_a_cause};
   for (const bool failed : {true, false}) {
     for (auto& job : verdict.jobs) {
@@ -77,6 +98,28 @@ Result<CommitVerdict> judge_pull_request(const Service& service, const Call& cal
     verdict.status = detectors::status_of(push, verdict.status);
     return as_asked(db, std::move(verdict), query);
   });
+}
+
+std::vector<Annotation> annotations_of(const Service& service, const Call& call, const CommitVerdict& verdict,
+                                       std::size_t most) {
+  return read_project<std::vector<Annotation>>(
+             service, call,
+             [&](Transaction& db) {
+               std::vector<Annotation> annotations;
+               std::set<TestId> seen;
+               for (const auto& job : verdict.jobs) {
+                 for (const auto& [test, failure, judgement] : job.failures) {
+                   if (job.status != Status::failed || judgement.excused || annotations.size() == most ||
+                       !seen.insert(test.id).second)
+                     continue;
+                   const auto trace = storage::samples_of(db, test.id, failure.signature)[failure.run].trace;
+                   if (auto annotation = detectors::annotation_for(test, failure.message, trace))
+                     annotations.push_back(std::move(*annotation));
+                 }
+               }
+               return annotations;
+             })
+      .value();
 }
 
 }  // namespace deflake::service

@@ -80,10 +80,21 @@ std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number) {
   return select_runs(db, "pr = ?2 AND voided IS NULL ORDER BY id", number);
 }
 
-std::set<std::int64_t> pulls_after(Transaction& db, RunId run) {
-  const auto numbers =
-      db.column<std::int64_t>("SELECT pr FROM runs WHERE project = ?1 AND id > ?2 AND coalesce(pr, 0) > 0", run);
-  return {numbers.begin(), numbers.end()};
+std::vector<Run> newest_runs_before(Transaction& db, RunId run, TimePoint time, std::int64_t limit) {
+  return select_runs(db, "id < ?2 AND time <= ?3 AND trusted = 1 ORDER BY id DESC LIMIT ?4", run, time, limit);
+}
+
+std::vector<Run> pushes_after(Transaction& db, RunId run, DecisionId voided_after) {
+  const auto fields = [](Run& one) {
+    return std::tie(one.id, one.commit_id, one.head, one.change.pr, one.change.branch, one.by.trusted);
+  };
+  const auto sql = fmt::format(
+      "SELECT max(id), commit_id, head, pr, branch, max(trusted) FROM runs WHERE project = ?1 AND (id > ?2 {}) "
+      "GROUP BY commit_id, head, pr, branch ORDER BY 1 DESC",
+      voided_after == DecisionId::highest() ? "AND ?3 > 0" : "OR voided > ?3");
+  auto runs = db.all<Run>(fields, sql, run, voided_after);
+  for (auto& one : runs) one.commit = sha_of(db, one.commit_id);
+  return runs;
 }
 
 std::vector<EarlierRun> earlier_runs(Transaction& db, const Run& run, std::int64_t limit) {

@@ -25,8 +25,11 @@ std::optional<Run> find_run(Transaction& db, RunId id);
 std::vector<Run> runs_of_commit(Transaction& db, const std::string& sha);
 std::vector<Run> runs_of_pull_request(Transaction& db, std::int64_t number);
 
-// The pull requests of the runs that follow this one.
-std::set<std::int64_t> pulls_after(Transaction& db, RunId run);
+// The trusted ones that are older in both ways, newest first.
+std::vector<Run> newest_runs_before(Transaction& db, RunId run, TimePoint time, std::int64_t limit);
+// What was tested by the runs that follow this one, or that later decisions have voided: each commit and change once,
+// newest first, as a run that has little else.
+std::vector<Run> pushes_after(Transaction& db, RunId run, DecisionId voided_after = DecisionId::highest());
 
 // The trusted runs of the same job and shard that were meant to run all its tests, newest first.
 std::vector<EarlierRun> earlier_runs(Transaction& db, const Run& run, std::int64_t limit);

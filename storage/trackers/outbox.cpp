@@ -14,13 +14,18 @@ const auto channel_fields = [](auto& c) {
 
 void add_task(Transaction& db, const std::string& channel, const Task& task) {
   constexpr auto waiting =
-      "SELECT 1 FROM tasks WHERE project = ?1 AND channel = ?2 AND kind = ?3 AND subject = ?4 AND attempts = 0";
-  const bool once = task.kind == TaskKind::issue || task.kind == TaskKind::pull;
-  if (once && db.exists(waiting, channel, task.kind, task.subject)) return;
+      "SELECT 1 FROM tasks WHERE project = ?1 AND channel = ?2 AND kind = ?3 AND subject = ?4 AND attempts = 0 "
+      "AND not_before <= ?5";
+  const bool once = task.kind != TaskKind::decision && task.kind != TaskKind::message;
+  if (once && db.exists(waiting, channel, task.kind, task.subject, std::max(task.created, task.not_before))) return;
   db.execute(
       "INSERT INTO tasks SELECT ?1, ?2, coalesce(max(id), 0) + 1, ?3, ?4, ?5, ?6, 0, ?7 FROM tasks WHERE project = ?1 "
       "AND channel = ?2",
       channel, task.kind, task.subject, task.created, task.not_before, task.payload);
+  // It does all that they would, which would otherwise pile up while the other side refuses.
+  if (task.kind == TaskKind::pull || task.kind == TaskKind::status)
+    db.execute("DELETE FROM tasks WHERE project = ?1 AND channel = ?2 AND kind = ?3 AND subject = ?4 AND attempts > 0",
+               channel, task.kind, task.subject);
 }
 
 }  // namespace
@@ -52,7 +57,8 @@ std::vector<Task> due_tasks(Transaction& db, const std::string& channel, TimePoi
   };
   return db.all<Task>(fields,
                       "SELECT kind, subject, payload, created, not_before, id, attempts FROM tasks "
-                      "WHERE project = ?1 AND channel = ?2 AND not_before <= ?3 ORDER BY id LIMIT ?4",
+                      "WHERE project = ?1 AND channel = ?2 AND not_before <= ?3 "
+                      "ORDER BY CASE kind WHEN 'status' THEN 0 WHEN 'pull' THEN 2 ELSE 1 END, id LIMIT ?4",
                       channel, now, tasks_to_load);
 }
 
@@ -61,6 +67,17 @@ std::string find_note(Transaction& db, const std::string& channel, const std::st
       .scalar<std::string>("SELECT content FROM channel_notes WHERE project = ?1 AND channel = ?2 AND name = ?3",
                            channel, name)
       .value_or("");
+}
+
+void rename_notes(Transaction& db, const std::string& channel, const std::string& from, const std::string& to) {
+  OutboxChange change;
+  for (const auto& name :
+       db.column<std::string>("SELECT name FROM channel_notes WHERE project = ?1 AND channel = ?2", channel)) {
+    if (!name.starts_with(from)) continue;
+    change.notes[to + name.substr(from.size())] = find_note(db, channel, name);
+    db.execute("DELETE FROM channel_notes WHERE project = ?1 AND channel = ?2 AND name = ?3", channel, name);
+  }
+  change_outbox(db, channel, change);
 }
 
 std::int64_t claims_of(Transaction& db, const std::string& channel) {

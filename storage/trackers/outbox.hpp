@@ -8,10 +8,12 @@ namespace deflake::storage {
 std::optional<Channel> find_channel(Transaction& db, const std::string& name);
 ChannelStatus status_of_channel(Transaction& db, const std::string& name, TimePoint now);
 
-// The oldest few that are due, in order.
+// The first few that are due: statuses, then issues, then comments on pull requests, and of each the oldest.
 std::vector<Task> due_tasks(Transaction& db, const std::string& channel, TimePoint now);
 // Empty where there is none.
 std::string find_note(Transaction& db, const std::string& channel, const std::string& name);
+// Gives the notes whose names begin one way another beginning, over any that have it already.
+void rename_notes(Transaction& db, const std::string& channel, const std::string& from, const std::string& to);
 
 // How often a bot has taken the channel over.
 std::int64_t claims_of(Transaction& db, const std::string& channel);

@@ -25,6 +25,8 @@ TEST_CASE("a change claims only what it says itself, of this repository") {
       {"a comment's start in code", claimed("Write `<!--` or `fixes #1`. Fixes #2"), "2"},
       {"a quote", claimed("> Fixes #1\n\nFixes #2"), "2"},
       {"a revert", claimed("Revert \"Fix #1\""), ""},
+      {"a key of Jira", claimed("Fixes SHOP-12, and closes https://x.test/browse/MAIL-3"), "MAIL-3,SHOP-12"},
+      {"no key in lower case", claimed("fixes utf-8"), ""},
       {"each text by itself", fixes_in(std::vector<std::string>{"<!-- title", "Fixes #2"}, ""), "2"},
   });
 }

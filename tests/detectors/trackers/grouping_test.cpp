@@ -54,7 +54,7 @@ TEST_CASE("the tracker has to do with open entries of one test, and with those t
            {"open", {.automatic = on}, true, true},
            {"open, where it opens no issues", {.automatic = on}, false, false},
            {"closed", {}, true, false},
-           {"a pattern", {.match = Match::pattern, .automatic = on}, true, false},
+           {"a pattern", {.match = Match::pattern, .automatic = on}, true, true},
            {"the longest name", {.test = {.name = std::string(6000, 'x')}, .automatic = on}, true, true},
            {"too long a name", {.test = {.name = std::string(6001, 'x')}, .automatic = on}, true, false},
            {"closed, with a number", {.issue = 7}, false, true},
@@ -82,9 +82,7 @@ TEST_CASE("tests share an issue when they are in one file, or had one error in t
            {"two errors in one run", {{1, "", 5, 9}, {2, "", 6, 9}}, {1}},
            {"one has an issue", {{1, "a.py"}, {2, "a.py", 0, 0, 7}}, {1}},
            {"one issue", {{1, "a.py", 0, 0, 7}, {2, "b.py", 0, 0, 7}, {3, "a.py", 0, 0, 8}}, {1, 2}},
-           {"of no concern",
-            {{1, "a", 0, 0, {}, Match::pattern}, {2, "a"}, {3, "b", 0, 0, {}, Match::pattern}},
-            {1, 3}},
+           {"a pattern stands alone", {{1, "a", 0, 0, {}, Match::pattern}, {2, "a"}}, {1}},
        }) {
     CAPTURE(what);
     CHECK(chosen_among(due) == chosen);

@@ -138,6 +138,14 @@ def test_what_pytorch_would_misread_is_left_out_with_a_warning(project):
     assert "platforms tpu" in first and "two words" in second
 
 
+def test_all_except_rocm_is_not_exported_as_a_platform_that_includes_rocm(project):
+    project.call("POST", "/disabled", {"suite": "TestX", "name": "test_a"}).expect(201)
+    project.call("DELETE", "/disabled/1", platform="rocm").expect(200)
+    reply = project.call("GET", "/disabled", format="pytorch-local")
+    assert {"linux", "rocm", "slow", "win"} & set(reply.body["test_a (__main__.TestX)"][1]) == {"win"}
+    assert "Left out on linux" in reply.headers["Warning"]
+
+
 def test_a_jobs_attempts_are_spread_over_files_and_invoking_files_are_variants(project):
     failed = case('<rerun message="no">t</rerun><rerun message="no">t</rerun><failure message="no"/>')
     files = {
@@ -187,6 +195,8 @@ def test_the_example_rules_place_pytorchs_jobs(start):
         ("rocm / linux-focal-rocm6 / test (default, 2, 6, gpu)", ("rocm", "linux-focal-rocm6/default", False)),
         ("pull / linux-jammy / test (dynamo_wrapped, 1, 3, x)", ("dynamo", "linux-jammy/dynamo_wrapped", False)),
         ("trunk / win-vs2022 / test (default, 1, 3, x, rerun_disabled_tests)", ("windows", "win-vs2022/default", True)),
+        ("trunk / linux-cuda / test (slow, 1, 3, x)", ("slow", "linux-cuda/slow", False)),
+        ("slow / linux-slow-gradcheck / test (default, 1, 8, x)", ("linux", "linux-slow-gradcheck/default", False)),
         ("lint", ("default", None, False)),
     ]:
         run = project.run(attempts("test_a", "P"), job=job, platform=None)

@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import re
-import threading
 import time
 import urllib.parse
 from datetime import datetime, timezone
@@ -15,10 +14,9 @@ from pathlib import Path
 import jsonschema
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding
-from listener import HANG_UP, Listener
+from stand_in import PAGE, StandIn
 
-ROLES = {"bot": "admin", "ada": "write", "eve": "read"}
-PAGE = 3  # Whatever is asked for, so that every list has pages.
+ROLES = {"bot": "admin", "ada": "write", "eve": "read", "stranger[bot]": "none"}
 
 
 def with_null(schema):
@@ -56,28 +54,21 @@ def make(name, /, **given):
 
 
 def user(login):
-    return make("simple-user", login=login)
+    return make("simple-user", login=login, type="Bot" if login.endswith("[bot]") else "User")
 
 
 def now():
     return datetime.now(timezone.utc).isoformat(timespec="milliseconds")
 
 
-class FakeGitHub:
-    kind, repository, token = "github", "shop/code", "the-token"
+class FakeGitHub(StandIn):
+    kind = "github"
 
     def __init__(self):
-        self.lock = threading.RLock()
-        self.store, self.notes, self.events, self.pulls = {}, {}, {}, {}
-        self.requests, self.faults = [], []
+        super().__init__()
+        self.store, self.notes, self.events, self.pulls, self.posted = {}, {}, {}, {}, []
         self.login, self.app_key = "bot", None
-        self.mishap = lambda request, carry_out: carry_out()  # A test puts its own here.
-        self.listener = Listener(self.answer)
-        self.url = self.listener.url
-
-    def close(self):
-        self.listener.close()
-        assert self.faults == []
+        self.id, self.former_name = 1, None
 
     # What people do and see.
 
@@ -92,8 +83,22 @@ class FakeGitHub:
     def open_pull(self):
         number = self.open_issue("eve", "DISABLED test_pull (Suite)")
         self.store[number]["pull_request"] = dict.fromkeys(["diff_url", "html_url", "patch_url", "url"])
-        self.pulls[number] = "abc123"
-        return number, "abc123"
+        return number, self.push(number)
+
+    def push(self, number):
+        with self.lock:
+            self.pulls[number] = hashlib.sha1(f"{number} {self.pulls.get(number)}".encode()).hexdigest()
+            return self.pulls[number]
+
+    def statuses(self, commit):
+        """Each with its state, reason and link, the oldest first."""
+        return [(one["state"], one["description"], one["target_url"]) for one in self.posted if one["sha"] == commit]
+
+    def rename(self):
+        self.former_name, self.repository = self.repository, "shop/renamed"
+
+    def delete(self, number):
+        self.store[number]["deleted"] = True
 
     def edit(self, by, number, **changes):
         with self.lock:
@@ -112,7 +117,8 @@ class FakeGitHub:
 
     def issues(self):
         with self.lock:
-            return [dict(issue) for issue in self.store.values() if "pull_request" not in issue]
+            issues = [issue for issue in self.store.values() if "pull_request" not in issue]
+            return [issue | {"assigned": [one["login"] for one in issue.get("assignees", [])]} for issue in issues]
 
     def comments(self, number):
         with self.lock:
@@ -120,17 +126,15 @@ class FakeGitHub:
 
     # The API.
 
-    def answer(self, request):
-        try:
-            self.requests.append((time.monotonic(), request.method, request.target))
-            return self.mishap(request, lambda: self.carry_out(request))
-        except Exception as error:
-            self.faults.append(f"{request.method} {request.target}: {str(error)[:400]}")
-            return HANG_UP
-
     def carry_out(self, request):
         url = urllib.parse.urlsplit(request.target)
         path, query = url.path.removeprefix("/api/v3"), dict(urllib.parse.parse_qsl(url.query))
+        if request.headers["Authorization"] == f"Bearer {self.revoked}":
+            return 401, {"message": "Bad credentials"}, {}
+        if rest := re.match(f"/repos/{self.former_name}($|/.*)", path):
+            moved = {"Location": f"{self.url}/api/v3/repositories/{self.id}{rest[1]}"}
+            return 301 if request.method == "GET" else 307, {"message": "Moved Permanently"}, moved
+        path = path.replace(f"/repositories/{self.id}", f"/repos/{self.repository}")
         templates = [known for known in spec()["paths"] if re.fullmatch(re.sub(r"{[^}]+}", "[^/]+", known), path)]
         operation = spec()["paths"][min(templates, key=lambda known: known.count("{"))][request.method.lower()]
         parameters = {known["name"]: known["schema"] for known in map(resolved, operation.get("parameters", []))}
@@ -140,7 +144,7 @@ class FakeGitHub:
         if body is not None:
             schema = operation["requestBody"]["content"]["application/json"]["schema"]
             check(body, schema)
-            assert body.keys() <= schema["properties"].keys()
+            assert body.keys() <= schema["properties"].keys() and len(body.get("description", "")) <= 140
             assert len(body.get("title", "")) <= 256 and len(body.get("body", "")) <= 65536
         assert request.headers["User-Agent"]
         self.authenticate(request.headers["Authorization"].removeprefix("Bearer "), path)
@@ -165,7 +169,7 @@ class FakeGitHub:
 
     def authenticate(self, token, path):
         if not path.startswith("/app") and not path.endswith("/installation"):
-            assert token == self.token
+            assert token in (self.token, self.revoked)
             return
         _, claims, signature = (base64.urlsafe_b64decode(part + "==") for part in token.split("."))
         self.app_key.public_key().verify(
@@ -173,6 +177,10 @@ class FakeGitHub:
         )
         claims = json.loads(claims)
         assert claims["iss"] == "42" and claims["iat"] < time.time() < claims["exp"] <= claims["iat"] + 600
+
+    def pull(self, schema, number):
+        made = make(schema, number=number)
+        return made | {"head": made["head"] | {"sha": self.pulls[number]}}
 
     def operate(self, operation, place, query, body):
         number = next((int(word) for word in place if word.isdigit()), None)
@@ -186,20 +194,38 @@ class FakeGitHub:
             case "apps/create-installation-access-token":
                 return make("installation-token", token=self.token, expires_at="2999-01-01T00:00:00Z")
             case "repos/get":
-                return make("full-repository")
+                return make("full-repository", id=self.id, full_name=self.repository)
             case "repos/get-collaborator-permission-level":
-                return make("repository-collaborator-permission", permission=ROLES[place[1]])
+                return make("repository-collaborator-permission", permission=ROLES[urllib.parse.unquote(place[1])])
             case "pulls/get":
-                pull = make("pull-request")
-                return pull | {"head": pull["head"] | {"sha": self.pulls[number]}} if number in self.pulls else None
+                return self.pull("pull-request", number) if number in self.pulls else None
+            case "pulls/list":
+                return [self.pull("pull-request-simple", one) for one in reversed(self.pulls)]
+            case "repos/create-commit-status":
+                assert self.app_key is None and body["context"] == "deflake"
+                self.posted.append(body | {"sha": place[1]})
+                return make("status")
+            case "checks/create":
+                assert self.app_key and body["name"] == "deflake" and len(body["output"]["annotations"]) <= 50
+                shown = {"description": body["output"]["title"], "target_url": body["details_url"]}
+                self.posted.append(body | shown | {"sha": body["head_sha"], "state": body.get("conclusion", "pending")})
+                return make("check-run")
+            case "issues/add-assignees":
+                able = [user(name) for name in body["assignees"] if ROLES.get(name) in ("write", "admin")]
+                self.store[number]["assignees"] = self.store[number].get("assignees", []) + able
+                return self.store[number]
             case "issues/list-for-repo":
                 creator = query.get("creator")
                 wanted = [issue for issue in self.store.values() if creator in (None, issue["user"]["login"])]
-                return [issue for issue in reversed(wanted) if query["state"] in ("all", issue["state"])]
+                return [
+                    issue
+                    for issue in reversed(wanted)
+                    if query["state"] in ("all", issue["state"]) and "deleted" not in issue
+                ]
             case "issues/create":
                 return self.store[self.open_issue(self.login, **body)]
             case "issues/get":
-                return self.store.get(number)
+                return None if "deleted" in self.store.get(number, {}) else self.store.get(number)
             case "issues/update":
                 self.edit(self.login, number, **body)
                 return self.store[number]

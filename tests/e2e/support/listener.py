@@ -20,7 +20,7 @@ class Received:
 
 
 class Listener:
-    """`answer` takes a Received, and gives a status, a JSON body and headers."""
+    """`answer` takes a Received, and gives a status, a body as JSON or bytes, and headers."""
 
     def __init__(self, answer):
         class Handler(http.server.BaseHTTPRequestHandler):
@@ -30,14 +30,16 @@ class Listener:
                 if reply is HANG_UP:
                     return
                 status, body, headers = reply
-                content = b"" if status == 304 else json.dumps(body).encode()
+                content = (
+                    b"" if status in (204, 304) else body if isinstance(body, bytes) else json.dumps(body).encode()
+                )
                 self.send_response(status)
                 for name, value in {"Content-Length": len(content), **headers}.items():
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(content)
 
-            do_GET = do_POST = do_PATCH = serve
+            do_GET = do_POST = do_PUT = do_PATCH = serve
 
             def log_message(self, *_):
                 pass

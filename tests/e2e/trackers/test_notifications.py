@@ -27,11 +27,11 @@ def destination():
 
 @pytest.fixture
 def notifying(start, tmp_path, destination):
-    def notifying(kind, events):
+    def notifying(kind, events, more=""):
         (tmp_path / "secret").write_text("s3cret\n")
         (tmp_path / "deflake.toml").write_text(
             f'[[projects.p.notify]]\nkind = "{kind}"\nurl_env = "WHERE"\nsecret_file = "secret"\n'
-            f"events = {events}\nbatch_seconds = 0.1\n"
+            f"events = {events}\nbatch_seconds = 0.1\n{more}"
         )
         where = destination.listener.url + "/the-secret-path"
         return Project(start("--config", "deflake.toml", WHERE=where, no_proxy="127.0.0.1"), "p")
@@ -91,7 +91,16 @@ def test_a_silent_platform_is_told_of_once(notifying, destination):
 @pytest.mark.parametrize(
     "text, message",
     [
-        ('[projects.p.tracker]\nrepository = "a/b"\nkind = "gitlab"', "line 3: 'kind' must be github or gitea"),
+        (
+            '[projects.p.tracker]\nrepository = "a/b"\nkind = "trac"',
+            "line 3: 'kind' must be github or gitea or gitlab or jira",
+        ),
+        ('[projects.p.code]\nkind = "jira"', "line 2: 'kind' must be github or gitea or gitlab,"),
+        (
+            '[projects.p.tracker]\nkind = "jira"\nurl = "http://127.0.0.1:1"\nrepository = "SHOP"\n'
+            'token = "hidden"\nuser = "a"\nstatuses = true',
+            "line 7: 'statuses' needs",
+        ),
         ('[projects.p.tracker]\nkind = "github"\nrepository = "a/b"', "needs one of token"),
         ('[projects.p.tracker]\nkind = "github"\nrepository = "a/b"\ntoken_file = "none"', "line 4: 'token_file'"),
         ('[[projects.p.notify]]\nkind = "slack"\nurl = "file:///hidden"', "line 3: 'url' must be an http(s)"),
@@ -121,3 +130,29 @@ def test_a_test_message_shows_the_real_answer(notifying, destination):
     assert "to try the channel" in destination.received[-1].json()["text"]
     assert "✓ working" in project.server.call("GET", "/projects/p/integrations").expect(200)
     project.call("POST", "/channels/test", name="other").expect(404)
+
+
+def test_an_owner_hears_of_their_own_tests_and_gets_a_weekly_digest(notifying, destination):
+    def events():
+        return [event for request in destination.received for event in request.json()["events"]]
+
+    project = notifying("webhook", ["disable", "owned", "digest"], 'owners = ["@shop/mail"]')
+    project.call("PUT", "/owners", "mail/ @shop/mail\ncart/ @shop/cart").expect(200)
+    project.configure(quarantine_max_days=1)
+    for _ in range(2):
+        project.run(
+            *(
+                [result | {"file": f"{name}/t.py"} for result in attempts(f"test_{name}", "FP", name)]
+                for name in ("mail", "cart")
+            )
+        )
+    (event,) = eventually(lambda: [event for event in events() if event["event"] == "disable"])
+    assert (event["name"], event["owners"]) == ("test_mail", ["@shop/mail"])
+
+    project.call("PUT", "/owners", "*.py @shop/mail").expect(200)
+    eventually(lambda: ("owned", "test_cart") in [(event["event"], event["name"]) for event in events()])
+    project.wait(days=7)
+    project.run(attempts("test_other", "P"))
+    (digest,) = eventually(lambda: [event for event in events() if event["event"] == "digest"])
+    assert (digest["reason"], digest["new"]) == ("2 new, 2 overdue, 0 fixed", ["Suite::test_cart", "Suite::test_mail"])
+    assert "test_mail" in project.server.call("GET", digest["url"].removeprefix(project.server.url)).expect(200)

@@ -22,6 +22,8 @@ bool covers(const char* named, const char* job = "pull / linux / test (slow, 1, 
 
 TEST_CASE("an issue covers the jobs of its workflow and platform, or one config of them") {
   check_rows<bool>({
+      {"a name of two parts", covers("perf / test (slow)", "perf / test (slow, 1, 5)"), true},
+      {"another config of such a name", covers("perf / test (slow)", "perf / test (slower, 1, 5)"), false},
       {"the whole name", covers("pull / linux / test (slow, 1, 5)"), true},
       {"its config, for every shard", covers("pull / linux / test (slow)"), true},
       {"another config", covers("pull / linux / test (default)"), false},

@@ -113,7 +113,9 @@ std::optional<Response> authorise(const Route& route, const Request& request, Se
     return refusal(identity, route.right, project);
   }
   if (!route.writes() || identity.role != Role::upload_untrusted) return std::nullopt;
-  const auto wait = server.untrusted_uploads.admit(identity.token.value, request.now);
+  // A project's job tokens count as one.
+  const auto key = identity.token ? identity.token.value : -static_cast<std::int64_t>(digest_of(project).low >> 1U);
+  const auto wait = server.untrusted_uploads.admit(key, request.now);
   if (!wait) return std::nullopt;
   auto response = problem(429, fmt::format("This token may send {} uploads a minute. Send it again later",
                                            server.access.untrusted_per_minute));

@@ -74,17 +74,21 @@ Result<std::string> JobTokens::key_of(const std::string& issuer, const std::stri
     const std::scoped_lock lock{keys.mutex};
     return now - keys.fetched < age && keys.by_id.contains(id) ? keys.by_id.at(id) : "";
   };
+  const auto is_down = [&] {
+    const std::scoped_lock lock{keys.mutex};
+    return !keys.error.empty();
+  };
   if (auto key = known(keys_are_fresh); !key.empty()) return key;
   std::unique_lock fetching{keys.fetching, std::try_to_lock};
   if (!fetching) {
-    if (auto key = known(keys_outlast_outage); !key.empty()) return key;
+    if (auto key = known(keys_outlast_outage); !key.empty() && is_down()) return key;
     fetching.lock();
   }
   if (now >= keys.next_fetch) {
     auto fetched = fetch_issuer_keys(issuer);
     keys.next_fetch = wall_clock() + gap_between_fetches;
-    keys.error = fetched ? "" : fetched.error().detail;
     const std::scoped_lock lock{keys.mutex};
+    keys.error = fetched ? "" : fetched.error().detail;
     if (fetched) keys.by_id = std::move(*fetched), keys.fetched = now;
   }
   if (auto key = known(keys_outlast_outage); !key.empty()) return key;

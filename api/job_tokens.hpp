@@ -30,9 +30,9 @@ class JobTokens {
  private:
   struct Keys {
     std::mutex fetching;
-    TimePoint next_fetch;  // These two belong to whoever is fetching.
-    std::string error;
+    TimePoint next_fetch;  // It belongs to whoever is fetching, who alone changes the rest too.
     std::mutex mutex;
+    std::string error;
     std::map<std::string, std::string> by_id;  // In PEM.
     TimePoint fetched;
   };

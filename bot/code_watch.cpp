@@ -10,6 +10,7 @@ namespace {
 constexpr std::int64_t polls_between_sweeps = 15;
 constexpr std::int64_t runs_of_poll = 200;
 constexpr std::int64_t runs_of_sweep = 5000;
+constexpr std::int64_t tries_for_pipeline = 3;
 constexpr Duration time_to_judge{100};  // At a time, since tasks wait meanwhile.
 
 }  // namespace
@@ -21,7 +22,8 @@ void CodeWatch::suspect(const PushedCommit& pushed) {
 void CodeWatch::suspect(const std::vector<Run>& pushes) {
   for (const auto& run : pushes) {
     if (project_.config.comments_on_pulls && run.change.pr) suspect({"", run.change.pr});
-    if (project_.config.posts_statuses && has_status(project_, run.push())) suspect({run.push(), run.change.pr});
+    const PushedCommit pushed{run.push(), run.change.pr};
+    if (project_.config.posts_statuses && has_status(project_, pushed)) suspect(pushed);
   }
 }
 
@@ -40,8 +42,9 @@ void CodeWatch::plan(const service::Outbox::News& news, DecisionId followed, Out
     const auto pushes = project_.outbox.recent_pushes(runs_of_poll, has_voided ? followed : DecisionId::highest());
     suspect(pushes);
     // A success must not outlive its runs, even if the server stops now.
-    for (const auto& run : has_voided&& config.posts_statuses ? pushes : std::vector<Run>{}) {
-      if (has_status(project_, run.push())) change.added.push_back(status_task({run.push(), run.change.pr}, now));
+    for (const auto& run : pushes) {
+      const PushedCommit pushed{run.push(), run.change.pr};
+      if (has_voided && has_status(project_, pushed)) change.added.push_back(status_task(pushed, now));
     }
     if (std::ranges::count(news.decisions, Action::waive, &Decision::action) > 0) polls_to_sweep_ = 0, next_poll_ = {};
   }
@@ -56,7 +59,7 @@ void CodeWatch::plan(const service::Outbox::News& news, DecisionId followed, Out
 bool CodeWatch::is_newly_stale(const PushedCommit& pushed) {
   const std::pair key{pushed.commit, pushed.pr};
   const auto digest =
-      pushed.commit.empty() ? change_of_comment(project_, *pushed.pr) : change_of_status(project_, pushed.commit);
+      pushed.commit.empty() ? change_of_comment(project_, *pushed.pr) : change_of_status(project_, pushed);
   if (!digest) return queued_.erase(key), false;
   return std::exchange(queued_[key], *digest) != *digest;
 }
@@ -65,20 +68,19 @@ bool CodeWatch::poll(TimePoint now) {
   if (now < next_poll_) return false;
   next_poll_ = now + project_.config.poll;
   const bool sweeps = polls_to_sweep_-- <= 0;
-  if (sweeps) polls_to_sweep_ = polls_between_sweeps, queued_.clear();
+  if (sweeps) polls_to_sweep_ = polls_between_sweeps, queued_.clear(), tries_.clear();
   if (project_.config.posts_statuses) {
-    auto& host = *project_.forge.code_host();
     OutboxChange change;
-    for (const auto& [head, pipeline] : host.open_pulls(false)) {
+    for (const auto& [head, pipeline] : project_.forge.code_host()->open_pulls(sweeps)) {
       if (head.commit.empty()) continue;
       suspect(head);
-      if (!pipeline.empty() && std::exchange(pipelines_[*head.pr], pipeline) != pipeline)
+      if (project_.config.comments_on_pulls) suspect({"", head.pr});
+      // It may take the forge a moment to make a pipeline the pull request's, and it may never.
+      if (!pipeline.empty() && !has_status(project_, StatusPlace{head.commit, pipeline}) &&
+          ++tries_[pipeline] <= tries_for_pipeline)
         change.added.push_back(status_task(head, now));
     }
     if (!change.added.empty()) project_.outbox.change(change);
-    for (const auto& pull : sweeps ? host.open_pulls(true) : std::vector<OpenPull>{}) {
-      if (has_status(project_, pull.head.commit)) suspect(pull.head), suspect({"", pull.head.pr});
-    }
   }
   suspect(project_.outbox.recent_pushes(sweeps ? runs_of_sweep : runs_of_poll));
   next_poll_ = wall_clock() + project_.config.poll;

@@ -26,7 +26,7 @@ class CodeWatch {
   const TrackedProject& project_;
   std::deque<PushedCommit> suspects_;  // Without a commit, only the pull request's comment is.
   std::map<std::pair<std::string, std::optional<std::int64_t>>, std::string> queued_;
-  std::map<std::int64_t, std::string> pipelines_;
+  std::map<std::string, std::int64_t> tries_;  // By pipeline.
   TimePoint next_poll_;
   std::int64_t polls_to_sweep_ = 0;
 };

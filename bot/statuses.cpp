@@ -11,27 +11,28 @@ namespace {
 
 constexpr std::size_t most_annotations = 50;  // Of one request to GitHub.
 
-std::string note_of(const std::string& commit) { return "status/" + commit; }
+// It has a digest of the commit's own status, as that was when it was last dealt with.
+std::string judged_note(const PushedCommit& pushed) {
+  return fmt::format("judged/{}/{}", pushed.commit, pushed.pr.value_or(0));
+}
 
-struct StatusMemory {
-  std::string judged;  // A digest of the commit's own status, when it was last dealt with.
-  detectors::PostedStatus posted;
-};
+std::string posted_note(const StatusPlace& place) {
+  return "status/" + (place.pipeline.empty() ? place.commit : place.pipeline);
+}
 
-StatusMemory recall_status(const TrackedProject& project, const std::string& commit) {
-  const auto note = project.outbox.note(note_of(commit));
+detectors::PostedStatus recall_posted(const TrackedProject& project, const StatusPlace& place) {
+  const auto note = project.outbox.note(posted_note(place));
   if (note.empty()) return {};
   const auto json = nlohmann::json::parse(note);
   const auto time = [&](std::size_t index) { return TimePoint{Duration{json.at(index).get<std::int64_t>()}}; };
-  return {json.at(0), {json.at(1), json.at(2), from_name<Status>(json.at(3).get<std::string>()), time(4), time(5)}};
+  return {json.at(0), from_name<Status>(json.at(1).get<std::string>()), time(2), time(3)};
 }
 
-std::pair<std::string, std::string> status_note(const std::string& commit, const StatusMemory& memory) {
-  const auto& [place, text, state, time, repeat_at] = memory.posted;
-  return {note_of(commit),
-          nlohmann::json::array({memory.judged, place, text, state ? name_of(*state) : "",
-                                 time.time_since_epoch().count(), repeat_at.time_since_epoch().count()})
-              .dump()};
+void remember_posted(const TrackedProject& project, const StatusPlace& place, const detectors::PostedStatus& posted) {
+  const auto& [text, state, time, repeat_at] = posted;
+  const auto json = nlohmann::json::array(
+      {text, state ? name_of(*state) : "", time.time_since_epoch().count(), repeat_at.time_since_epoch().count()});
+  project.outbox.change({.notes = {{posted_note(place), json.dump()}}});
 }
 
 CommitVerdict verdict_on(const TrackedProject& project, const std::string& commit) {
@@ -41,6 +42,38 @@ CommitVerdict verdict_on(const TrackedProject& project, const std::string& commi
 
 std::string digest_of_status(const CommitStatus& status) {
   return fmt::format("{:016x}", digest_of(name_of(status.state), status.reason).low);
+}
+
+void add_details(const TrackedProject& project, const CommitVerdict& verdict, CommitStatus& status) {
+  status.url = page_of(verdict, project.pages);
+  // An untrusted upload has no say on another's commit.
+  status.summary = verdict.trusted ? verdict_text(verdict, status.url, project.pages) : status.reason;
+  if (status.state == Status::failed)
+    status.annotations = service::annotations_of(project.service, project.call(), verdict, most_annotations);
+}
+
+struct Outcome {
+  bool is_there = true;
+  TimePoint again;  // When to come back, unless that is zero.
+};
+
+Outcome bring_up_to_date(const TrackedProject& project, const StatusPlace& place, const CommitVerdict& verdict) {
+  using enum detectors::Posting;
+  auto status = detectors::status_for(verdict);
+  const auto before = recall_posted(project, place);
+  const detectors::PostedStatus wanted{digest_of_status(status), status.state, wall_clock()};
+  const auto need = detectors::need_to_post(before, wanted, project.config.poll);
+  if (need == none) return {true, before.repeat_at};
+  if (need == later) return {false, before.time + project.config.poll};
+  project.forge.check_room(need == lesser ? detectors::Urgency::lesser : detectors::Urgency::full);
+  add_details(project, verdict, status);
+  remember_posted(project, place, {.time = wanted.time});
+  if (!project.forge.code_host()->post_status(place, status))
+    return remember_posted(project, place, {}), Outcome{false};
+  const auto posted =
+      detectors::after_posting(before, wanted, 2 * std::min<Duration>(project.config.poll, std::chrono::minutes{1}));
+  remember_posted(project, place, posted);
+  return {true, posted.repeat_at};
 }
 
 }  // namespace
@@ -54,52 +87,32 @@ void post_status(const TrackedProject& project, const Task& task) {
   const auto words = split(task.payload, " ");
   PushedCommit pushed{std::string{words.at(0)}, parse_integer(words.at(1))};
   if (pushed.pr == 0) pushed.pr.reset();
-  auto& host = *project.forge.code_host();
-  auto memory = recall_status(project, pushed.commit);
   auto verdict = verdict_on(project, pushed.commit);
-  const auto judged = digest_of_status(detectors::status_for(verdict));
-  if (!pushed.pr && verdict.trusted) pushed.pr = verdict.pr;
-  const auto place = host.place_for(pushed, !verdict.jobs.empty() && verdict.trusted);
-  if (place && place->commit != pushed.commit) verdict = verdict_on(project, place->commit);
-  auto status = detectors::status_for(verdict);
-
-  const auto now = wall_clock();
-  const detectors::PostedStatus wanted{place ? place->pipeline : "", digest_of_status(status), status.state, now};
-  const auto need =
-      place ? detectors::need_to_post(memory.posted, wanted, project.config.poll) : detectors::Posting::none;
-  if (need == detectors::Posting::later)
-    return project.outbox.change({.added = {status_task(pushed, now, memory.posted.time + project.config.poll - now)}});
-  OutboxChange change;
-  if (need != detectors::Posting::none) {
-    project.forge.check_room(need == detectors::Posting::lesser ? detectors::Urgency::lesser
-                                                                : detectors::Urgency::full);
-    if (!verdict.trusted || verdict.jobs.empty()) verdict.pr = pushed.pr, verdict.head = pushed.commit;
-    status.url = page_of(verdict, project.pages);
-    // An untrusted upload has no say on another's commit.
-    status.summary = verdict.trusted ? verdict_text(verdict, status.url, project.pages) : status.reason;
-    if (status.state == Status::failed)
-      status.annotations = service::annotations_of(project.service, project.call(), verdict, most_annotations);
-    const auto before = memory.posted;
-    memory.posted.state.reset();
-    memory.posted.time = now;
-    project.outbox.change({.notes = {status_note(pushed.commit, memory)}});
-    host.post_status(*place, status);
-    const auto patience = 2 * std::min<Duration>(project.config.poll, std::chrono::minutes{1});
-    memory.posted = detectors::after_posting(before, wanted, patience);
+  OutboxChange change{.notes = {{judged_note(pushed), digest_of_status(detectors::status_for(verdict))}}};
+  const bool has_runs = !verdict.jobs.empty() && verdict.trusted;
+  const auto pr = pushed.pr || !has_runs ? pushed.pr : verdict.pr;
+  if (const auto place = project.forge.code_host()->place_for({pushed.commit, pr}, has_runs)) {
+    if (place->commit != pushed.commit) verdict = verdict_on(project, place->commit);
+    if (!verdict.trusted || verdict.jobs.empty()) verdict.pr = pr, verdict.head = pushed.commit;
+    const auto [is_there, again] = bring_up_to_date(project, *place, verdict);
+    if (!is_there) change.notes.clear();
+    if (const auto now = wall_clock(); again != TimePoint{})
+      change.added.push_back(status_task(pushed, now, again - now));
   }
-  if (memory.posted.repeat_at > now) change.added.push_back(status_task(pushed, now, memory.posted.repeat_at - now));
-  memory.judged = judged;
-  change.notes.insert(status_note(pushed.commit, memory));
   project.outbox.change(change);
 }
 
-std::optional<std::string> change_of_status(const TrackedProject& project, const std::string& commit) {
-  auto digest = digest_of_status(detectors::status_for(verdict_on(project, commit)));
-  return recall_status(project, commit).judged == digest ? std::nullopt : std::optional{std::move(digest)};
+std::optional<std::string> change_of_status(const TrackedProject& project, const PushedCommit& pushed) {
+  auto digest = digest_of_status(detectors::status_for(verdict_on(project, pushed.commit)));
+  return project.outbox.note(judged_note(pushed)) == digest ? std::nullopt : std::optional{std::move(digest)};
 }
 
-bool has_status(const TrackedProject& project, const std::string& commit) {
-  return !project.outbox.note(note_of(commit)).empty();
+bool has_status(const TrackedProject& project, const PushedCommit& pushed) {
+  return !project.outbox.note(judged_note(pushed)).empty();
+}
+
+bool has_status(const TrackedProject& project, const StatusPlace& place) {
+  return recall_posted(project, place).state.has_value();
 }
 
 }  // namespace deflake::bot

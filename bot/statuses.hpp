@@ -11,7 +11,8 @@ Task status_task(const PushedCommit& pushed, TimePoint now, Duration delay = {})
 void post_status(const TrackedProject& project, const Task& task);
 
 // A digest of the status, where that has changed since the last such task. It sends no request.
-std::optional<std::string> change_of_status(const TrackedProject& project, const std::string& commit);
-bool has_status(const TrackedProject& project, const std::string& commit);
+std::optional<std::string> change_of_status(const TrackedProject& project, const PushedCommit& pushed);
+bool has_status(const TrackedProject& project, const PushedCommit& pushed);
+bool has_status(const TrackedProject& project, const StatusPlace& place);
 
 }  // namespace deflake::bot

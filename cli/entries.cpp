@@ -62,7 +62,7 @@ Result<std::vector<Json>> details_of(client::Connection& connection, const clien
   if (!issue || !issue->key.empty()) {
     const auto test = client::find_test(connection, typed);
     if (test || !issue)
-      return test.and_then([&](const Test& found) { return of_test(found.id); }).map([](Json one) {
+      return test.and_then([&](const Test& found) { return of_test(found.id); }).map([](const Json& one) {
         return std::vector<Json>(1, one);
       });
   }

@@ -3,6 +3,7 @@
 #include "service/insights/history.hpp"
 #include "service/insights/owners.hpp"
 #include "service/insights/searching.hpp"
+#include "service/projects/settings.hpp"
 #include "service/runs/merging.hpp"
 #include "wire/requests.hpp"
 
@@ -54,6 +55,10 @@ Response put_owners(const Context& context) {
   ParameterReader read{context.query};
   const auto root = read.text("root");
   if (read.error()) return problem(*read.error());
+  if (const auto& job = context.request.identity.job;
+      job &&
+      (job->is_pull || !service::get_settings(context.service, context.call).value().effective.is_trunk(job->branch)))
+    return problem(403, "Only a job of trunk may replace CODEOWNERS with its own token");
   return context.respond(service::set_owners(context.service, context.call, {std::move(context.request.body), root}));
 }
 

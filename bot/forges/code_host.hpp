@@ -34,8 +34,8 @@ class CodeHost {
   virtual std::optional<StatusPlace> place_for(const PushedCommit& pushed, bool /*has_runs*/) {
     return StatusPlace{pushed.commit};
   }
-  // A commit that the forge does not have is passed over.
-  virtual void post_status(const StatusPlace& place, const CommitStatus& status) = 0;
+  // False where the forge does not have the commit.
+  virtual bool post_status(const StatusPlace& place, const CommitStatus& status) = 0;
 };
 
 }  // namespace deflake::bot

@@ -41,9 +41,11 @@ class Gitea final : public GitHubLike {
   }
 
   // For a commit that it lacks, it would answer as if it were down.
-  void post_status(const StatusPlace& place, const CommitStatus& status) override {
-    if (!find(fmt::format("/git/commits/{}?stat=false&files=false&verification=false", place.commit)).is_null())
-      post_plain_status(place.commit, status);
+  bool post_status(const StatusPlace& place, const CommitStatus& status) override {
+    if (find(fmt::format("/git/commits/{}?stat=false&files=false&verification=false", place.commit)).is_null())
+      return false;
+    post_plain_status(place.commit, status);
+    return true;
   }
 
  private:

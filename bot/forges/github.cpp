@@ -60,11 +60,13 @@ class GitHub final : public GitHubLike {
                                         .empty();
   }
 
-  void post_status(const StatusPlace& place, const CommitStatus& status) override {
+  bool post_status(const StatusPlace& place, const CommitStatus& status) override {
     try {
       config.app_id.empty() ? post_plain_status(place.commit, status) : post_check_run(place.commit, status);
+      return true;
     } catch (const Refusal& refusal) {
       if (refusal.status != 422 || !contains(refusal.what(), "No commit found")) throw;
+      return false;
     }
   }
 

@@ -155,7 +155,7 @@ class GitLab final : public RestForge, public CodeHost {
                : std::nullopt;
   }
 
-  void post_status(const StatusPlace& place, const CommitStatus& status) override {
+  bool post_status(const StatusPlace& place, const CommitStatus& status) override {
     const auto* const state = status.state == Status::passed   ? "success"
                               : status.state == Status::failed ? "failed"
                               : status.has_runs                ? "running"
@@ -167,16 +167,16 @@ class GitLab final : public RestForge, public CodeHost {
     if (!place.pipeline.empty()) {
       // It looks for the pipeline among those of a ref, which by default is any branch that has the commit.
       const auto pipeline = find("/pipelines/" + place.pipeline);
-      if (pipeline.is_null()) return;
+      if (pipeline.is_null()) return false;
       fields.update({{"pipeline_id", pipeline.at("id")}, {"ref", pipeline.at("ref")}});
     }
     try {
       write("POST", "/statuses/" + place.commit, fields);
     } catch (const Refusal& refusal) {
-      const bool waits_already =
-          status.state == Status::pending && contains(refusal.what(), "Cannot transition status");
-      if (!waits_already && !(refusal.status == 404 && place.pipeline.empty())) throw;
+      if (refusal.status == 404 && place.pipeline.empty()) return false;
+      if (status.state != Status::pending || !contains(refusal.what(), "Cannot transition status")) throw;
     }
+    return true;
   }
 
   static Result<std::optional<IssueEvent>> read_webhook(const TrackerConfig& config, const HttpHeaders& headers,

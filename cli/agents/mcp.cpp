@@ -71,7 +71,7 @@ class McpServer {
   }
 
  private:
-  struct Call {
+  struct Call {  // NOLINT(bugprone-exception-escape): a null Json throws nothing.
     Json id;
     Json progress_token;
     std::atomic<bool> is_cancelled = false;

@@ -89,7 +89,7 @@ std::vector<Tool> tools_under(const ToolTerms& terms) {
 bool has_type(const Json& value, const std::string& type) {
   const auto is_word = [](const Json& one) { return one.is_string() && !contains(one.get<std::string>(), {"\0", 1}); };
   if (type == "array") return value.is_array() && !value.empty() && std::all_of(value.begin(), value.end(), is_word);
-  return type == "string"    ? is_word(value) && value != ""
+  return type == "string"    ? is_word(value) && !value.get<std::string>().empty()
          : type == "boolean" ? value.is_boolean()
          : type == "integer" ? value.is_number_integer()
                              : value.is_number();

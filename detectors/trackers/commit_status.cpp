@@ -72,7 +72,9 @@ bool asks_for_status(const Run& run) {
 
 Posting need_to_post(const PostedStatus& posted, const PostedStatus& wanted, Duration gap) {
   const bool is_to_repeat = posted.repeat_at != TimePoint{} && wanted.time >= posted.repeat_at;
-  if (posted.state != wanted.state || posted.place != wanted.place || is_to_repeat) return Posting::urgent;
+  // Where a status is required, none at all blocks as well.
+  if (posted.time == TimePoint{} && wanted.state == Status::pending) return Posting::lesser;
+  if (posted.state != wanted.state || is_to_repeat) return Posting::urgent;
   if (posted.text == wanted.text) return Posting::none;
   if (wanted.state != Status::pending) return Posting::lesser;
   return wanted.time < posted.time + gap ? Posting::later : Posting::lesser;

@@ -10,9 +10,8 @@ CommitStatus status_for(const CommitVerdict& verdict);
 // Whether a forge could have such a commit, and the run may ask for a status on it.
 bool asks_for_status(const Run& run);
 
-// What a forge was last told of a commit.
+// What a forge was last told of a commit or a pipeline.
 struct PostedStatus {
-  std::string place;
   std::string text;             // A digest of it.
   std::optional<Status> state;  // Nullopt before the first, and where a request got no answer.
   TimePoint time;               // Zero before the first.

@@ -39,11 +39,14 @@ Identity of_github(Claims& claims) {
 Identity of_gitlab(Claims& claims, bool is_own_code) {
   const auto& ref = claims["ref"];
   const auto& source = claims["pipeline_source"];
-  const bool is_pull = is_among(source, {"merge_request_event", "external_pull_request_event"});
-  const JobClaims job{.commit = is_pull ? "" : claims["sha"],
+  // A child pipeline does not tell what its parent is for. Before 18.2, that could be a fork's branch of any name.
+  const bool is_doubtful = source == "parent_pipeline" && claims["ref_protected"] != "true";
+  const bool is_pull = is_among(source, {"merge_request_event", "external_pull_request_event"}) ||
+                       (is_doubtful && claims["job_project_id"].empty());
+  const JobClaims job{.commit = is_pull || is_doubtful ? "" : claims["sha"],
                       .branch = claims["ref_type"] == "tag" ? "refs/tags/" + ref : ref,
                       .is_pull = is_pull};
-  return holder(claims["project_path"], is_own_code && !ref.empty() && (is_pull || !job.commit.empty()), job);
+  return holder(claims["project_path"], is_own_code && !ref.empty() && !claims["sha"].empty(), job);
 }
 
 }  // namespace
@@ -70,6 +73,7 @@ std::optional<std::string> hold_to_claims(Run& run, const JobClaims& job) {
   }
   const bool differs =
       (!change.branch.empty() && change.branch != job.branch) || (job.pr && change.pr && change.pr != job.pr);
+  if (!job.commit.empty()) run.head.clear();  // It would speak for another commit.
   change.branch = job.branch;
   if (job.pr) change.pr = job.pr;
   if (!job.target.empty()) change.target = job.target;

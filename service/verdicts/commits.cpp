@@ -20,10 +20,18 @@ namespace {
 const char* or_expired(const Transaction& db) { return db.project.expired_run ? ", or its runs have expired" : ""; }
 
 std::vector<std::string> awaited_jobs(Transaction& db, const std::vector<Run>& own) {
-  constexpr std::int64_t runs_to_search = 1000;
+  constexpr std::int64_t runs_at_once = 1000;
+  constexpr std::int64_t most_runs_back = 50'000;
   const auto& first = *std::ranges::min_element(own, {}, &Run::id);
   const auto alike_until = [&](TimePoint time) {
-    return detectors::pushes_alike(own, storage::newest_runs_before(db, first.id, time, runs_to_search));
+    std::vector<std::string> alike;
+    for (auto before = first.id; alike.empty() && first.id.value - before.value < most_runs_back;) {
+      const auto runs = storage::newest_runs_before(db, before, time, runs_at_once);
+      if (runs.empty()) break;
+      alike = detectors::pushes_alike(own, runs);
+      before = runs.back().id;
+    }
+    return alike;
   };
   auto pushes = alike_until(first.time - detectors::time_to_settle);
   detectors::EarlierPushes earlier{.are_settled = !pushes.empty()};

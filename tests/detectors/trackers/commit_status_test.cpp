@@ -12,16 +12,16 @@ using namespace std::chrono_literals;
 constexpr TimePoint start{1000h};
 
 TEST_CASE("forty shards do not make forty statuses") {
-  const PostedStatus posted{"", "39 to come", Status::pending, start};
-  CHECK(need_to_post(posted, {"", "39 to come", Status::pending, start + 5min}, 1min) == Posting::none);
-  CHECK(need_to_post(posted, {"", "38 to come", Status::pending, start + 5s}, 1min) == Posting::later);
-  CHECK(need_to_post(posted, {"", "38 to come", Status::pending, start + 1min}, 1min) == Posting::lesser);
-  CHECK(need_to_post(posted, {"", "it fails", Status::failed, start + 5s}, 1min) == Posting::urgent);
-  CHECK(need_to_post(posted, {"another", "39 to come", Status::pending, start + 5s}, 1min) == Posting::urgent);
+  const PostedStatus posted{"39 to come", Status::pending, start};
+  CHECK(need_to_post(posted, {"39 to come", Status::pending, start + 5min}, 1min) == Posting::none);
+  CHECK(need_to_post(posted, {"38 to come", Status::pending, start + 5s}, 1min) == Posting::later);
+  CHECK(need_to_post(posted, {"38 to come", Status::pending, start + 1min}, 1min) == Posting::lesser);
+  CHECK(need_to_post(posted, {"it fails", Status::failed, start + 5s}, 1min) == Posting::urgent);
+  CHECK(need_to_post({}, posted, 1min) == Posting::lesser);
 }
 
 TEST_CASE("a status is posted once more after a request that got no answer") {
-  PostedStatus wanted{"", "it fails", Status::failed, start};
+  PostedStatus wanted{"it fails", Status::failed, start};
   CHECK(after_posting({}, wanted, 2min).repeat_at == TimePoint{});
   const auto posted = after_posting({.time = start - 1s}, wanted, 2min);
   wanted.time = start + 1min;

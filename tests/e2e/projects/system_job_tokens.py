@@ -113,6 +113,8 @@ def upload(server, token, project="p", **run):
         (OF_GITHUB | {"event_name": "workflow_run"}, {}, (False, False, "main", None)),
         (OF_GITHUB, {"commit": "abc"}, (False, False, "main", None)),
         (OF_GITLAB, {}, (True, True, "main", None)),
+        (OF_GITLAB | {"pipeline_source": "parent_pipeline"}, {}, (False, False, "main", None)),
+        (OF_GITLAB | {"pipeline_source": "parent_pipeline", "ref_protected": "true"}, {}, (True, True, "main", None)),
         (OF_GITLAB | {"ref_type": "tag"}, {}, (True, False, "refs/tags/main", None)),
         (OF_GITLAB | {"pipeline_source": "merge_request_event"}, {"pr": 7}, (True, False, "main", 7)),
         (OF_GITLAB | {"pipeline_source": "merge_request_event"}, {}, (False, False, "main", None)),
@@ -123,6 +125,13 @@ def test_the_claims_say_what_a_run_is(bound, issuer, claims, run, counts_as):
     upload(bound, issuer.token(claims), **run).expect(201)
     (stored,) = Project(bound, "p").items("/runs")
     assert tuple(stored[name] for name in ("trusted", "trunk", "branch", "pr")) == counts_as
+
+
+def test_a_branchs_job_speaks_for_no_other_commit_and_sets_no_owners(bound, issuer):
+    of_branch = issuer.token(OF_GITHUB | {"ref": "refs/heads/work"})
+    assert upload(bound, of_branch, pr=3, head="d" * 40).expect(201)["head"] is None
+    for token, status in (of_branch, 403), (issuer.token(OF_GITHUB | PULL), 403), (issuer.token(OF_GITHUB), 200):
+        Project(bound.holding(token), "p").call("PUT", "/owners", "* @ada").expect(status)
 
 
 def test_a_token_that_is_wrong_in_any_way_is_refused(bound, issuer):

@@ -199,15 +199,15 @@ def test_a_jira_key_works_wherever_a_number_does(jira, tracked, tmp_path):
     failure = attempts("test_a", "F", "AssertionError: timed out")
     assert project.run(failure, pr=1, fixes="MAIL-2")["verdict"]["ok"]
     assert "claims to fix SHOP-2" in project.run(failure, pr=2, fixes="SHOP-2")["verdict"]["failures"][0]["reason"]
-    assert "test_a" in project.server.call("GET", "/projects/p/search?q=SHOP-2").expect(200)
+    assert project.server.call("GET", "/projects/p/search?q=SHOP-2").headers["Location"].endswith("/disabled/1")
 
     def command(*words):
         return deflake(*words, "--server", project.server.url, "--project", "p", "--token", ADMIN, cwd=tmp_path)
 
     assert "(SHOP-2)" in command("why", "SHOP-2").stdout
     assert "no disabled test has the issue MAIL-2" in command("why", "MAIL-2").stderr
-    assert "not this project's tracker" in command("disable", "Suite::test_b", "--issue", "MAIL-1").stderr
-    assert "SHOP-1" in command("disable", "Suite::test_b", "--issue", "SHOP-1").stdout
+    assert "not this project's tracker" in command("disable", "test_b", "--suite", "S", "--issue", "MAIL-1").stderr
+    assert "SHOP-1" in command("disable", "test_b", "--suite", "S", "--issue", "SHOP-1").stdout
     assert project.items("/disabled")[1]["issue_url"] == jira.issue_url(1)
 
 

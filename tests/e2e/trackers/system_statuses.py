@@ -170,6 +170,27 @@ def test_a_merge_train_waits_for_its_own_runs(gitlab, tracked):
     assert len(gitlab.pipelines) == 2
 
 
+def test_a_later_pipeline_of_the_same_commit_does_not_take_the_merge_requests_status(gitlab, tracked):
+    project = tracked(gitlab, statuses=True)
+    number, head = gitlab.open_pull()
+    comes_to(gitlab, head, "pending")
+    gitlab.add_pipeline(head, "v1.0")
+    project.run(FAIL, branch="work", commit=head)
+    eventually(lambda: all([job["state"] for job in its["jobs"][-1:]] == ["failed"] for its in gitlab.pipelines))
+
+
+def test_a_commit_that_reaches_the_forge_late_gets_its_status(github, tracked):
+    lacks = 422, {"message": "No commit found for SHA"}, {}
+    github.mishap = lambda request, carry_out: lacks if "/statuses/" in request.target else carry_out()
+    project = tracked(github, statuses=True)
+    project.run(PASS, commit="a" * 40)
+    eventually(lambda: any("/statuses/" in target for _, _, target in github.requests))
+    settle(project)
+    github.mishap = lambda request, carry_out: carry_out()
+    project.run(PASS, commit="a" * 40)
+    comes_to(github, "a" * 40, "success")
+
+
 def test_an_app_posts_a_check_run_with_the_failing_line(github, tracked, as_app):
     project = tracked(github, statuses=True, **as_app)
     number, head = github.open_pull()

@@ -3,13 +3,27 @@ project(deflake VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DEFLAKE_SERVER "Build the server too, and not only the client" ON)
 option(BUILD_TESTING "Build the tests, which need the server" ON)
+if(DEFLAKE_SOURCES)
+  include(cmake/release/Libraries.cmake)
+else()
+  include(cmake/Dependencies.cmake)
+endif()
 include(cmake/Settings.cmake)
-include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Units.cmake)
 
 # What needs no database, and so can run inside a CI job too.
 add_library(deflake_portable STATIC)
+if(WIN32)
+  deflake_unit(deflake_portable system util/system/windows/)
+  target_link_libraries(deflake_portable PRIVATE PkgConfig::uv)
+elseif(APPLE)
+  deflake_unit(deflake_portable system util/system/posix/ util/system/macos/)
+else()
+  deflake_unit(deflake_portable system util/system/posix/ util/system/linux/)
+endif()
+deflake_leave_out(util/system/windows/ util/system/posix/ util/system/linux/ util/system/macos/)
+deflake_unit(deflake_portable search insights/search.cpp) # Alone, so that the client links none of ICU's case folding.
 deflake_unit(deflake_portable settings model/projects/ model/door/ model/causes/ model/object_reader.cpp)
 deflake_unit(deflake_portable model HOT util/ model/)
 deflake_unit(deflake_portable xml_reports HOT reports/dialects/ reports/formats/*unit.cpp reports/formats/trx.cpp
@@ -38,7 +52,7 @@ deflake_unit(deflake_client client client/)
 target_link_libraries(deflake_client PUBLIC deflake_portable Threads::Threads)
 
 # Each program has one of these two files.
-set_property(GLOBAL APPEND PROPERTY deflake_sources ${PROJECT_SOURCE_DIR}/cli/serve.cpp ${PROJECT_SOURCE_DIR}/cli/no_serve.cpp)
+deflake_leave_out(cli/serve.cpp cli/no_serve.cpp)
 add_library(deflake_commands OBJECT)
 deflake_unit(deflake_commands cures cli/causes/ cli/agents/)
 deflake_unit(deflake_commands cli cli/)
@@ -47,6 +61,9 @@ target_link_libraries(deflake_commands PUBLIC deflake_client PRIVATE CLI11::CLI1
 add_executable(deflake_client_only cli/no_serve.cpp)
 set_target_properties(deflake_client_only PROPERTIES OUTPUT_NAME deflake RUNTIME_OUTPUT_DIRECTORY client)
 target_link_libraries(deflake_client_only PRIVATE deflake_commands)
+if(WIN32)
+  target_link_options(deflake_client_only PRIVATE ${PROJECT_SOURCE_DIR}/util/system/windows/deflake.manifest)
+endif()
 
 if(DEFLAKE_SERVER)
   add_library(deflake_server STATIC)

@@ -51,8 +51,7 @@ std::string public_key(const std::string& modulus, const std::string& exponent) 
 }
 
 Result<nlohmann::json> fetch_object(const std::string& url) {
-  HttpOptions options{.timeout = std::chrono::seconds{4}, .largest_reply = std::size_t{1} << 20};
-  if (const auto* const bundle = std::getenv("SSL_CERT_FILE")) options.ca_file = bundle;
+  const HttpOptions options{.timeout = std::chrono::seconds{4}, .largest_reply = std::size_t{1} << 20};
   const auto reply = HttpClient{options}.send({"GET", url});
   if (!reply) return fail(Errc::unavailable, "{}", reply.error().summary);
   auto object = nlohmann::json::parse(reply->body, nullptr, false);

@@ -62,9 +62,10 @@ Result<Response> for_pytorch(const Context& context, const service::ListQuery& q
 
 Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format) {
   const auto* runner = runners::named(format);
-  if (runner == nullptr && !is_among(format, {"client", "pytorch", "pytorch-local"})) {
+  if ((runner == nullptr || runner->skip_list == nullptr) &&
+      !is_among(format, {"client", "pytorch", "pytorch-local"})) {
     return problem(400, fmt::format("'format' must be json, csv, client, pytorch, pytorch-local or one of {}, not {}",
-                                    runners::names(), quote(format)));
+                                    runners::names_with_skip_lists(), quote(format)));
   }
   const auto response = runner != nullptr    ? for_runner(context, query, *runner)
                         : format == "client" ? for_client(context, query)

@@ -12,7 +12,6 @@ HttpOptions options_for(const std::stop_token& stop, Duration patience) {
   HttpOptions options{
       .connect_timeout = std::chrono::seconds{10}, .timeout = patience, .largest_reply = std::size_t{32} << 20};
   options.gives_up = [stop](std::int64_t /*moved*/, bool /*body_is_sent*/) { return stop.stop_requested(); };
-  if (const auto* const bundle = std::getenv("SSL_CERT_FILE")) options.ca_file = bundle;
   return options;
 }
 

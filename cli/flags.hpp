@@ -23,9 +23,7 @@ struct Budget {
 void add_budget_flag(Command& command, Budget& budget);
 
 // What a command exits with, unless a signal has stopped it.
-inline int exit_code(bool ok) {
-  return client::stop_signal() != 0 ? 128 + client::stop_signal() : ok ? success : failure;
-}
+inline int exit_code(bool ok) { return stop_signal() != 0 ? 128 + stop_signal() : ok ? success : failure; }
 
 // One of the run's parameters, by its name in the API. It is in `run` only if it is given.
 Flag add_parameter(Command& command, Parameters& run, const std::string& name, const std::string& help);

@@ -2,9 +2,11 @@
 #include <exception>
 
 #include "cli/command.hpp"
+#include "util/system/system.hpp"
 
 int main(int argc, char** argv) {
   using namespace deflake::cli;
+  deflake::prepare_standard_streams();
   try {
     return run_command_line(argc, argv, [](Command& program) {
       for (const auto add : {add_serve,      add_run,   add_upload, add_repeat, add_diagnose, add_reproduce, add_replay,

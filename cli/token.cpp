@@ -15,7 +15,7 @@ struct RevokeOptions : AskOptions {
 };
 
 Result<Json> ask_as_admin(client::Options server, const client::Request& request) {
-  if (server.token.empty()) server.token = client::variable("DEFLAKE_ADMIN_TOKEN");
+  if (server.token.empty()) server.token = variable("DEFLAKE_ADMIN_TOKEN");
   client::Connection connection{server, ""};
   return ask(connection, request);
 }

@@ -13,7 +13,7 @@ struct UndoOptions : AskOptions {
     auto patient = server;
     patient.timeout = std::max(patient.timeout, 600.0);
     patient.retries = false;
-    if (as_admin && patient.token.empty()) patient.token = client::variable("DEFLAKE_ADMIN_TOKEN");
+    if (as_admin && patient.token.empty()) patient.token = variable("DEFLAKE_ADMIN_TOKEN");
     return {patient, client::project_name(server)};
   }
 };
@@ -85,9 +85,10 @@ Result<int> unmerge(const UnmergeOptions& options) {
 }
 
 Result<int> scrub(const ScrubOptions& options) {
-  const auto text = options.file.empty()
-                        ? Result<std::string>{}
-                        : client::read_bytes(options.file == "-" ? "/dev/stdin" : options.file).map(reports::to_utf8);
+  const auto text =
+      options.file.empty()
+          ? Result<std::string>{}
+          : (options.file == "-" ? client::read_input() : client::read_bytes(options.file)).map(reports::to_utf8);
   if (!text) return fail(text.error());
   auto texts = split(*text, "\r\n");
   for (auto& secret : texts) secret = trim(secret);

@@ -141,7 +141,7 @@ void show_verdict(const wire::Answer& answer) {
   for (std::size_t index = 0; index < std::min(answer.decisions.size(), most_shown); ++index)
     say("  decided: " + describe_decision(answer, index));
   if (!answer.url.empty()) say("  run: " + answer.url);
-  if (const auto path = client::variable("GITHUB_STEP_SUMMARY"); !path.empty()) write_step_summary(answer, path);
+  if (const auto path = variable("GITHUB_STEP_SUMMARY"); !path.empty()) write_step_summary(answer, path);
 }
 
 }  // namespace deflake::cli

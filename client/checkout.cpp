@@ -112,9 +112,9 @@ std::string Checkout::content_at(const std::string& commit, const std::string& p
 
 bool Checkout::copy_files(const std::string& commit, const fs::path& folder) const {
   fs::create_directory(folder / "files");
-  const Launch launch{{"git", "-C", root_, "--work-tree", folder / "files", "read-tree", "--reset", "-u",
-                       "--no-recurse-submodules", commit},
-                      {{"GIT_INDEX_FILE", folder / "index"}}};
+  const Launch launch{{"git", "-C", root_.generic_string(), "--work-tree", (folder / "files").generic_string(),
+                       "read-tree", "--reset", "-u", "--no-recurse-submodules", commit},
+                      {{"GIT_INDEX_FILE", (folder / "index").generic_string()}}};
   return run_process(launch, {.output = [](std::string_view /*piece*/) {}, .background = true}).code == 0;
 }
 

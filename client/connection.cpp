@@ -56,9 +56,6 @@ Connection::Connection(const Options& options, std::string project)
       retries_{options.retries},
       as_this_job_{options.as_this_job} {
   while (server_.ends_with('/')) server_.pop_back();
-  for (const auto* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
-    if (cacert_.empty()) cacert_ = variable(name);
-  }
 }
 
 Reply Connection::send_once(const Request& request, const std::string& body, Seconds patience,

@@ -1,7 +1,5 @@
 #include "client/context.hpp"
 
-#include <sys/utsname.h>
-
 #include "client/ci.hpp"
 #include "client/process.hpp"
 #include "model/runs/leg.hpp"
@@ -9,13 +7,6 @@
 
 namespace deflake::client {
 namespace {
-
-std::string operating_system() {
-  utsname system{};
-  uname(&system);
-  const auto name = to_lower(system.sysname);
-  return name == "darwin" ? "macos" : name.find("_nt") != name.npos ? "windows" : name;
-}
 
 // A leg is a job of its own, less what a variant or a shard that was given by hand tells already.
 void add_leg(Parameters& run, Parameters given, const std::string& whole_leg) {
@@ -47,7 +38,7 @@ Result<Parameters> describe_run(Parameters given, const std::function<std::strin
   auto run = describe_code(given, ci, checkout, tested);
   if (ci) add_leg(run, given, ci->leg);
   if (!run.contains("folder")) run["folder"] = checkout.folder_of(".");
-  run.try_emplace("platform", operating_system());
+  run.try_emplace("platform", system_name());
   if (!run.contains("variant")) run["variant"] = runtime();
   run.try_emplace("time", format_time(wall_clock()));
   std::erase_if(run, [](const auto& parameter) { return trim(parameter.second).empty(); });
@@ -61,7 +52,7 @@ Result<Parameters> describe_run(Parameters given, const std::function<std::strin
 
 std::string platform_of(const Parameters& given) {
   const auto named = given.contains("platform") ? to_lower(trim(given.at("platform"))) : "";
-  return named.empty() ? operating_system() : named;
+  return named.empty() ? system_name() : named;
 }
 
 std::string project_name(const Options& options) {
@@ -81,7 +72,7 @@ std::string project_name(const Options& options) {
 fs::path cache_folder(const Options& options) {
   if (!options.cache_dir.empty()) return options.cache_dir;
   if (const auto usual = variable("XDG_CACHE_HOME"); !usual.empty()) return fs::path{usual} / "deflake";
-  if (const auto home = variable("HOME"); !home.empty()) return fs::path{home} / ".cache" / "deflake";
+  if (const auto usual = usual_cache_folder(); !usual.empty()) return fs::path{usual} / "deflake";
   return ".deflake-cache";
 }
 

@@ -1,6 +1,5 @@
 #include "client/elsewhere.hpp"
 
-#include <cstdlib>
 #include <mutex>
 
 namespace deflake::client {
@@ -8,9 +7,13 @@ namespace {
 
 class Visit {
  public:
-  Visit(const fs::path& folder, const std::map<std::string, std::string>& variables) : variables_{variables} {
+  Visit(const fs::path& folder, const std::map<std::string, std::string>& variables) {
     fs::current_path(folder);
-    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    for (const auto& [name, value] : variables) {
+      const auto before = variable(name);
+      before_[name] = before.empty() ? std::nullopt : std::optional{before};
+      set_variable(name, value);
+    }
   }
   Visit(const Visit&) = delete;
   Visit& operator=(const Visit&) = delete;
@@ -18,21 +21,19 @@ class Visit {
   ~Visit() {
     std::error_code ignored;
     fs::current_path(home_, ignored);
-    for (const auto& [name, value] : variables_)
-      before_.contains(name) ? setenv(name.c_str(), before_.at(name).c_str(), 1) : unsetenv(name.c_str());
+    for (const auto& [name, value] : before_) set_variable(name, value);
   }
 
  private:
-  const std::map<std::string, std::string>& variables_;
   fs::path home_ = fs::current_path();
-  std::map<std::string, std::string> before_ = environment();
+  std::map<std::string, std::optional<std::string>> before_;
 };
 
 class Elsewhere final : public Invoker {
  public:
   Elsewhere(std::unique_ptr<Invoker> command, fs::path folder, std::map<std::string, std::string> variables)
       : command_{std::move(command)}, folder_{std::move(folder)}, variables_{std::move(variables)} {
-    variables_["PWD"] = folder_.lexically_normal();
+    variables_["PWD"] = folder_.lexically_normal().generic_string();
   }
 
   bool selects_tests() const override { return command_->selects_tests(); }

@@ -3,15 +3,15 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <iostream>
 #include <iterator>
 #include <random>
 #include <set>
 
-#include <fnmatch.h>
-
 #include "client/terminal.hpp"
 #include "reports/read.hpp"
 #include "runners/go/condensing.hpp"
+#include "util/regex.hpp"
 
 namespace deflake::client {
 namespace {
@@ -40,6 +40,22 @@ bool is_searched_folder(const fs::directory_entry& entry) {
          entry.is_directory(ignored);
 }
 
+// As a shell reads one name of a glob.
+std::string regex_of_glob(std::string_view glob) {
+  std::string regex;
+  while (!glob.empty()) {
+    const auto end = glob.starts_with('[') ? glob.find(']', glob.starts_with("[!") ? 3 : 2) : glob.npos;
+    auto part = glob.substr(0, end == glob.npos ? 1 : end + 1);
+    glob.remove_prefix(part.size());
+    regex += part == "*"           ? ".*"
+             : part == "?"         ? "."
+             : consume(part, "[!") ? "[^" + std::string{part}
+             : part.size() > 1     ? std::string{part}
+                                   : RE2::QuoteMeta({part.data(), 1});
+  }
+  return regex;
+}
+
 // `rest` is the pattern's parts below `at`.
 void add_matches(std::set<fs::path>& found, const fs::path& at, std::span<const std::string> rest, bool in_folder) {
   std::error_code ignored;
@@ -57,9 +73,13 @@ void add_matches(std::set<fs::path>& found, const fs::path& at, std::span<const 
   } else if (rest.front().find_first_of("*?[") == std::string::npos) {
     add_matches(found, at / rest.front(), rest.subspan(1), in_folder);
   } else {
+    RE2::Options options{RE2::Latin1};
+    options.set_dot_nl(true);
+    options.set_log_errors(false);
+    const RE2 pattern{regex_of_glob(rest.front()), options};
     for (const auto& entry : entries_of(at)) {
-      const auto name = entry.path().filename();
-      if (fnmatch(rest.front().c_str(), name.c_str(), FNM_PERIOD) == 0)
+      const auto name = entry.path().filename().string();
+      if ((!name.starts_with('.') || rest.front().starts_with('.')) && RE2::FullMatch(name, pattern))
         add_matches(found, at / name, rest.subspan(1), in_folder);
     }
   }
@@ -109,15 +129,19 @@ std::vector<fs::path> find_files(const std::string& pattern) {
     add_matches(found, pattern, {}, false);
   } else if (!pattern.empty()) {
     const fs::path path{pattern};
-    add_matches(found, {}, Words{path.begin(), path.end()}, false);
+    Words names;
+    for (const auto& name : path.relative_path()) names.push_back(name.string());
+    add_matches(found, path.root_path(), names, false);
   }
   return {found.begin(), found.end()};
 }
 
 Result<std::string> read_bytes(const fs::path& path) {
   std::ifstream file{path, std::ios::binary};
-  return read_stream(file, path);
+  return read_stream(file, path.generic_string());
 }
+
+Result<std::string> read_input() { return read_stream(std::cin, "standard input"); }
 
 Result<std::string> read_report(const fs::path& path) {
   if (std::error_code ignored; fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > worth_condensing) {
@@ -152,7 +176,7 @@ Result<std::vector<File>> read_named_files(const Words& patterns) {
   std::vector<File> files;
   ProgressBar progress{"reading file", std::ssize(paths)};
   for (const auto& path : paths) {
-    const std::string name = path == "-" ? "standard input" : path;
+    const auto name = path == "-" ? "standard input" : path.generic_string();
     auto bytes = path == "-" ? read_standard_input() : read_report(path);
     if (!bytes) return fail(bytes.error());
     files.push_back({name, std::move(*bytes)});

@@ -33,7 +33,8 @@ std::vector<fs::path> find_files(const std::string& pattern);
 
 Result<std::string> read_bytes(const fs::path& path);
 
-// The same, less the log of the tests that passed where it is a long one of `go test -json`.
+Result<std::string> read_input();
+// A file, less the log of the tests that passed where it is a long one of `go test -json`.
 Result<std::string> read_report(const fs::path& path);
 
 // Readers see the old file or the new one, never a part. Returns whether it worked.

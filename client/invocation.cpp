@@ -6,6 +6,7 @@
 
 #include "client/launches.hpp"
 #include "client/supplement.hpp"
+#include "client/terminal.hpp"
 #include "detectors/verdicts/run_health.hpp"
 #include "reports/console.hpp"
 
@@ -33,6 +34,17 @@ void write_files(const runners::Plan& plan) {
   for (const auto& [path, bytes] : plan.files) {
     if (!write_bytes(path, bytes)) throw std::runtime_error{"cannot write " + path};
     if (bytes.starts_with("#!")) fs::permissions(path, fs::perms::owner_all);
+  }
+}
+
+void join_parts(const runners::Plan& plan, Invocation& done) {
+  for (const auto& [path, parts] : plan.joined) {
+    std::string whole;
+    for (const auto& part : parts) {
+      const auto bytes = read_bytes(part).value_or("");
+      whole += bytes.substr(whole.empty() ? 0 : bytes.find('\n') + 1);
+    }
+    if (!write_bytes(path, whole)) done.account.problems.push_back("Cannot write " + quote(path));
   }
 }
 
@@ -117,13 +129,25 @@ Invocation launch_all(const runners::Plan& plan, const fs::path& output_path, Ha
 bool has_reported(const runners::Plan& plan, const FileTimes& before, const fs::path& output_path) {
   if (std::error_code none; fs::file_size(output_path, none) > 0 && !none) return true;
   auto patterns = plan.reports;
-  if (!plan.launch_folder.empty()) patterns.push_back(fs::path{plan.launch_folder} / "*");
+  if (!plan.launch_folder.empty()) patterns.push_back(plan.launch_folder + "/*");
   return std::ranges::any_of(times_of(patterns), [&](const auto& file) {
     if (file.first.extension() == ".account" || (before.contains(file.first) && before.at(file.first) == file.second))
       return false;
-    const auto report = read_files({{file.first, read_report(file.first).value_or("")}}, {});
+    auto bytes = read_report(file.first).value_or("");
+    if (runners::Account unused; plan.amend_report) bytes = plan.amend_report(std::move(bytes), unused);
+    const auto report = read_files({{file.first.generic_string(), std::move(bytes)}}, {});
     return report && report->problems.empty();
   });
+}
+
+void show_failures(const Report& report) {
+  for (const auto& test : report.executions) {
+    if (test.outcome != Outcome::failed) continue;
+    say("FAILED " + title_of(test.suite, test.name), Colour::red);
+    for (auto rest = test.trace; !rest.empty();) say(fmt::format("  {}", take_line(rest)));
+  }
+  say(fmt::format("{} passed, {} failed, {} skipped", report.counts.passed, report.counts.failed,
+                  report.counts.skipped));
 }
 
 }  // namespace
@@ -143,25 +167,27 @@ Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, const M
     is_free = manner.only_until_report && has_reported(plan, before, output_path);
     return !is_free;
   };
-  Handling handling{.background = manner.background};
+  Handling handling{.background = manner.background, .joins_errors = plan.reads_errors};
   if (manner.is_overdue) handling.is_overdue = is_overdue;
   const auto launched = Clock::now();
   auto done = launch_all(plan, output_path, handling);
   done.took = Clock::now() - launched;
+  join_parts(plan, done);
   for (const auto& [path, time] : times_of(both(plan.reports, done.account.reports))) {
     // A report is this invocation's only if it was written since. File times can be coarse.
     if ((before.contains(path) && before.at(path) == time) || time < start - std::chrono::seconds{2}) continue;
     auto bytes = read_report(path);
     if (!bytes) done.account.problems.push_back(bytes.error().detail);
-    const bool ours = path.string().starts_with(scratch.string());
-    File file{ours ? path.lexically_relative(scratch) : path, std::move(bytes).value_or("")};
-    if (!ours) done.in_workspace.push_back(path);
+    const bool ours = path.generic_string().starts_with(scratch.lexically_normal().generic_string());
+    File file{(ours ? path.lexically_relative(scratch) : path).generic_string(), std::move(bytes).value_or("")};
+    if (!ours) done.in_workspace.push_back(file.name);
     add_report(plan, std::move(file), done);
   }
   if (!plan.launch_folder.empty()) collect_launches(plan.launch_folder, done);
   for (auto& file : done.files) {
-    if (plan.amend_report != nullptr) file.bytes = plan.amend_report(std::move(file.bytes), done.account);
+    if (plan.amend_report) file.bytes = plan.amend_report(std::move(file.bytes), done.account);
   }
+  if (plan.shows_failures && !manner.background) show_failures(done.read({}));
   done.outputs = both(plan.outputs, done.account.outputs);
   return done;
 }
@@ -172,7 +198,7 @@ void KeptOutputs::keep() {
   for (const auto& [path, time] : times_of(both(first_.in_workspace, first_.outputs))) {
     // Not /dev/null or a link, in whose place they would be put back.
     if (std::error_code ignored; !fs::is_regular_file(fs::symlink_status(path, ignored))) continue;
-    if (auto bytes = read_bytes(path)) files_->push_back({path, std::move(*bytes)});
+    if (auto bytes = read_bytes(path)) files_->push_back({path.generic_string(), std::move(*bytes)});
   }
 }
 

@@ -32,6 +32,7 @@ std::string add_account(const fs::path& path, Invocation& invocation) {
   if (given.contains("finished") && account.finished != false) account.finished = given.value("finished", false);
   account.other_checks |= given.value("other_checks", false);
   account.halted |= given.value("halted", false);
+  account.failure_codes = given.value("failure_codes", account.failure_codes);
   std::ranges::move(given.value("outputs", Words{}), std::back_inserter(account.outputs));
   std::ranges::move(given.value("problems", Words{}), std::back_inserter(account.problems));
   if (auto recipe = parse_recipe(given)) {
@@ -58,7 +59,8 @@ void collect_launches(const fs::path& folder, Invocation& invocation) {
   for (const auto& [time, path] : reports) {
     const auto& started_in = folders[path.stem()];
     const bool plain = reports.size() == 1 && started_in.empty();
-    invocation.files.push_back({path.filename(), read_bytes(path).value_or(""), plain ? 0 : ++number, started_in});
+    invocation.files.push_back(
+        {path.filename().string(), read_bytes(path).value_or(""), plain ? 0 : ++number, started_in});
   }
   invocation.launches = std::ssize(folders);
 }

@@ -1,26 +1,19 @@
 #include "client/terminal.hpp"
 
 #include <array>
-#include <cstdlib>
 #include <utility>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "reports/encoding.hpp"
+#include "util/system/system.hpp"
 #include "util/text.hpp"
 
 namespace deflake::client {
 namespace {
 
-bool is_terminal(std::FILE* stream) {
-  const auto* const kind = std::getenv("TERM");
-  return isatty(fileno(stream)) != 0 && (kind == nullptr || std::string_view{kind} != "dumb");
-}
-
 void write_line(std::FILE* stream, std::string_view line, Colour colour) {
-  const auto* const unwanted = std::getenv("NO_COLOR");
-  const bool coloured = colour != Colour::none && is_terminal(stream) && (unwanted == nullptr || *unwanted == 0);
+  const bool coloured = colour != Colour::none && is_terminal(stream) && variable("NO_COLOR").empty();
   auto text = printable(line);
   // CI systems obey lines that begin like these.
   text = replace_all(replace_all(text, "##[", "# #["), "##vso[", "# #vso[");

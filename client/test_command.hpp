@@ -33,7 +33,8 @@ struct CommandOptions {
 // The user's test command, with its runner if we know that. Once it has run, signals go on to it and do not end us.
 class TestCommand final : public Invoker {
  public:
-  // Refuses a command whose results we would have no way to see, unless `exit_code_is_enough`.
+  // Refuses a command whose results we would have no way to see, unless `exit_code_is_enough`. Only
+  // otherwise is the runner behind a wrapper looked for.
   static Result<TestCommand> from(const CommandOptions& options, bool exit_code_is_enough = false);
 
   bool selects_tests() const override { return runner_ != nullptr; }
@@ -60,6 +61,7 @@ class TestCommand final : public Invoker {
  private:
   Result<runners::Plan> plan_for(const runners::Selection& selection, const fs::path& scratch, bool is_repeat) const;
   void weigh_exit(Invocation& done) const;
+  std::string lack_of_report() const;
 
   Words words_;
   Words reports_;

@@ -28,3 +28,10 @@ function(deflake_unit target name)
   target_sources(${target} PRIVATE ${sources})
 endfunction()
 set(deflake_light_optimisation -O1)
+
+# deflake_leave_out(PATH...) keeps these sources out of every later unit.
+function(deflake_leave_out)
+  list(TRANSFORM ARGN REPLACE "/$" "/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY deflake_sources ${sources})
+endfunction()

@@ -10,7 +10,7 @@ Editor::Editor(const Task& task)
       behind_script_{task.runner_word == unseen},
       machine_{&task.machine} {
   // npm keeps the options that follow a script's name for itself.
-  if (base_name(task.words.front()) != "npm") return;
+  if (program_name(task.words.front()) != "npm") return;
   auto& words = launch.words;
   if (std::ranges::count(words, "--") == 0) words.emplace_back("--");
   first_ = std::max<std::size_t>(first_, std::ranges::find(words, "--") - words.begin() + 1);
@@ -58,7 +58,7 @@ void Editor::add(const Words& words) {
 }
 
 std::string Editor::write(const std::string& name, std::string_view content) {
-  return plan.files.insert_or_assign(scratch_ / name, content).first->first;
+  return plan.files.insert_or_assign(scratch_ + "/" + name, content).first->first;
 }
 
 std::string Editor::report_of_each_launch(const std::string& program, const std::string& name) {
@@ -70,15 +70,48 @@ std::string Editor::report_of_each_launch(const std::string& program, const std:
 
 // Ours takes itself off the PATH, and so finds the real one and is not seen by the tests.
 void Editor::intercept(const std::string& program, std::string_view lines) {
-  const std::string entry = (scratch_ / "bin").string() + ":";
-  write("bin/" + program, fmt::format(R"(#!/bin/sh
+  if (is_windows) return;
+  const std::string entry = scratch_ + "/bin:";
+  auto& script = plan.files[scratch_ + "/bin/" + program];
+  if (script.empty()) {
+    script = fmt::format(R"(#!/bin/sh
 ours={}
 while [ "${{PATH#*"$ours"}}" != "$PATH" ]; do PATH=${{PATH%%"$ours"*}}${{PATH#*"$ours"}}; done
-{}
 exec {} "$@"
 )",
-                                      shell_word(entry), lines, program));
+                         shell_word(entry), program);
+  }
+  script.insert(script.rfind("\nexec "), fmt::format("\n{}", lines));
   set("PATH", entry + variable("PATH"));
+}
+
+void Editor::add_after_subcommand(const std::string& program, const std::string& subcommand, const std::string& words) {
+  intercept(program, fmt::format(R"(added=
+for word; do
+  shift && set -- "$@" "$word"
+  [ "$added$word" != {} ] || {{ added=1 && set -- "$@" {}; }}
+done)",
+                                 subcommand, words));
+}
+
+void Editor::drop(std::initializer_list<std::string_view> flags) {
+  auto& words = launch.words;
+  const auto own = words.begin() + static_cast<std::ptrdiff_t>(first_);
+  words.erase(std::remove_if(own, words.end(), [&](const auto& word) { return is_among(word, flags); }), words.end());
+}
+
+Words Editor::take_arguments(bool (*takes_value)(std::string_view option)) {
+  auto& words = launch.words;
+  Words arguments;
+  for (auto index = first_; index < words.size();) {
+    if (words[index].starts_with('-')) {
+      index += takes_value(words[index]) ? 2 : 1;
+    } else {
+      arguments.push_back(words[index]);
+      words.erase(words.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+  }
+  return arguments;
 }
 
 Plan Editor::finish() {

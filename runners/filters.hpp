@@ -2,6 +2,7 @@
 
 #include "model/runs/test.hpp"
 #include "util/error.hpp"
+#include "util/system/system.hpp"
 
 // The pieces from which runners make their filters.
 namespace deflake::runners {
@@ -22,7 +23,7 @@ std::string lines_of_tests(std::span<const Test> tests, std::string (*item)(cons
 // Less those with a control character in their names, which no filter can leave out exactly.
 std::vector<Test> plainly_named(std::span<const Test> tests);
 
-// Refuses a filter that the runner could not take as one argument. Linux takes 128 KiB.
-Result<std::string> as_argument(std::string_view runner, std::string filter, std::size_t limit = 130'000);
+// Refuses a filter that the runner could not take as one argument.
+Result<std::string> as_argument(std::string_view runner, std::string filter, std::size_t limit = longest_argument);
 
 }  // namespace deflake::runners

@@ -11,20 +11,36 @@ namespace {
 bool is_launcher(std::string_view word) {
   static const RE2 launcher{
       R"(^(?:(?:python|pypy)[\d.]*|coverage|uv|poetry|pipenv|pdm|hatch|pixi|conda|micromamba|npx|pnpm)"
-      R"(|yarn|bunx|node|env|time|timeout|nice|xvfb-run|cargo|cargo-nextest)$)"};
-  return finds(launcher, base_name(word));
+      R"(|yarn|bunx|node|env|time|timeout|nice|xvfb-run|cargo|cargo-nextest|py|uvx|bundle|ruby|php[\d.]*)$)"};
+  return finds(launcher, program_name(word));
 }
 
 // How many of the first words may be the runner's.
 std::size_t words_to_search(const Words& words) { return is_launcher(words.front()) ? words.size() : 1; }
 
-std::size_t find_by_name(const Runner& runner, const Words& words) {
-  for (std::size_t index = 0, end = words_to_search(words); index < end; ++index) {
-    if (std::ranges::count(runner.programs, base_name(words[index])) == 0) continue;
-    if (runner.subcommand.empty()) return index;
-    if (index + 1 < words.size() && words[index + 1] == runner.subcommand) return index + 1;
+// Options may stand before a subcommand, as in `cargo +nightly test`. One that is itself an option may stand anywhere.
+std::size_t find_subcommand(const Words& words, std::size_t program, std::string_view subcommand) {
+  for (auto index = program + 1; index < words.size(); ++index) {
+    if (words[index] == subcommand) return index;
+    if (!subcommand.starts_with('-') && !words[index].starts_with("--") && !words[index].starts_with('+')) break;
   }
   return unseen;
+}
+
+std::size_t find_among(const Runner& runner, const Words& words, std::size_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    for (const auto entry : runner.programs) {
+      const auto parts = split(entry, " ");
+      if (parts.front() != program_name(words[index])) continue;
+      if (const auto word = parts.size() == 1 ? index : find_subcommand(words, index, parts.back()); word != unseen)
+        return word;
+    }
+  }
+  return unseen;
+}
+
+std::size_t find_by_name(const Runner& runner, const Words& words) {
+  return find_among(runner, words, words_to_search(words));
 }
 
 // `npm test` is as good as the runner where its script is nothing else.
@@ -38,7 +54,8 @@ std::size_t find_word(const Runner& runner, const Words& words, const Machine& m
   if (const auto word = find_in_package(runner, words, machine); word != unseen) return word;
   if (runner.is_program == nullptr) return find_by_name(runner, words);
   for (std::size_t index = 0, end = words_to_search(words); index < end; ++index) {
-    if ((index == 0 || contains(words[index], "/")) && runner.is_program(words[index], machine)) return index;
+    if ((index == 0 || base_name(words[index]) != words[index]) && runner.is_program(words[index], machine))
+      return index;
   }
   return unseen;
 }
@@ -60,11 +77,36 @@ Result<Recognised> recognise(const Words& words, std::string_view name, const Ma
   return fail(Errc::malformed, "--runner must be one of {} or none, not {}", names(), quote(name));
 }
 
+std::vector<const Runner*> runners_named_in(std::string_view text) {
+  const auto lower = to_lower(text);  // So that $(PYTEST) counts.
+  const auto views = split(lower, " \t\r\n;&|()[]{}$@,\"'");
+  const Words words{views.begin(), views.end()};
+  std::vector<const Runner*> found;
+  for (const auto& runner : all()) {
+    if (find_among(runner, words, words.size()) != unseen) found.push_back(&runner);
+  }
+  return found;
+}
+
+std::string_view program_name(std::string_view word) {
+  const auto name = base_name(word);
+  const auto dot = std::min(name.rfind('.'), name.size());
+  return is_among(to_lower(name.substr(dot)), {".exe", ".cmd", ".bat"}) ? name.substr(0, dot) : name;
+}
+
+std::size_t word_of_program(const Words& words, std::initializer_list<std::string_view> names) {
+  for (std::size_t index = 0, end = words_to_search(words); index < end; ++index) {
+    if (is_among(program_name(words[index]), names)) return index;
+  }
+  return unseen;
+}
+
 bool is_wrapped(const Words& words, const Recognised& found, const Machine& machine) {
   if (found.word == unseen || !is_launcher(words.front())) return false;
   return std::ranges::any_of(std::span{words}.first(found.word), [&](const std::string& word) {
-    return !is_launcher(word) && std::ranges::count(found.runner->programs, base_name(word)) == 0 &&
-           !machine.first_line_of(word).empty();
+    const auto is_it = [&](std::string_view entry) { return entry.substr(0, entry.find(' ')) == program_name(word); };
+    return !is_launcher(word) && std::ranges::none_of(found.runner->programs, is_it) &&
+           !(machine.first_line_of(word) + machine.first_line_of("node_modules/.bin/" + word)).empty();
   });
 }
 

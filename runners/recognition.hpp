@@ -13,10 +13,19 @@ struct Recognised {
 // `name` is that of --runner: a runner's, "none", or empty to go by the words, of which there must be some.
 Result<Recognised> recognise(const Words& words, std::string_view name, const Machine& machine);
 
-// Whether one of these options is among the words, and is not turned off there.
+// The runners whose programs are named anywhere in a script's text.
+std::vector<const Runner*> runners_named_in(std::string_view text);
+
+// Without its folder, and without an ending such as Windows' .exe or .cmd.
+std::string_view program_name(std::string_view word);
+
+// Where the command starts one of these programs, past any launchers, or `unseen`.
+std::size_t word_of_program(const Words& words, std::initializer_list<std::string_view> names);
+
 // Whether a program that is no launcher, such as valgrind, stands before the runner, and so has a say in the exit code.
 bool is_wrapped(const Words& words, const Recognised& found, const Machine& machine);
 
+// Whether one of these options is among the words, and is not turned off there.
 bool has_option(const Words& words, std::initializer_list<std::string_view> options);
 
 }  // namespace deflake::runners

@@ -7,6 +7,7 @@
 #include "model/causes/abilities.hpp"
 #include "model/causes/recipe.hpp"
 #include "util/error.hpp"
+#include "util/system/process.hpp"
 
 // What a runner is, what it is asked for, and what it answers. Nothing here starts a program or writes a file.
 namespace deflake::runners {
@@ -57,16 +58,11 @@ struct Task {
   const Words& words;       // The user's command.
   std::size_t runner_word;  // The runner's own arguments follow it.
   const Selection& selection;
-  std::filesystem::path scratch;  // An empty folder, removed afterwards.
-  bool add_report;                // The user has named none.
+  std::string scratch;  // An empty folder, removed afterwards.
+  bool add_report;      // The user has named none.
   const Machine& machine;
   bool is_repeat = false;       // Each pass is counted, so none may come from a cache.
   std::int64_t fresh_seed = 0;  // For a runtime that would draw one for itself, and never tell it.
-};
-
-struct Launch {
-  Words words;
-  std::map<std::string, std::string> environment;  // Added to the client's.
 };
 
 // What a command came to, beyond the results of its tests.
@@ -80,6 +76,7 @@ struct Account {
   std::map<std::string, std::string> crashes;  // How each test died, by its name, where its report may not say.
   Words problems;                              // What was seen to go wrong outside any test.
   bool halted = false;                         // It failed only because it `halts_scripts`.
+  std::vector<int> failure_codes;              // In place of the runner's, where they depend on what failed.
   // More of the plan's, where only the running command shows their place.
   Words reports;
   Words outputs;
@@ -98,16 +95,19 @@ struct Plan {
   Words reports;                             // Where they will be: paths, folders or globs.
   // A folder in which each start of the runner leaves a report of its own, since a script may make several. A file
   // NAME.account beside the report NAME.*, or alone, has that start's Account as JSON, and its working folder as "cwd".
-  // It may add "outputs": files like those below, which only the runner knows of; "seeds"; and "workers", as a recipe
-  // has them.
+  // It may add "outputs": files like those below, which only the runner knows of; "failure_codes"; "seeds"; and
+  // "workers", as a recipe has them.
   std::string launch_folder;
   Words outputs;                                              // The user's files that a retry would overwrite.
   std::string output_report;                                  // If standard output is a report, the name to give it.
   std::string (*show_line)(std::string_view line) = nullptr;  // What a person is shown for a line of that report.
+  std::map<std::string, Words> joined;  // Files to make afterwards out of these parts, which share their first line.
   // Makes one readable report for each launch out of what the runner wrote, where that is not one already.
   Words (*reports_in)(std::string_view written) = nullptr;
-  // Adds to a report, as it is uploaded, what only the account knows.
-  std::string (*amend_report)(std::string report, const Account& account) = nullptr;
+  // Gives a report the form in which it is uploaded. It and the account may each add what the other lacks.
+  std::function<std::string(std::string report, Account& account)> amend_report;
+  bool reads_errors = false;    // Standard error counts as standard output.
+  bool shows_failures = false;  // The report takes the place of the runner's output, so the client prints what failed.
 
   Account account;  // As far as the command alone shows it.
   // Adds what a line of standard output, less its colours, says. Problems count only if the command fails.
@@ -124,6 +124,7 @@ struct Runtime {
 
 constexpr Runtime python_runtime{"py", "python3", "--version", R"(Python (\d+\.\d+))"};
 constexpr Runtime node_runtime{"node", "node", "--version", R"(v(\d+))"};
+constexpr Runtime rust_runtime{"rust", "rustc", "--version", R"(rustc (\d+\.\d+))"};
 constexpr Runtime java_runtime{"java", "java", "-version", R"(version "(?:1\.)?(\d+))"};
 
 // All that is known of one runner. Each is described in the folder of its name, and listed in table.hpp.
@@ -131,8 +132,8 @@ struct Runner {
   std::string_view name;  // For --runner, and as a format of the disable list.
   std::string_view alias;
 
-  std::vector<std::string_view> programs;  // Their names show it in a command.
-  std::string_view subcommand;             // A word that must follow the program, if any.
+  // Their names show it in a command. After a space comes a word that must follow the program, as in "go test".
+  std::vector<std::string_view> programs;
   bool (*is_program)(const std::string& word, const Machine& machine) = nullptr;  // Where no name can show it.
 
   std::vector<std::string_view> producers;  // The dialects of its reports.
@@ -147,6 +148,9 @@ struct Runner {
   // Behind a script, its plan for only some tests makes the runner fail even if they pass. Otherwise the script would
   // go on to its next step, such as a release, before there is a verdict.
   bool halts_scripts = false;
+  // It selects tests only by the names of the report that the client asks for. So with a report of the user's, the
+  // command runs as one of no known runner.
+  bool needs_our_report = false;
 
   Abilities abilities;         // As far as they are the runner's own.
   bool has_suites = true;      // Otherwise a name is all that a test has.
@@ -154,7 +158,7 @@ struct Runner {
 
   // Turns the user's command into one that writes a report and runs the selected tests.
   Result<Plan> (*plan)(const Task& task) = nullptr;
-  // For those who run it without the client: the filter or file with which it leaves these tests out.
+  // For those who run it without the client: the filter or file with which it leaves these tests out, if any.
   Result<std::string> (*skip_list)(std::span<const Test> tests) = nullptr;
   bool skip_list_has_only_names = false;  // It then leaves out their namesakes in other suites too.
   // The variables with which a copy of the checkout runs its own code, and not what was installed from the original.

@@ -8,8 +8,6 @@
 namespace deflake::runners {
 namespace {
 
-Words with_unittest(const Test& test) { return {"python", "-m", "unittest", "--", test.selector}; }
-
 Words with_mocha(const Test& test) {
   return {"npx", "mocha", fmt::format("--grep=^{}$", regex_literal(test.selector.empty() ? test.name : test.selector))};
 }
@@ -18,16 +16,23 @@ Words with_dotnet(const Test& test) {
   return {"dotnet", "test", "--filter", "FullyQualifiedName=" + test.selector.substr(0, test.selector.find('('))};
 }
 
-// Those whose reports are read, and that it cannot drive. They have no name, `plan` or `skip_list`.
+// Producers by whose names for tests no runner can select. They have no name, `plan` or `skip_list`.
 std::span<const Runner> undriven() {
   static const std::vector<Runner> table{
-      {.producers = {"unittest"}, .runtime = python_runtime, .command_for = with_unittest},
       {.producers = {"Mocha"}, .runtime = node_runtime, .command_for = with_mocha},
       {.producers = {"node:test"}, .runtime = node_runtime},
       {.producers = {"TestNG"}, .usual_command = maven::runner().usual_command},
-      {.producers = {"VSTest", "NUnit", "xUnit.net"}, .command_for = with_dotnet},
+      {.producers = {"NUnit", "xUnit.net"}, .command_for = with_dotnet},
   };
   return table;
+}
+
+std::string names_where(bool (*holds)(const Runner& runner)) {
+  Words found;
+  for (const auto& runner : all()) {
+    if (holds(runner)) found.emplace_back(runner.name);
+  }
+  return join(found, ", ");
 }
 
 }  // namespace
@@ -40,9 +45,11 @@ std::span<const Runner> all() {
 }
 
 std::string names() {
-  Words found;
-  for (const auto& runner : all()) found.emplace_back(runner.name);
-  return join(found, ", ");
+  return names_where([](const Runner& /*runner*/) { return true; });
+}
+
+std::string names_with_skip_lists() {
+  return names_where([](const Runner& runner) { return runner.skip_list != nullptr; });
 }
 
 const Runner* named(std::string_view name) {

@@ -13,7 +13,17 @@
   RUNNER(playwright)            \
   RUNNER(nextest)               \
   RUNNER(maven)                 \
-  RUNNER(gradle)
+  RUNNER(gradle)                \
+  RUNNER(unittest)              \
+  RUNNER(catch2)                \
+  RUNNER(doctest)               \
+  RUNNER(dotnet)                \
+  RUNNER(rspec)                 \
+  RUNNER(phpunit)               \
+  RUNNER(mocha)                 \
+  RUNNER(node)                  \
+  RUNNER(bazel)                 \
+  RUNNER(cargo)
 
 namespace deflake::runners {
 
@@ -29,6 +39,7 @@ std::span<const Runner> all();
 
 // "pytest, gtest, …"
 std::string names();
+std::string names_with_skip_lists();
 
 // These give null where there is none.
 const Runner* named(std::string_view name);

@@ -1,11 +1,13 @@
 #include "util/http.hpp"
 
 #include <array>
+#include <filesystem>
 #include <stdexcept>
 #include <utility>
 
 #include <curl/curl.h>
 
+#include "util/system/system.hpp"
 #include "util/text.hpp"
 
 namespace deflake {
@@ -46,6 +48,19 @@ CURLcode perform_transfer(CURLM* multi, CURL* curl) {
   return code;
 }
 
+// A client that is built for every distribution cannot have the place of their certificates built in.
+std::optional<std::string> usual_certificates() {
+  for (const auto* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (auto file = variable(name); !file.empty()) return file;
+  }
+  if (is_windows || curl_version_info(CURLVERSION_NOW)->cainfo != nullptr) return std::nullopt;
+  for (const auto* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (std::error_code ignored; std::filesystem::exists(file, ignored)) return file;
+  }
+  return std::nullopt;
+}
+
 HttpError http_error(CURLcode code, const std::string& detail) {
   using enum HttpError::Kind;
   const bool lasts = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
@@ -77,6 +92,7 @@ HttpClient::HttpClient(HttpOptions options) : options_{std::move(options)} {
     transfer_ = {curl_easy_init(), curl_easy_cleanup};
   }
   if (!connections_ || !transfer_) throw std::runtime_error{"libcurl cannot start"};
+  if (!options_.ca_file) options_.ca_file = usual_certificates();
 }
 
 tl::expected<HttpReply, HttpError> HttpClient::send(const HttpRequest& request) {
@@ -104,6 +120,8 @@ tl::expected<HttpReply, HttpError> HttpClient::send(const HttpRequest& request) 
   if (request.method != "GET") set(CURLOPT_FRESH_CONNECT, 1L);
   if (options_.accepts_gzip) set(CURLOPT_ACCEPT_ENCODING, "gzip");
   if (options_.ca_file) set(CURLOPT_CAINFO, options_.ca_file->c_str());
+  // Windows would refuse a private authority that publishes no revocations.
+  set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
 #if LIBCURL_VERSION_NUM >= 0x075700
   if (options_.abandons_lookups) set(CURLOPT_QUICK_EXIT, 1L);
 #endif

@@ -43,8 +43,8 @@ struct HttpError {
 };
 
 struct HttpOptions {
-  std::optional<std::string> ca_file;
-  Duration connect_timeout{};  // Zero leaves either as libcurl has it.
+  std::optional<std::string> ca_file;  // Without it, CURL_CA_BUNDLE, SSL_CERT_FILE or the system say whom to trust.
+  Duration connect_timeout{};          // Zero leaves either as libcurl has it.
   Duration timeout{};
   std::size_t largest_reply = SIZE_MAX;
   bool accepts_gzip = false;

@@ -112,16 +112,16 @@ class McpServer {
           id, {{"content", Json::array({{{"type", "text"}, {"text", words.error().detail}}})}, {"isError", true}});
     calls_.remove_if(
         [](const Call& call) { return call.work.wait_for(std::chrono::seconds{0}) == std::future_status::ready; });
-    words->insert(words->begin(), client::own_program());
+    words->insert(words->begin(), own_program());
     auto& call = calls_.emplace_back();
     call.id = id;
     call.progress_token = object_at(parameters, "_meta").value("progressToken", Json{});
-    call.work = std::async(std::launch::async,
-                           [this, &call, launch = client::Launch{*words, variables_}] { carry_out(call, launch); });
+    call.work =
+        std::async(std::launch::async, [this, &call, launch = Launch{*words, variables_}] { carry_out(call, launch); });
   }
 
   // Our commands begin each note so, and print nothing else but their JSON.
-  void carry_out(const Call& call, const client::Launch& launch) {
+  void carry_out(const Call& call, const Launch& launch) {
     std::string unread;
     std::string printed;
     std::string last_note;
@@ -139,8 +139,7 @@ class McpServer {
       }
       unread = std::string{rest};
     };
-    const auto ending =
-        client::run_process(launch, {take_output, true, [&] { return call.is_cancelled.load(); }, true});
+    const auto ending = run_process(launch, {take_output, true, [&] { return call.is_cancelled.load(); }, true});
     if (call.is_cancelled) return;
     const bool is_answer = printed.starts_with('{');
     answer(call.id, marked_as_data(is_answer ? std::string{trim(printed)}
@@ -155,9 +154,9 @@ class McpServer {
 };
 
 Result<int> serve_mcp(const McpOptions& options) {
-  client::forward_signals(true);
+  forward_signals(true);
   McpServer server{options};
-  for (std::string line; client::stop_signal() == 0 && std::getline(std::cin, line);) {
+  for (std::string line; stop_signal() == 0 && std::getline(std::cin, line);) {
     if (!trim(line).empty()) server.take(line);
   }
   return exit_code(true);

@@ -113,7 +113,7 @@ Result<int> bisect(const BisectOptions& options) {
   const auto found = client::bisect(
       *command, checkout,
       {options.test, known.test, *commits, *conditions, options.build, options.confidence, options.budget.deadline()});
-  if (!found) return client::stop_signal() != 0 ? Result<int>{exit_code(false)} : fail(found.error());
+  if (!found) return stop_signal() != 0 ? Result<int>{exit_code(false)} : fail(found.error());
   const bool is_sure = found->confidence >= options.confidence;
   options.json ? show_bisected_as_json(*found, is_sure) : show_bisected(*found, is_sure, checkout);
   return exit_code(is_sure && !found->is_older);

@@ -16,7 +16,7 @@ Result<void> upload_finding(const DiagnoseOptions& options, const Test& test, co
   const auto known =
       test.id ? test : client::find_test(connection, {test.name, test.suite, client::Checkout{}.folder_of(".")});
   if (!known) return fail(known.error());
-  const auto secrets = client::secrets_in(client::environment(), options.server.token);
+  const auto secrets = client::secrets_in(environment(), options.server.token);
   return client::upload_diagnosis(connection, known->id, diagnosis, secrets).map([](const Diagnosis& /*stored*/) {
     say_note("it now stands on the test's page, and in its issue");
   });
@@ -44,7 +44,7 @@ Result<int> diagnose(const DiagnoseOptions& options) {
     show_diagnosis(bench.test(), diagnosis, reproduce);
   }
   const auto stored =
-      options.uploads && client::stop_signal() == 0 ? upload_finding(options, bench.test(), diagnosis) : Result<void>{};
+      options.uploads && stop_signal() == 0 ? upload_finding(options, bench.test(), diagnosis) : Result<void>{};
   if (!stored) return fail(Errc::invalid, "it was not uploaded: {}", stored.error().detail);
   return exit_code(diagnosis.cause && diagnosis.cause != FlakeCause::not_reproduced);
 }

@@ -95,7 +95,7 @@ Result<int> replay(const ReplayOptions& options) {
     for (const auto& test : report.executions) outcomes[detectors::name_of_test(test)].add(test.outcome);
     for (const auto& problem : report.problems) say("problem: " + problem, Colour::red);
     failed |= !report.problems.empty() || (found->failed.empty() && report.counts.failed > 0);
-    if (client::stop_signal() != 0) break;
+    if (stop_signal() != 0) break;
   }
   for (const auto& test : found->failed) {
     const auto& counts = outcomes[{test.suite, test.name}];

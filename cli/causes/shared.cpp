@@ -39,7 +39,7 @@ Result<Conditions> ConditionFlags::read(const client::Invoker& command) const {
   if (plain.whole && (!after.empty() || conditions.seeds.contains(SeedKind::order)))
     return fail(Errc::malformed,
                 "--whole leaves the tests and their order to the command, so it takes no --after or order seed");
-  if (!plain.date.empty() && client::find_program("faketime").empty())
+  if (!plain.date.empty() && find_program("faketime").empty())
     return fail(Errc::malformed, "--date needs the program faketime");
   return check_clock(conditions).map([&] { return conditions; });
 }

@@ -29,7 +29,8 @@ Words awkward_dates(TimePoint now) {
 }  // namespace
 
 Result<TestCommand> command_to_experiment_with(const CommandOptions& options) {
-  auto command = TestCommand::from(options, true);
+  auto command =
+      TestCommand::from(options).or_else([&](const Error& /*lack*/) { return TestCommand::from(options, true); });
   if (!command || command->selects_tests()) return command;
   return fail(Errc::malformed, "this needs a runner that we know, and {} shows none. Name it with --runner",
               quote(options.words.front()));

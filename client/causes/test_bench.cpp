@@ -52,7 +52,9 @@ std::vector<std::jthread> keep_cores_busy() {
   return spinners;
 }
 
-bool has_died(const Invocation& invocation) { return invocation.timed_out || invocation.exit_code > 128; }
+bool has_died(const Invocation& invocation) {
+  return invocation.timed_out || invocation.exit_code > 128 || invocation.exit_code < 0;
+}
 
 bool ran_all(const std::vector<Test>& tests, const Report& report) {
   auto missing = detectors::names_of_tests(tests);

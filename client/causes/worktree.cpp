@@ -8,10 +8,10 @@ namespace deflake::client {
 namespace {
 
 // The error has the end of what it printed.
-Result<void> run_quietly(const Words& words, Clock::time_point deadline) {
+Result<void> run_quietly(const Launch& launch, Clock::time_point deadline) {
   std::string output;
   const auto keep = [&](std::string_view piece) { output = keep_ends(output + std::string{piece}, 600); };
-  const auto ending = run_process({words}, {keep, true, is_past(deadline)});
+  const auto ending = run_process(launch, {keep, true, is_past(deadline)});
   if (ending.code == 0) return {};
   return fail(Errc::invalid, "{}", join_present({ending.error, trim(output)}, " "));
 }
@@ -31,11 +31,11 @@ Result<void> Worktree::check_out(const std::string& commit, Clock::time_point de
   const bool is_first = !last_checkout_;
   // Python's caches, and some builds, tell a changed file by the second in which it was written.
   if (!is_first) std::this_thread::sleep_until(*last_checkout_ + std::chrono::seconds{1});
-  Words words{"git", "-c", "core.hooksPath=/dev/null", "-C", is_first ? checkout_.root() : path_};
-  const auto action = is_first ? Words{"worktree", "add", "--quiet", "--detach", path_, commit}
+  Words words{"git", "-c", "core.hooksPath=/dev/null", "-C", (is_first ? checkout_.root() : path_).generic_string()};
+  const auto action = is_first ? Words{"worktree", "add", "--quiet", "--detach", path_.generic_string(), commit}
                                : Words{"checkout", "--quiet", "--force", "--detach", commit};
   words.insert(words.end(), action.begin(), action.end());
-  auto done = run_quietly(words, deadline);
+  auto done = run_quietly({words}, deadline);
   if (fs::exists(path_)) last_checkout_ = Clock::now();
   return done;
 }
@@ -47,7 +47,7 @@ Result<std::unique_ptr<Invoker>> Worktree::go_to(const std::string& commit, cons
   // A build may install packages, and must not do so through links into the user's own.
   if (build_.empty()) link_node_packages(checkout_, path_);
   const auto built =
-      build_.empty() ? Result<void>{} : run_quietly({"sh", "-c", R"(cd "$0" && eval "$1")", path_, build_}, deadline);
+      build_.empty() ? Result<void>{} : run_quietly({in_shell(build_), {}, path_.generic_string()}, deadline);
   if (!built) return fail(Errc::invalid, "it does not build: {}", built.error().detail);
   Words changed;
   for (const auto& file : checkout_.differences_from(commit)) changed.push_back(file.old_path);

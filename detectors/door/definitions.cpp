@@ -26,6 +26,11 @@ std::shared_ptr<RE2> titled_call(std::string_view functions) {
   return compiled(fmt::format(R"(^\s*(?:{})(?:\(.*\))?\(\s*('(?:\\.|[^'])*'|"(?:\\.|[^"])*"|`[^`]*`))", functions));
 }
 
+// The same in Ruby, which needs no brackets.
+std::shared_ptr<RE2> titled_statement(std::string_view methods) {
+  return compiled(fmt::format(R"(^\s*(?:{})[ (]\s*('(?:\\.|[^'])*'|"(?:\\.|[^"])*"))", methods));
+}
+
 const Language* language_of(std::string_view path) {
   static const std::vector<Language> languages{
       {"py", compiled(R"(^\s*(?:async\s+)?def\s+([\pL\w]+))"), compiled(R"(^\s*class\s+([\pL\w]+))"), R"(""")", false,
@@ -34,8 +39,16 @@ const Language* language_of(std::string_view path) {
       {"rs", compiled(R"((?:^|\s)fn\s+([\pL\w]+))"), compiled(R"(^\s*(?:pub\s+)?mod\s+(\w+)\s*\{)")},
       {"java kt groovy scala", compiled(R"((?:^|\s)(?:void|fun|def)\s+([\pL\w]+|`[^`]+`|"[^"]+")\s*\()"),
        compiled(R"(^\s*(?:[@\w]+\s+)*(?:class|object)\s+(\w+))"), R"(""")"},
-      {"cpp cc cxx cu mm h hpp", compiled(R"(^\s*(?:TYPED_)?TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+))"), nullptr, "",
-       false, false, false},
+      {"cpp cc cxx cu mm h hpp",
+       compiled(R"(^\s*(?:(?:TYPED_)?TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*|)"
+                R"((?:DOCTEST_|CATCH_)?(?:TEST_CASE(?:_METHOD|_FIXTURE)?|SCENARIO)\s*\(\s*(?:[\w:<>]+\s*,\s*)?))"
+                R"((\w+|"(?:\\.|[^"])*"))"),
+       nullptr, "", false, false, false},
+      {"cs", compiled(R"((?:^|\s)(?:void|Task)\s+([\pL\w]+)\s*\()"), compiled(R"(^\s*(?:\w+\s+)*class\s+(\w+))"),
+       R"(""")"},
+      {"php", compiled(R"((?:^|\s)function\s+([\pL\w]+)\s*\()"), compiled(R"(^\s*(?:\w+\s+)*class\s+(\w+))")},
+      {"rb", titled_statement("it|specify|example|scenario"),
+       titled_statement(R"((?:RSpec\.)?(?:describe|context|feature))"), "", true},
       {"js jsx cjs mjs ts tsx cts mts", titled_call(R"((?:it|test)(?:\.(?:only|skip|each|for|concurrent|fail\w*))*)"),
        titled_call(R"((?:test\.)?(?:describe|suite)(?:\.\w+)*)"), "`", true}};
   const auto name = base_name(path);
@@ -47,7 +60,7 @@ const Language* language_of(std::string_view path) {
 }
 
 std::string plain_name(std::string_view written) {
-  static const RE2 filled_in{R"(%[a-z#]|\$\{[^}]*\}|\$[\w.]+)"};
+  static const RE2 filled_in{R"(%[a-z#]|[$#]\{[^}]*\}|\$[\w.]+)"};
   static const RE2 escape{R"(\\(.))"};
   if (written.size() < 2 || !contains("'\"`", written.substr(0, 1))) return std::string{written};
   std::string title{trim(written.substr(1, written.size() - 2))};
@@ -86,7 +99,9 @@ class Outliner {
 
  private:
   static std::size_t indent_of(std::string_view line) { return line.find_first_not_of(" \t"); }
-  static bool closes(std::string_view text) { return !text.empty() && contains(")]}", text.substr(0, 1)); }
+  static bool closes(std::string_view text) {
+    return text == "end" || (!text.empty() && contains(")]}", text.substr(0, 1)));
+  }
 
   std::optional<std::array<std::string_view, 2>> names_in(std::string_view line) const {
     const auto& pattern = *language_->definition;
@@ -107,14 +122,15 @@ class Outliner {
                            const std::array<std::string_view, 2>& names) const {
     const auto name = names[1].empty() ? names[0] : names[1];
     const auto line = lines_[at];
-    const auto before = line.substr(0, names[0].data() - line.data());
+    const auto before = line.substr(0, (names[0].empty() ? name : names[0]).data() - line.data());
     const auto after = line.substr(name.data() + name.size() - line.data());
     Definition definition{
         plain_name(name),
         {},
         fmt::format("{}{}{}\n{}", text_of(first, at), trim(before), trim(after), text_of(at + 1, end))};
+    definition.is_title = language_->has_titles || (name.starts_with('"') && !language_->names_its_file);
     if (language_->nests_by_indentation) definition.body += nesting_of(at, end);
-    if (!names[1].empty()) definition.within.emplace_back(names[0]);
+    if (!names[1].empty() && !names[0].empty()) definition.within.emplace_back(names[0]);
     return definition;
   }
 
@@ -140,7 +156,7 @@ class Outliner {
       if (indent_of(lines_[at]) != indent) break;
       is_inside = text.starts_with(')') || text.starts_with("})");
       if (is_inside) continue;
-      if (!text.starts_with('@') && !text.starts_with("#[")) break;
+      if (!text.starts_with('@') && !text.starts_with("#[") && !(text.starts_with('[') && text.ends_with(']'))) break;
       first = at;
     }
     return first;
@@ -184,15 +200,16 @@ bool is_named_within(const Test& test, const Definition& definition) {
 }
 
 // The parameters, if the test has this definition's name. A function's may be followed by [1], (int) or /subtest.
-std::optional<std::string> parameters_in(const Test& test, const Definition& definition, bool is_title) {
-  const auto& [name, own] = std::tie(test.name, definition.name);
+std::optional<std::string> parameters_in(const Test& test, const Definition& definition) {
+  const auto& [name, own, is_title] = std::tie(test.name, definition.name, definition.is_title);
   if (is_title && contains(own, "*"))
     return own != "*" && matches_glob("*" + own, name) ? std::optional{name} : std::nullopt;
   if (is_title) return name == own || name.ends_with(" " + own) ? std::optional<std::string>{""} : std::nullopt;
   const auto head = std::string_view{name}.substr(0, name.find_first_of("[("));
   for (auto at = head.find(own); at != head.npos; at = head.find(own, at + 1)) {
     const auto rest = name.substr(at + own.size());
-    if ((at == 0 || contains("/:.", head.substr(at - 1, 1))) && (rest.empty() || contains("[(/<", rest.substr(0, 1))))
+    if ((at == 0 || contains("/:.", head.substr(at - 1, 1))) &&
+        (rest.empty() || contains("[(/<", rest.substr(0, 1)) || rest.starts_with(" with data set ")))
       return rest;
   }
   return std::nullopt;
@@ -208,7 +225,7 @@ bool may_stand_in(const Test& test, const std::string& path) {
   if (!test.file.empty()) {
     // A compiler's path is absolute, or from a build folder.
     std::string_view file = test.file;
-    if (file.starts_with('/')) return file.ends_with("/" + path);
+    if (file.starts_with('/') || file.substr(1, 1) == ":") return replace_all(file, "\\", "/").ends_with("/" + path);
     if (folder_at(test.folder.empty() ? "." : test.folder, file) == path) return true;
     while (consume(file, "../")) continue;
     return file == path || (contains(file, "/") && path.ends_with(fmt::format("/{}", file)));
@@ -226,12 +243,11 @@ bool may_stand_in(const Test& test, const std::string& path) {
          contains(test.name, stem);
 }
 
-Located locate(const Test& test, std::string_view path, const Outline& outline) {
-  const auto* const language = language_of(path);
+Located locate(const Test& test, const Outline& outline) {
   Located best;
   std::pair<bool, std::size_t> best_fit;
   for (const auto& definition : outline.definitions) {
-    auto parameters = parameters_in(test, definition, language->has_titles);
+    auto parameters = parameters_in(test, definition);
     if (!parameters) continue;
     // Where the report names this file, the test may be inherited from another class in it.
     std::pair fit{is_named_within(test, definition), definition.name.size()};

@@ -5,11 +5,12 @@
 // Where a test stands in its source. Few reports say, so it is read from the text: by its name, and by indentation.
 namespace deflake::detectors {
 
-// A function, or in JavaScript a call with a title. It may be a helper.
+// A function, or a call with a title. It may be a helper.
 struct Definition {
   std::string name;                 // In a title, * stands for what is filled in.
   std::vector<std::string> within;  // The classes, modules or groups around it.
   std::string body;  // With its decorators, and without its name, empty lines and the width of its indentation.
+  bool is_title = false;
 };
 
 struct Outline {
@@ -28,6 +29,6 @@ struct Located {
   const Definition* definition = nullptr;
   std::string parameters;  // What tells apart the tests of one definition.
 };
-Located locate(const Test& test, std::string_view path, const Outline& outline);
+Located locate(const Test& test, const Outline& outline);
 
 }  // namespace deflake::detectors

@@ -24,7 +24,7 @@ class Locator {
     if (std::exchange(key_, key) != key) choose_files(test);
     Standing standing;
     for (const auto* file : near_) {
-      auto found = locate(test, path_of(*file), side_ == Side::after ? file->after : file->before);
+      auto found = locate(test, side_ == Side::after ? file->after : file->before);
       if (found.definition != nullptr) return {std::move(found), file};
       if (is_its_file(test, path_of(*file))) standing.file = file;
     }

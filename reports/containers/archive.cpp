@@ -1,11 +1,11 @@
 #include <array>
-#include <clocale>
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include "reports/containers/gzip.hpp"
 #include "reports/containers/members.hpp"
+#include "util/system/system.hpp"
 
 namespace deflake::reports {
 namespace {
@@ -45,8 +45,7 @@ Result<void> read_archive(std::string_view bytes, const ReadOptions& options, co
     return fail(Errc::malformed, "the tar archive is cut off");
   }
   // libarchive converts names to the thread's locale, and drops those that do not fit it.
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const std::unique_ptr<std::remove_pointer_t<locale_t>, locale_t (*)(locale_t)> restored{uselocale(utf8), uselocale};
+  const auto locale = utf8_on_this_thread();
   const std::unique_ptr<archive, int (*)(archive*)> reader{archive_read_new(), archive_read_free};
   is_zip(bytes) ? archive_read_support_format_zip_seekable(reader.get())
                 : archive_read_support_format_tar(reader.get());

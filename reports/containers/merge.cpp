@@ -161,7 +161,7 @@ Result<Report> Merger::finish() {
   if (only_retries_ && !ignored_.empty()) add_note(merged_.problems, "No report could be read. " + ignored_.front());
   for (const auto& [name, what] : unread_) {
     // A runner may write the same results in a second format.
-    const auto is_its = [&what = what](std::string_view producer) { return contains(what, producer); };
+    const auto is_its = [&text = what](std::string_view producer) { return contains(text, producer); };
     if (std::ranges::none_of(failed_producers_, is_its)) add_note(merged_.unread, quote(name));
   }
   for (const auto& note : ignored_) add_note(merged_.warnings, "A file was ignored. " + note);

@@ -8,12 +8,14 @@
 #include "reports/formats/shared/durations.hpp"
 #include "reports/formats/shared/json.hpp"
 #include "reports/lookalikes.hpp"
+#include "reports/namesakes.hpp"
 
 namespace deflake::reports {
 namespace {
 
-constexpr auto result_fields = std::to_array<std::string_view>(
-    {"name", "status", "suite", "duration", "message", "trace", "file", "selector", "variant", "folder", "isolated"});
+constexpr auto result_fields =
+    std::to_array<std::string_view>({"name", "status", "suite", "duration", "message", "trace", "file", "selector",
+                                     "variant", "folder", "isolated", "cached", "definition"});
 
 std::optional<Outcome> outcome_of(std::string_view status) {
   if (status == "passed") return Outcome::passed;
@@ -43,6 +45,7 @@ class ResultReader {
     execution_.outcome = *outcome;
     execution_.is_error = outcome == Outcome::failed && contains(to_lower(status_), "error");
     out_.report().explains_exit_code |= outcome == Outcome::failed;
+    if (!definition_.empty()) execution_.source = source_of(definition_);
     out_.add(execution_);
   }
 
@@ -58,7 +61,9 @@ class ResultReader {
     if (key == "selector") return read_text(key, value, execution_.selector);
     if (key == "variant") return read_text(key, value, execution_.variant);
     if (key == "folder") return read_text(key, value, execution_.folder);
-    if (key == "isolated") return read_isolated(value);
+    if (key == "isolated") return read_boolean(key, value, execution_.isolated);
+    if (key == "cached") return read_boolean(key, value, execution_.replayed);
+    if (key == "definition") return read_text(key, value, definition_);
     if (const auto plain = to_lower(trim(key)); plain != key) return read_field(plain, value);
     read_unknown(key);
   }
@@ -103,10 +108,10 @@ class ResultReader {
     execution_.duration_ms = to_milliseconds(seconds);
   }
 
-  void read_isolated(Json value) {
-    const auto isolated = parse_boolean(trim(scalar_text(value).value_or("")));
-    if (!isolated) refuse("has an 'isolated' that is neither true nor false");
-    execution_.isolated = isolated.value_or(false);
+  void read_boolean(std::string_view key, Json value, bool& target) {
+    const auto given = parse_boolean(trim(scalar_text(value).value_or("")));
+    if (!given) refuse(fmt::format("has {} '{}' that is neither true nor false", key == "isolated" ? "an" : "a", key));
+    target = given.value_or(false);
   }
 
   void refuse(std::string_view what) {
@@ -120,6 +125,7 @@ class ResultReader {
   Builder& out_;
   Execution execution_;
   std::string_view status_;
+  std::string_view definition_;
   std::list<std::string> converted_;
 };
 
@@ -241,7 +247,7 @@ void read_native_lines(std::string_view text, Builder& out) {
 }  // namespace
 
 extern const Format native_format{.name = "native",
-                                  .dialect = {"deflake", Repeats::attempts, ""},
+                                  .dialect = {"deflake", Repeats::attempts, advice_to_rename},
                                   .json = {is_native, read_native, read_native_lines}};
 
 }  // namespace deflake::reports

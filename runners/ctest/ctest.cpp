@@ -30,7 +30,7 @@ bool reads_lists(const Task& task) {
   const auto output = task.machine.output_of({program, "--version"}).value_or("");
   const auto found = groups<2>(version, output);
   return found && std::pair{parse_integer(found->at(0)).value_or(0), parse_integer(found->at(1)).value_or(0)} >=
-                      std::pair{3L, 29L};
+                      std::pair<std::int64_t, std::int64_t>{3, 29};
 }
 
 // Reads where CTest works, and whether it got through its tests. Many things besides a flag can stop it.
@@ -54,9 +54,9 @@ struct Progress {
 
   // A relative path of a report is taken from the build folder.
   void begin(const std::filesystem::path& folder, Account& account) const {
-    if (!junit_file.empty()) account.reports.push_back(folder / junit_file);
+    if (!junit_file.empty()) account.reports.push_back((folder / junit_file).generic_string());
     for (const auto* name : {"Temporary/LastTest*.log", "Temporary/CTestCostData.txt", "TAG", "*/Test.xml"})
-      account.outputs.push_back(folder / "Testing" / name);
+      account.outputs.push_back((folder / "Testing" / name).generic_string());
   }
 
   std::string junit_file;
@@ -87,7 +87,8 @@ std::string ask_for_report(Editor& command, const Preset& preset) {
   command.add({"--output-junit", own.empty() ? command.report_of_each_launch("ctest", "ctest.xml") : own});
   // When it is quiet, CTest does not name its folder.
   const auto folder = std::filesystem::current_path() / command.value_of({"--test-dir"});
-  if (!own.empty() && command.value_of({"--preset"}).empty()) command.plan.reports.push_back(folder / own);
+  if (!own.empty() && command.value_of({"--preset"}).empty())
+    command.plan.reports.push_back((folder / own).generic_string());
   return own;
 }
 

@@ -32,7 +32,8 @@ Presets read_all(const Machine& machine) {
   for (std::vector<std::filesystem::path> files{"CMakePresets.json", "CMakeUserPresets.json"}; !files.empty();) {
     const auto path = files.back().lexically_normal();
     files.pop_back();
-    const auto file = json::parse(seen.insert(path).second ? machine.content_of(path) : "", nullptr, false, true);
+    const auto file =
+        json::parse(seen.insert(path).second ? machine.content_of(path.generic_string()) : "", nullptr, false, true);
     if (!file.is_object()) continue;
     for (const auto& other : file.value("include", json{}))
       files.push_back(path.parent_path() / expanded(other, "", machine));

@@ -84,14 +84,13 @@ void ask_for_events(const Task& task, Editor& command, const Flags& flags) {
   add_first(task, command, "-json");
 }
 
-// Go would overwrite the profile at each launch. So each writes a part, and they are joined under one heading.
-void join_profiles(const Task& task, const std::string& profile, const Parts& parts, std::vector<Launch>& launches) {
-  Words joining{"sh", "-c", R"({ head -n 1 "$1" && for part; do tail -n +2 "$part"; done; } >"$0")", profile};
-  for (auto& launch : launches) {
-    joining.push_back(task.scratch / fmt::format("cover-{}", joining.size()));
-    launch.words.insert(launch.words.begin() + std::ssize(parts.front.words), "-coverprofile=" + joining.back());
+// Go would overwrite the profile at each launch. So each writes a part of it.
+void join_profiles(const Task& task, const std::string& profile, const Parts& parts, Plan& plan) {
+  auto& files = plan.joined[profile];
+  for (auto& launch : plan.launches) {
+    files.push_back(fmt::format("{}/cover-{}", task.scratch, files.size()));
+    launch.words.insert(launch.words.begin() + std::ssize(parts.front.words), "-coverprofile=" + files.back());
   }
-  launches.push_back({joining});
 }
 
 using Patterns = std::map<std::string, Words>;  // The packages to which each applies.
@@ -133,7 +132,7 @@ Result<Plan> select_by_package(const Task& task, Editor& command, const Flags& f
     launches.push_back(parts.with(added, contains(*packages, "\n") ? chosen : parts.packages));
   }
   if (const auto profile = flags.file("coverprofile"); selection.is_except() && !profile.empty())
-    join_profiles(task, profile, parts, launches);
+    join_profiles(task, profile, parts, command.plan);
   return command.plan;
 }
 
@@ -160,8 +159,7 @@ Result<Plan> plan(const Task& task) {
 
 Runner runner() {
   return {.name = "go",
-          .programs = {"go"},
-          .subcommand = "test",
+          .programs = {"go test"},
           .producers = {"go test", "gotestsum"},
           .runtime = {"go", "go", "version", R"(go(\d+\.\d+))"},
           .repeats = true,

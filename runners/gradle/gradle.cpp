@@ -40,7 +40,7 @@ Result<Plan> plan(const Task& task) {
     command.add({"--continue"});
     if (task.add_report) command.report("results/*/TEST-*.xml");
   }
-  command.plan.launch_folder = task.scratch / "launches";
+  command.launch_folder();
   command.write("request.json", json_text(request));
   command.write("deflake.account.gradle", plugin("deflake.account.gradle"));
   command.add({"--init-script", command.write("deflake.init.gradle", plugin("deflake.init.gradle"))});

@@ -2,16 +2,15 @@
 #include "runners/filters.hpp"
 #include "runners/gtest/console.hpp"
 #include "runners/gtest/json_report.hpp"
+#include "runners/test_programs.hpp"
 
 namespace deflake::runners::gtest {
 namespace {
 
 // Every GoogleTest program holds its variables' names, or the name of the library that does.
 bool is_program(const std::string& word, const Machine& machine) {
-  // Spelled in two parts, or this very program would look like one.
   static const Words signs{std::string{"TEST_PREMATURE"}.append("_EXIT_FILE"), std::string{"libgtest"}.append(".so")};
-  return !is_among(base_name(word), {"ctest", "cmake", "bazel"}) && !machine.first_line_of(word).starts_with("#!") &&
-         machine.holds_any(word, signs);
+  return is_test_program(word, machine, signs);
 }
 
 // A filter has no escapes, so "any character" stands for its special ones.
@@ -37,14 +36,6 @@ std::string flag_or(const Task& task, std::string_view name, std::string otherwi
     if (consume(flag, fmt::format("--gtest_{}=", name))) otherwise = flag;
   }
   return otherwise;
-}
-
-// A sanitizer or a heap checker may fail the program after its last test.
-std::function<bool()> checks_at_exit(const Task& task, const Editor& command) {
-  const bool preloaded = contains(command.variable("LD_PRELOAD"), "san") || !command.variable("HEAPCHECK").empty();
-  return [preloaded, &machine = task.machine, program = task.words[task.runner_word == unseen ? 0 : task.runner_word]] {
-    return preloaded || machine.holds_any(program, {"san_init", "liblsan", "__lsan_"});
-  };
 }
 
 // A flag is not handed on to programs that the tests start, but only a variable gets through a script.

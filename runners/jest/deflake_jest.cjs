@@ -3,7 +3,7 @@
 'use strict';
 const Module = require('module');
 const path = require('path');
-const { request, restoreEnvironment, Selection, Launch, element } = require('./deflake_node.cjs');
+const { request, restoreEnvironment, Selection, Launch, element, slashed } = require('./deflake_node.cjs');
 
 const isOurs = (word) => request.arguments.includes(word);
 const cwd = process.cwd();
@@ -17,7 +17,7 @@ function outcome(test) {
 
 // What jest-junit would write with file names and invocations.
 function testsuite(result) {
-  const file = path.relative(cwd, result.testFilePath);
+  const file = slashed(path.relative(cwd, result.testFilePath));
   const cases = result.testResults.map((test) => element('testcase', { name: test.fullName, file, time: (test.duration || 0) / 1000 }, outcome(test)));
   if (result.testExecError) {
     const error = element('error', {}, String(result.failureMessage || result.testExecError.message));
@@ -96,7 +96,7 @@ class Run {
     launch.account.other_checks = Boolean(
       this.reporters.some((reporter) => reporter.getLastError && reporter.getLastError()) ||
         (results.snapshot.failure && (results.snapshot.unchecked || results.snapshot.filesRemoved)) ||
-        (processor && !processor.includes('/jest-junit/')) ||
+        (processor && !slashed(processor).includes('/jest-junit/')) ||
         process.exitCode,
     );
     process.on('uncaughtExceptionMonitor', (error) => launch.problem('An error was thrown after the tests', error));
@@ -172,7 +172,7 @@ function attach() {
   const load = Module._load;
   Module._load = function (name, parent, ...rest) {
     const loaded = load.call(this, name, parent, ...rest);
-    if (/^\.\/test_?scheduler$/i.test(name) && parent.filename.includes('/jest-cli/')) joinOnce(loaded.default.prototype, joinOldScheduler);
+    if (/^\.\/test_?scheduler$/i.test(name) && slashed(parent.filename).includes('/jest-cli/')) joinOnce(loaded.default.prototype, joinOldScheduler);
     return Object.keys(replacements).includes(name) ? { __esModule: true, ...loaded, ...replacements[name](loaded) } : loaded;
   };
 }

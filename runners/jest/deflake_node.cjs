@@ -1,4 +1,4 @@
-// What the plugins for Jest, Vitest and Playwright share. Every Node process of the command loads it through
+// What the plugins for Node's runners share. Every Node process of the command loads it through
 // NODE_OPTIONS, so it finds the runner wherever a script starts that, and does nothing in other programs.
 'use strict';
 const fs = require('fs');
@@ -6,12 +6,15 @@ const path = require('path');
 
 const request = require('./request.json');
 
+// A test has the same name on every system.
+const slashed = (file) => file.split(path.sep).join('/');
+
 // So that tests, and the programs that they start, see nothing of us.
 function restoreEnvironment() {
   const options = (process.env.NODE_OPTIONS || '').replace(request.preload, '').trim();
   if (options) process.env.NODE_OPTIONS = options;
   else delete process.env.NODE_OPTIONS;
-  if ((process.env.PW_TEST_REPORTER || '').startsWith(__dirname)) delete process.env.PW_TEST_REPORTER;
+  if (slashed(process.env.PW_TEST_REPORTER || '').startsWith(slashed(__dirname))) delete process.env.PW_TEST_REPORTER;
   delete process.env.DEFLAKE_RESTARTED;
 }
 
@@ -19,7 +22,7 @@ function restoreEnvironment() {
 class Selection {
   constructor(root, cwd = process.cwd()) {
     this.isOnly = request.mode === 'only';
-    const isHere = ({ folder }) => (folder ? cwd.endsWith(`/${folder}`) : this.isOnly) || cwd === path.resolve(request.cwd || '.', folder);
+    const isHere = ({ folder }) => (folder ? slashed(cwd).endsWith(`/${folder}`) : this.isOnly) || cwd === path.resolve(request.cwd || '.', folder);
     this.titles = new Map();
     for (const test of request.tests.filter(isHere)) {
       // A report of the user's may have no files, and then a title is all that tells tests apart.
@@ -42,12 +45,12 @@ class Selection {
 }
 
 // Adds to `files` what this process writes from now on. Only a reporter's own code knows where its output goes.
-function watchWrites(files) {
+function watchWrites(files, isWatching) {
   const watch = (owner, name, pathOf) => {
     const original = owner[name];
     const watched = function (...given) {
       const file = pathOf(...given);
-      if (typeof file === 'string') files.add(path.resolve(file));
+      if (typeof file === 'string' && isWatching()) files.add(path.resolve(file));
       return original.apply(this, given);
     };
     owner[name] = Object.defineProperties(watched, Object.getOwnPropertyDescriptors(original));
@@ -62,7 +65,7 @@ function watchWrites(files) {
 
 function filesBelow(file) {
   const status = fs.lstatSync(file, { throwIfNoEntry: false });
-  if (!status || file.includes('/node_modules/') || file.startsWith(__dirname)) return [];
+  if (!status || slashed(file).includes('/node_modules/') || file.startsWith(__dirname)) return [];
   if (status.isDirectory()) return fs.readdirSync(file).flatMap((name) => filesBelow(path.join(file, name)));
   return status.isFile() ? [file] : [];
 }
@@ -91,8 +94,13 @@ class Launch {
   }
 
   watchOutputs() {
-    if (!this.isWatching) watchWrites(this.outputs);
+    if (this.isWatching === undefined) watchWrites(this.outputs, () => this.isWatching);
     this.isWatching = true;
+  }
+
+  // In the native format, for a runner that has no JUnit XML to keep to.
+  writeResults(results) {
+    fs.writeFileSync(`${this.stem}.json`, JSON.stringify({ results }, (key, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value)));
   }
 
   write(attributes, suites) {
@@ -107,11 +115,17 @@ function element(name, attributes, inside = []) {
   return `<${name}${pairs.join('')}>${typeof inside === 'string' ? escape(inside) : inside.join('')}</${name}>\n`;
 }
 
-module.exports = { request, restoreEnvironment, Selection, Launch, element };
+module.exports = { request, restoreEnvironment, Selection, Launch, element, slashed };
 
 function isRunner() {
-  const programs = { jest: /\/jest(\.js)?$/, vitest: /\/vitest(\.mjs)?$/, playwright: /\/playwright$|playwright(\/test)?\/cli\.js$/ };
-  const isProgram = programs[request.runner].test(process.argv[1] || '');
+  if (request.runner === 'node') return process.execArgv.includes('--test') || Boolean(process.env.NODE_TEST_CONTEXT);
+  const programs = {
+    jest: /\/jest(\.js)?$/,
+    vitest: /\/vitest(\.mjs)?$/,
+    playwright: /\/playwright$|playwright(\/test)?\/cli\.js$/,
+    mocha: /\/_?mocha(\.c?js)?$/,
+  };
+  const isProgram = programs[request.runner].test(slashed(process.argv[1] || ''));
   return process.env.DEFLAKE_RESTARTED || (isProgram && (request.runner !== 'playwright' || process.argv[2] === 'test'));
 }
 
@@ -124,4 +138,5 @@ function addArguments() {
 if (!require.main && (process.env.NODE_OPTIONS || '').includes(request.preload) && isRunner()) {
   addArguments();
   if (request.runner === 'jest') require('./deflake_jest.cjs');
+  if (request.runner === 'node') require('./deflake_node_test.cjs');
 }

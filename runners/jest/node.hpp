@@ -2,7 +2,7 @@
 
 #include "runners/editor.hpp"
 
-// What Jest, Vitest and Playwright share. Their plugins select the tests, and write the reports and accounts.
+// What Node's runners share. Their plugins select the tests, and write the reports and accounts.
 namespace deflake::runners {
 
 // Completes a plan whose runner has been given its plugin. `arguments` are for each start of the runner.

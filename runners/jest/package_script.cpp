@@ -2,12 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runners/recognition.hpp"
+
 namespace deflake::runners {
 namespace {
 
 // Where the script's name is. An option of the package manager's own might choose other packages.
 std::optional<std::size_t> word_of_script(const Words& words) {
-  const auto manager = base_name(words.front());
+  const auto manager = program_name(words.front());
   if (words.size() < 2 || !is_among(manager, {"npm", "pnpm", "yarn"})) return std::nullopt;
   const std::size_t word = is_among(words[1], {"run", "run-script"}) ? 2 : 1;
   if (word == words.size()) return std::nullopt;

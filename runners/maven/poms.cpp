@@ -14,7 +14,7 @@ Words texts_at(pugi::xml_node node, const char* path) {
 // One document that holds the POM in the working folder, and then its modules'.
 void add_pom(pugi::xml_document& all, const std::filesystem::path& folder, const Machine& machine, int depth = 0) {
   pugi::xml_document pom;
-  pom.load_string(machine.content_of(folder / "pom.xml").c_str());
+  pom.load_string(machine.content_of((folder / "pom.xml").generic_string()).c_str());
   const auto project = pom.child("project");
   project ? all.append_copy(project) : all.append_child("unknown");
   for (const auto& module : texts_at(project, ".//modules/module | .//subprojects/subproject")) {

@@ -53,9 +53,9 @@ class Config {
   // Of any profile, since a script may choose one.
   Words reports() const {
     const auto store = root_ / get("store.dir", "target/nextest");
-    Words patterns{store / "*/*.xml"};
+    Words patterns{(store / "*/*.xml").generic_string()};
     for (const auto& [key, value] : values_) {
-      if (key.ends_with(".junit.path")) patterns.push_back(store / "*" / value);
+      if (key.ends_with(".junit.path")) patterns.push_back((store / "*" / value).generic_string());
     }
     return patterns;
   }
@@ -130,10 +130,9 @@ Result<Plan> plan(const Task& task) {
 
 Runner runner() {
   return {.name = "nextest",
-          .programs = {"nextest"},
-          .subcommand = "run",
+          .programs = {"nextest run"},
           .producers = {"nextest"},
-          .runtime = {"rust", "rustc", "--version", R"(rustc (\d+\.\d+))"},
+          .runtime = rust_runtime,
           .failure_codes = {100},
           .plan = plan,
           .skip_list = skip_list,

@@ -16,8 +16,7 @@ Result<Plan> plan(const Task& task) {
   Words arguments;
   if (task.selection.is_only()) {
     // It would clear the folder that has the first attempt's traces.
-    arguments = {fmt::format("--repeat-each={}", task.selection.repeat),
-                 "--output=" + (task.scratch / "output").string()};
+    arguments = {fmt::format("--repeat-each={}", task.selection.repeat), "--output=" + task.scratch + "/output"};
     if (task.selection.in_order) arguments.emplace_back("--workers=1");
     if (task.add_report) arguments.emplace_back("--reporter=list");
   }
@@ -28,8 +27,7 @@ Result<Plan> plan(const Task& task) {
 
 Runner runner() {
   return {.name = "playwright",
-          .programs = {"playwright"},
-          .subcommand = "test",
+          .programs = {"playwright test"},
           .producers = {"Playwright"},
           .runtime = node_runtime,
           .repeats = true,

@@ -103,8 +103,9 @@ def hide_variables(config: Any, settings: dict[str, str]) -> None:
         patch.delenv(PREFIX + name, raising=False)
     if "LAUNCHES" not in settings:
         return
-    folder = re.escape(os.path.dirname(__file__))
-    for name, ours in ("PYTHONPATH", f":{folder}|^{folder}:?"), ("PYTEST_ADDOPTS", " ?-p deflake_pytest"):
+    folder = re.escape(os.path.dirname(__file__).replace(os.sep, "/"))
+    path = f"{os.pathsep}{folder}|^{folder}{os.pathsep}?"
+    for name, ours in ("PYTHONPATH", path), ("PYTEST_ADDOPTS", " ?-p deflake_pytest"):
         own, found = re.subn(ours, "", os.environ.get(name, ""))
         if found:
             patch.setenv(name, own) if own else patch.delenv(name)

@@ -1,10 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "runners/editor.hpp"
 #include "runners/filters.hpp"
+#include "runners/pytest/python.hpp"
 #include "runners/table.hpp"
 #include "util/json.hpp"
-#include "util/regex.hpp"
 
 namespace deflake::runners::pytest {
 namespace {
@@ -14,21 +13,10 @@ std::string line_of(const Test& test) { return ascii_json_text(nlohmann::json::a
 
 Result<std::string> skip_list(std::span<const Test> tests) { return lines_of_tests(tests, line_of); }
 
-// The interpreter in the command, or else the one that pytest's script names.
-std::string find_interpreter(const Words& words, std::size_t runner_word, const Machine& machine) {
-  static const RE2 shebang{R"(\A#!(?:\S*/env +)?(\S*(?:python|pypy)[\d.]*)(?:\s|$))"};
-  for (std::size_t index = 0; index < runner_word; ++index) {
-    if (base_name(words[index]).starts_with("py")) return words[index];
-  }
-  const auto line = machine.first_line_of(words[runner_word]);
-  const auto found = groups<1>(shebang, line);
-  return std::string{found ? found->front() : python_runtime.program};
-}
-
 void load_plugin(const Task& task, Editor& command) {
   command.write("plugin/deflake_pytest.py", plugin("deflake_pytest.py"));
-  const std::string folder = task.scratch / "plugin";
-  command.replace_variable("PYTHONPATH", join_present({command.variable("PYTHONPATH"), folder}, ":"));
+  const auto folder = task.scratch + "/plugin";
+  command.replace_variable("PYTHONPATH", join_present({command.variable("PYTHONPATH"), folder}, path_list_separator));
   if (task.runner_word != unseen) return command.add({"-p", "deflake_pytest"});
   command.set("PYTEST_ADDOPTS", join_present({command.variable("PYTEST_ADDOPTS"), "-p deflake_pytest"}, " "));
 }
@@ -57,24 +45,12 @@ void select_tests(const Task& task, Editor& command) {
     name("SKIP", listed.tests);
 }
 
-// Such a launcher may read a seed from a file, and leave that unused where the variable is set already.
-bool may_set_variables(std::string_view word) {
-  return is_among(base_name(word), {"pipenv", "pdm", "hatch", "poetry"}) || word.starts_with("--env-file");
-}
-
-// Python cannot tell the hash seed that it drew. So it gets one that is as random, which the plugin hides again.
-void set_seeds(const Task& task, std::span<const std::string> launcher, Editor& command) {
-  for (const auto& [kind, value] : task.selection.seeds) {
-    kind == SeedKind::hash
-        ? command.replace_variable("PYTHONHASHSEED", std::to_string(value))
-        : command.set(kind == SeedKind::order ? "DEFLAKE_PYTEST_ORDER_SEED" : "DEFLAKE_PYTEST_RANDOM_SEED",
-                      std::to_string(value));
+void set_seeds(const Task& task, Editor& command) {
+  if (set_hash_seed(task, command)) command.set("DEFLAKE_PYTEST_HASH_SEED", std::to_string(task.fresh_seed));
+  for (const auto& [kind, name] : {std::pair{SeedKind::order, "ORDER"}, {SeedKind::random, "RANDOM"}}) {
+    if (const auto seed = task.selection.seed(kind))
+      command.set(fmt::format("DEFLAKE_PYTEST_{}_SEED", name), std::to_string(*seed));
   }
-  if (task.fresh_seed == 0 || task.runner_word == unseen || task.selection.seed(SeedKind::hash) ||
-      !command.variable("PYTHONHASHSEED").empty() || std::ranges::any_of(launcher, may_set_variables))
-    return;
-  for (const auto* name : {"PYTHONHASHSEED", "DEFLAKE_PYTEST_HASH_SEED"})
-    command.set(name, std::to_string(task.fresh_seed));
 }
 
 Plan plan_without_plugin(const Task& task, Editor& command) {
@@ -104,22 +80,8 @@ Result<Plan> plan(const Task& task) {
   command.set("DEFLAKE_PYTEST_LAUNCHES", command.launch_folder());
   if (!task.add_report) command.set("DEFLAKE_PYTEST_RESULTS", "0");
   select_tests(task, command);
-  set_seeds(task, launcher, command);
+  set_seeds(task, command);
   return command.finish();
-}
-
-// Each changed module's package comes first on the path. Any folder around that may be a namespace package.
-std::map<std::string, std::string> variables_of_copy(const std::filesystem::path& copy, const Words& changed,
-                                                     const Machine& machine) {
-  std::set<std::string> roots;
-  for (const auto& path : changed) {
-    if (!path.ends_with(".py")) continue;
-    auto folder = (copy / path).parent_path();
-    while (folder != copy && !machine.files_like(folder / "__init__.py").empty()) folder = folder.parent_path();
-    for (; folder != copy; folder = folder.parent_path()) roots.insert(folder);
-    roots.insert(copy);
-  }
-  return {{"PYTHONPATH", join_present({join(roots, ":"), machine.variable("PYTHONPATH")}, ":")}};
 }
 
 }  // namespace
@@ -136,7 +98,7 @@ Runner runner() {
           .abilities = {.sets_order = true, .interleaves = true, .seeds = {SeedKind::hash, SeedKind::random}},
           .plan = plan,
           .skip_list = skip_list,
-          .variables_of_copy = variables_of_copy,
+          .variables_of_copy = python_path_of_copy,
           .usual_command = {"pytest"},
           .claims = [](const Test& test) { return test.file.ends_with(".py") || contains(test.selector, ".py::"); }};
 }

@@ -4,7 +4,7 @@
 const fs = require('fs');
 const path = require('path');
 const { pathToFileURL } = require('url');
-const { request, restoreEnvironment, Selection, Launch } = require('./deflake_node.cjs');
+const { request, restoreEnvironment, Selection, Launch, slashed } = require('./deflake_node.cjs');
 
 // Stands in for the 1 of failed tests, which shows whether anything else sets the exit code after them.
 const TESTS_FAILED = 111;
@@ -77,8 +77,8 @@ module.exports = class {
 
   select() {
     const { vitest, selection, launch } = this;
-    const setUp = `${launch.stem.replace(request.folder, __dirname)}.mjs`;
-    const choice = { isOnly: selection.isOnly, titles: Object.fromEntries(selection.titles) };
+    const setUp = path.join(__dirname, `${path.basename(launch.stem)}.mjs`);
+    const choice = { isOnly: selection.isOnly, titles: Object.fromEntries([...selection.titles].map(([file, titles]) => [slashed(file), titles])) };
     fs.writeFileSync(setUp, `${fs.readFileSync(path.join(__dirname, 'deflake_vitest_file.mjs'))}select(${JSON.stringify(choice)});\n`);
     for (const { config } of vitest.projects) {
       if (!config.browser.enabled) config.setupFiles = [...config.setupFiles, setUp];

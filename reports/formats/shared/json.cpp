@@ -103,8 +103,8 @@ Error JsonParser::explain(std::string_view text, std::size_t first_line) const {
     return {Errc::malformed, fmt::format("line {}: the JSON is cut off. Did the program writing it stop early?", line)};
   }
   auto from = std::max(repaired.rfind('\n', at - std::min<std::size_t>(at, 1)) + 1, at - std::min<std::size_t>(at, 40));
-  auto near = std::string_view{repaired}.substr(from, at - from + 20);
-  return {Errc::malformed, fmt::format("line {}: the JSON is malformed near {}", line, quote(trim(take_line(near))))};
+  auto around = std::string_view{repaired}.substr(from, at - from + 20);
+  return {Errc::malformed, fmt::format("line {}: the JSON is malformed near {}", line, quote(trim(take_line(around))))};
 }
 
 std::string_view string_member(Json object, std::string_view key) {

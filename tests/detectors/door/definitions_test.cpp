@@ -8,7 +8,7 @@ namespace {
 // The body of the test's definition, or "nowhere".
 std::string body_of(const Test& test, const std::string& path, std::string_view text) {
   const auto outline = outline_of(path, text);
-  const auto* const definition = may_stand_in(test, path) ? locate(test, path, outline).definition : nullptr;
+  const auto* const definition = may_stand_in(test, path) ? locate(test, outline).definition : nullptr;
   return definition == nullptr ? "nowhere" : replace_all(definition->body, "\n", "|");
 }
 

@@ -10,8 +10,9 @@ RUNNERS ?= $(BUILD)/runners
 UNOPTIMISED = -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
 PYTEST = DEFLAKE_BINARY=$(abspath $(BUILD))/deflake DEFLAKE_RUNNERS=$(abspath $(RUNNERS)) \
   /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
+RUNNER_TESTS = -n $(JOBS) --dist loadgroup $(addprefix tests/e2e/client/,contract.py wrappers.py projects/*.py)
 
-.PHONY: build run demo test test-unit test-memory test-threads check-files test-runners test-system test-torch faults bench bench-bad-days packages fuzz configure clean
+.PHONY: build run demo test test-unit test-memory test-threads check-files test-runners test-slow-runners test-gated test-release clients release test-system test-torch faults bench bench-bad-days packages fuzz configure clean
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS) --target deflake
@@ -51,7 +52,18 @@ check-files:
 test-runners: build
 	@scripts/install-packages test
 	scripts/install-runners $(abspath $(RUNNERS))
-	$(PYTEST) -n $(JOBS) --dist loadgroup tests/e2e/client/contract.py tests/e2e/client/projects/*.py
+	$(PYTEST) -m "not slow" $(RUNNER_TESTS)
+
+test-slow-runners: build
+	@scripts/install-packages test
+	scripts/install-runners $(abspath $(RUNNERS)) usual slow
+	$(PYTEST) -m slow $(RUNNER_TESTS)
+
+# Our unit tests, judged by our own server.
+test-gated:
+	cmake -S . -B $(BUILD) -G Ninja -DBUILD_TESTING=ON $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS) --target deflake unit_tests
+	scripts/gate-unit-tests $(BUILD)
 
 test-system: packages
 	@scripts/install-packages test system
@@ -78,9 +90,20 @@ bench-bad-days: build
 
 packages: build
 	@scripts/install-packages package
-	cmake --build $(BUILD) -j $(JOBS) --target deflake_client_only
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
-	scripts/bundle-client $(BUILD)/client/deflake $(BUILD)/packages
+
+# `make clients SYSTEMS=linux-x86_64` builds only that one.
+clients:
+	scripts/build-clients $(BUILD) $(JOBS) $(SYSTEMS)
+
+release: clients
+	$(MAKE) packages
+	scripts/pack-clients $(BUILD)/clients $(BUILD)/packages
+
+test-release: release
+	@scripts/install-packages test system emulators
+	scripts/install-runners $(abspath $(RUNNERS)) usual windows
+	$(PYTEST) -n $(JOBS) tests/e2e/release/released_*.py
 
 fuzz:
 	@scripts/install-packages build test lint

@@ -59,6 +59,11 @@ Response get_history(const Context& context);
 Response get_comparison(const Context& context);
 Response get_compared_tests(const Context& context);
 
+// install.cpp
+Response get_install_sh(const Context& context);
+Response get_install_ps1(const Context& context);
+Response get_client(const Context& context);
+
 // runner_lists.cpp
 Response get_formatted_list(const Context& context, const service::ListQuery& query, const std::string& format);
 Response get_pytest_plugin(const Context& context);

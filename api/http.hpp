@@ -36,6 +36,7 @@ struct Response {
   std::string body;
   std::string content_type = "application/json";
   std::vector<std::pair<std::string, std::string>> headers;
+  std::string_view lasting_body;  // In place of `body`: a large one that outlives all requests, which then share it.
 };
 
 // For an answer that was given without the database. It has no ETag, and no cache may keep it.

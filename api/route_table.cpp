@@ -94,6 +94,9 @@ std::vector<Route> all_routes() {
       {.method = "DELETE", .path = "/api/v1/tokens/{id}", .handler = delete_token, .within_own_project = true},
       {"GET", "/api/v1/openapi.json", get_openapi, none},
       {"GET", "/api/v1/deflake_pytest.py", get_pytest_plugin, none},
+      {"GET", "/install.sh", get_install_sh, none},
+      {"GET", "/install.ps1", get_install_ps1, none},
+      {"GET", "/clients/{file}", get_client, none},
       {"GET", "/readyz", get_readiness, none},
       {"GET", "/metrics", get_metrics, read},
   };

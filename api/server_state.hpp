@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/clients.hpp"
 #include "api/job_tokens.hpp"
 #include "api/list_cache.hpp"
 #include "api/metrics.hpp"
@@ -23,11 +24,13 @@ struct AccessOptions {
 // What all the requests to one server share.
 class ServerState {
  public:
-  ServerState(const service::Service& served, AccessOptions options, std::vector<JobBinding> bindings = {})
+  ServerState(const service::Service& served, AccessOptions options, std::vector<JobBinding> bindings = {},
+              std::filesystem::path folder_of_clients = {})
       : service{served},
         access{std::move(options)},
         job_tokens{std::move(bindings)},
-        untrusted_uploads{access.untrusted_per_minute} {}
+        untrusted_uploads{access.untrusted_per_minute},
+        clients{std::move(folder_of_clients)} {}
 
   // Whether no credentials are configured, so that whoever is on this machine may do everything.
   bool is_open();
@@ -37,6 +40,7 @@ class ServerState {
   const AccessOptions access;
   JobTokens job_tokens;
   RateLimiter untrusted_uploads;
+  Clients clients;
   Metrics metrics;
   ListCache lists;
   SentForms forms;

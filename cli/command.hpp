@@ -83,6 +83,7 @@ class Command {
 
 // Each adds the commands of the file of its name, with their flags.
 void add_serve(Command& program);  // The client-only build has no_serve.cpp instead.
+void add_setup(Command& program);
 void add_run(Command& program);
 void add_upload(Command& program);
 void add_repeat(Command& program);

@@ -9,9 +9,9 @@ int main(int argc, char** argv) {
   deflake::prepare_standard_streams();
   try {
     return run_command_line(argc, argv, [](Command& program) {
-      for (const auto add : {add_serve,      add_run,   add_upload, add_repeat, add_diagnose, add_reproduce, add_replay,
-                             add_bisect,     add_prove, add_brief,  add_status, add_mcp,      add_stress,    add_check,
-                             add_quarantine, add_waive, add_undo,   add_owners, add_settings, add_token})
+      for (const auto add : {add_serve,  add_setup,      add_run,   add_upload, add_repeat, add_diagnose, add_reproduce,
+                             add_replay, add_bisect,     add_prove, add_brief,  add_status, add_mcp,      add_stress,
+                             add_check,  add_quarantine, add_waive, add_undo,   add_owners, add_settings, add_token})
         add(program);
     });
   } catch (const std::exception& error) {

@@ -180,7 +180,12 @@ Invocation carry_out(const runners::Plan& plan, const fs::path& scratch, const M
     if (!bytes) done.account.problems.push_back(bytes.error().detail);
     const bool ours = path.generic_string().starts_with(scratch.lexically_normal().generic_string());
     File file{(ours ? path.lexically_relative(scratch) : path).generic_string(), std::move(bytes).value_or("")};
-    if (!ours) done.in_workspace.push_back(file.name);
+    if (std::error_code ignored; path.filename().string().starts_with(scratch.filename().string())) {
+      fs::remove(path, ignored);
+    } else if (!ours) {
+      done.in_workspace.push_back(file.name);
+    }
+    if (plan.numbers_reports) file.launch = std::ssize(done.files) + 1;
     add_report(plan, std::move(file), done);
   }
   if (!plan.launch_folder.empty()) collect_launches(plan.launch_folder, done);

@@ -40,6 +40,7 @@ class TestCommand final : public Invoker {
   bool selects_tests() const override { return runner_ != nullptr; }
 
   const runners::Runner* runner() const { return runner_; }
+  bool is_behind_script() const { return runner_word_ == runners::unseen; }
   // Otherwise it is a script or a build, which may go on to other steps once all its tests pass.
   bool is_only_its_runner() const {
     return runner_ != nullptr && runner_word_ != runners::unseen && !runner_->is_build_tool;

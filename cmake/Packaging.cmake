@@ -2,6 +2,7 @@ include(GNUInstallDirs)
 
 if(DEFLAKE_SERVER)
   install(TARGETS deflake COMPONENT program)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/clients DESTINATION share/deflake COMPONENT program OPTIONAL)
 else()
   install(TARGETS deflake_client_only COMPONENT program)
 endif()

@@ -1,9 +1,10 @@
 # From the project's root: docker build -f deploy/Dockerfile -t deflake .
 FROM debian:12-slim AS build
-RUN apt-get update && apt-get install -y --no-install-recommends make
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates make
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 WORKDIR /src
 COPY . .
-RUN make packages
+RUN make release
 
 FROM debian:12-slim
 COPY --from=build /src/build/packages/deflake_*.deb /tmp/

@@ -10,8 +10,10 @@ std::string NativeReport::text() const {
   auto results = nlohmann::json::array();
   for (const auto& entry : entries) {
     const auto* const if_run = entry.outcome == Outcome::passed ? "passed" : "failed";
-    auto& result = results.emplace_back(
-        nlohmann::json{{"suite", entry.suite}, {"name", entry.name}, {"status", entry.outcome == Outcome::skipped ? "skipped" : if_run}});
+    auto& result =
+        results.emplace_back(nlohmann::json{{"suite", entry.suite},
+                                            {"name", entry.name},
+                                            {"status", entry.outcome == Outcome::skipped ? "skipped" : if_run}});
     for (const auto& [key, text] : {std::pair{"message", &entry.message},
                                     {"trace", &entry.trace},
                                     {"file", &entry.file},

@@ -92,7 +92,9 @@ struct Plan {
   std::vector<Launch> launches;              // One after the other.
   std::map<std::string, std::string> files;  // To write first, by path. One that starts with #! is a program.
   Words folders;                             // To make first.
-  Words reports;                             // Where they will be: paths, folders or globs.
+  // Where they will be: paths, folders or globs. One whose name begins with that of the scratch folder is removed.
+  Words reports;
+  bool numbers_reports = false;  // Each of those is of another launch.
   // A folder in which each start of the runner leaves a report of its own, since a script may make several. A file
   // NAME.account beside the report NAME.*, or alone, has that start's Account as JSON, and its working folder as "cwd".
   // It may add "outputs": files like those below, which only the runner knows of; "failure_codes"; "seeds"; and

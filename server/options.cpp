@@ -26,6 +26,8 @@ void with_options(AnyOptions& o, Use use) {
   use("db_standby", o.database_standby, {"wait|ignore"},
       "Whether an answer waits for a standby that PostgreSQL does not wait for");
   use("spool_dir", o.spool_dir, {"DIR"}, "Where large bodies wait. Else beside the SQLite file, or in /var/tmp");
+  use("clients_dir", o.clients_dir, {"DIR"},
+      "The clients that /install.sh hands out. Else those of the package or the build");
   use("listen", o.listen, {"HOST:PORT"}, "The address to listen on; port 0 takes a free one");
   use("config", o.config, file, "A TOML file of these options, and of projects' settings");
   use("public_url", o.access.public_url, {"URL"}, "How people reach the server, for links");
@@ -121,6 +123,9 @@ Result<void> check_options(const Options& options) {
     return fail(Errc::invalid, "--db must be the path of an SQLite file, or a URL that begins with postgresql://");
   if (std::error_code ignored; !options.spool_dir.empty() && !std::filesystem::is_directory(options.spool_dir, ignored))
     return fail(Errc::invalid, "--spool-dir {} is no folder", options.spool_dir);
+  if (std::error_code ignored;
+      !options.clients_dir.empty() && !std::filesystem::is_directory(options.clients_dir, ignored))
+    return fail(Errc::invalid, "--clients-dir {} is no folder", options.clients_dir);
   if (options.in_flight_bytes < options.limits.upload_bytes) {
     return fail(Errc::invalid,
                 "--max-in-flight-mib must be at least --max-upload-mib, or the largest upload never fits");

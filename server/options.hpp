@@ -9,7 +9,8 @@ struct Options {
   std::string database = "deflake.db";
   std::size_t database_connections = 20;
   std::string database_standby = "wait";
-  std::string spool_dir;  // Empty for the default.
+  std::string spool_dir;    // Empty for the default.
+  std::string clients_dir;  // Likewise.
   std::string listen = "127.0.0.1:8080";
   std::string config;  // A TOML file, if any.
   std::string tls_cert;

@@ -61,7 +61,8 @@ Result<void> serve(const Config& config, const std::function<void(const std::str
   for (auto& binding : bindings) {
     if (binding.audience.empty()) binding.audience = address;
   }
-  api::ServerState server{service, options.access, std::move(bindings)};
+  api::ServerState server{service, options.access, std::move(bindings),
+                          options.clients_dir.empty() ? api::usual_folder_of_clients().string() : options.clients_dir};
   if (server.is_open() && !(*http)->is_loopback()) {
     return fail(Errc::invalid,
                 "--listen {} would let anyone on the network disable tests, as no token is configured. Set "

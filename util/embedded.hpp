@@ -13,6 +13,7 @@ struct EmbeddedFile {
 
 std::vector<EmbeddedFile> embedded_migrations();
 std::vector<EmbeddedFile> embedded_api_files();
+std::vector<EmbeddedFile> embedded_install_scripts();
 std::vector<EmbeddedFile> embedded_page_files();
 std::vector<EmbeddedFile> embedded_plugins();  // Of the runners.
 

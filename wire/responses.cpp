@@ -431,7 +431,8 @@ std::string preview_json(const RunAnswer& answer) {
   auto verdict = Writer{{}}.verdict_of(answer);
   for (auto& failure : verdict["failures"]) failure["test_id"] = failure["incident"] = failure["run"] = nullptr;
   for (auto& finding : verdict["findings"]) finding["test_id"] = finding["run"] = nullptr;
-  return dump(Fields{4}
+  return dump(Fields{5}
+                  .add("trusted", answer.run.by.trusted)
                   .add("counts", counts_json(answer.run.counts))
                   .add("verdict", std::move(verdict))
                   .add("warnings", answer.warnings)

@@ -32,6 +32,13 @@ endforeach()
 library(fmt::fmt fmtlib/include fmtlib/src/format.cc)
 library(pugixml::pugixml pugixml/src pugixml/src/pugixml.cpp)
 library(PkgConfig::re2 re2 re2/re2/*.cc re2/util/rune.cc re2/util/strutil.cc)
+# Debian leaves out the tables that these scripts write.
+foreach(script perl_groups.pl unicode_casefold.py unicode_groups.py)
+  string(REGEX REPLACE ".*[.]py" python3 interpreter ${script})
+  string(REGEX REPLACE ".*[.]pl" perl interpreter ${interpreter})
+  add_custom_command(OUTPUT ${made}/${script}.cc COMMAND ${interpreter} ${from}/re2/re2/make_${script} > ${made}/${script}.cc)
+  target_sources(${last} PRIVATE ${made}/${script}.cc)
+endforeach()
 library(PkgConfig::xxhash xxhash xxhash/xxhash.c)
 library(simdjson::simdjson simdjson/singleheader simdjson/singleheader/simdjson.cpp)
 target_compile_definitions(${last} PUBLIC SIMDJSON_IMPLEMENTATION_ICELAKE=0)
@@ -45,6 +52,7 @@ library(absl::strings abseil ${absl}/strings/ascii.cc ${absl}/strings/match.cc $
 library(absl::time abseil ${absl}/time/duration.cc ${absl}/time/format.cc ${absl}/time/time.cc ${absl}/time/internal/cctz/src/*.cc)
 target_link_libraries(${last} PUBLIC absl::strings)
 if(APPLE)
+  target_compile_definitions(lib_ZLIB__ZLIB PRIVATE fdopen=fdopen) # Or it takes this for the Mac OS of 1999.
   set_source_files_properties(${from}/${absl}/time/internal/cctz/src/time_zone_lookup.cc PROPERTIES
     COMPILE_OPTIONS -include${CMAKE_CURRENT_LIST_DIR}/without_frameworks.h)
   set(ENABLE_IPV6 OFF CACHE STRING "") # With it, libcurl needs such a framework too.
@@ -60,7 +68,7 @@ target_link_libraries(${last} PRIVATE ZLIB::ZLIB)
 # Of ICU, the converters between encodings and their tables.
 set(files charstr cmemory cstring putil stringpiece uarrsort ucln_cmn ucmndata ucnv ucnv2022 ucnv_bld ucnv_cb ucnv_cnv ucnv_ct
   ucnv_err ucnv_ext ucnv_io ucnv_lmb ucnv_u* ucnvbocu ucnvhz ucnvisci ucnvlat1 ucnvmbcs ucnvscsu udata* uenum uhash uinvchar
-  umapfile umutex uobject ustr_cnv ustrfmt ustring utf_impl utrace wintz)
+  umapfile umutex uobject ustr_cnv ustrfmt ustring utf_impl utrace)
 list(TRANSFORM files REPLACE "(.+)" "icu/source/common/\\1.cpp")
 library(ICU::uc icu/source/common ${files})
 target_compile_definitions(${last} PUBLIC U_STATIC_IMPLEMENTATION PRIVATE U_COMMON_IMPLEMENTATION U_CHARSET_IS_UTF8=1
@@ -78,6 +86,8 @@ target_compile_options(icu_data PRIVATE -w)
 add_library(ICU::data ALIAS icu_data)
 
 if(WIN32)
+  target_sources(icu_data PRIVATE ${CMAKE_CURRENT_LIST_DIR}/icu_without_locales.cpp)
+  target_include_directories(icu_data PRIVATE ${from}/icu/source/common)
   library(PkgConfig::uv libuv1/include libuv1/src/*.c libuv1/src/win/*.c)
   target_include_directories(${last} PRIVATE ${from}/libuv1/src)
   target_compile_definitions(${last} PRIVATE WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0602)

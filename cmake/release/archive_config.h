@@ -40,5 +40,24 @@
 #define gid_t short
 #define id_t short
 #else
+#define HAVE_FCNTL 1
 #define HAVE_MKSTEMP 1
+#define HAVE_SYS_TIME_H 1
+#endif
+#ifdef __APPLE__
+// It would decrypt with a library whose headers only Apple's own tools have.
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <locale.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <wchar.h>
+#undef __APPLE__
+#define HAVE_ARC4RANDOM_BUF 1
 #endif

@@ -1,5 +1,5 @@
 name: deflake
-description: Run tests, upload their results to deflake, and fail only for failures that are not excused.
+description: Install the client, run tests, upload their results to deflake, and fail only for failures that are not excused.
 inputs:
   command:
     description: >-
@@ -23,6 +23,12 @@ inputs:
 runs:
   using: composite
   steps:
+    # It keeps the client and its list, which also carries jobs through an outage of the server.
+    - uses: actions/cache@v4
+      with:
+        path: ~/.deflake
+        key: deflake-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}-${{ strategy.job-index }}
+        restore-keys: deflake-${{ runner.os }}-${{ runner.arch }}-
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/run"'
       env:

@@ -1,4 +1,4 @@
-# A workflow for a repository that has this folder as .github/actions/deflake, and deflake on its runners' PATH.
+# A workflow for a repository that has this folder as .github/actions/deflake.
 name: tests
 on:
   pull_request:
@@ -16,6 +16,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}

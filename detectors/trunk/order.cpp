@@ -12,7 +12,7 @@ std::optional<std::string> rein_in_time(Run& run) {
 
 std::int64_t place_of_new_commit(const Run& run, std::span<const std::int64_t> ancestors, std::int64_t last_place) {
   const auto place_at = [](TimePoint time) -> std::int64_t { return time.time_since_epoch().count(); };
-  auto place = std::max(place_at(run.time), std::ssize(ancestors) + 1);
+  auto place = std::max<std::int64_t>(place_at(run.time), std::ssize(ancestors) + 1);
   // Only a server whose clock ran ahead has given out places that lie ahead, and trunk has gone on since.
   if (last_place > place_at(run.received) && run.received - run.time < std::chrono::hours{1}) place = last_place + 1;
   for (std::int64_t distance = 1; distance <= std::ssize(ancestors); ++distance)

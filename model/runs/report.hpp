@@ -67,6 +67,7 @@ struct Report {
   std::vector<std::string> unread;
   std::vector<std::string> warnings;
   std::set<Respelling> respellings;  // Those that its tests may have undergone.
+  bool respells_into_known = false;  // Other runs may have had the new spelling all along, as on another system.
   // What the report says about its own run.
   Parameters parameters;
   // Whether the runner would have exited with an error for these failures. A flake that passed on its own retry does

@@ -138,6 +138,7 @@ Result<void> Merger::add_report(const std::string& name, FileReport file, const 
   merged_.unnamed_failures += report.unnamed_failures;
   (is_runners_own_attempt(name) ? has_own_attempts_ : merged_.explains_exit_code) |= report.explains_exit_code;
   merged_.respellings.merge(report.respellings);
+  merged_.respells_into_known |= report.respells_into_known;
   if (report.vetting.at_the_door || !report.vetting.renames.empty()) merged_.vetting = std::move(report.vetting);
   if (report.recipe) merged_.recipe = std::move(report.recipe);
   // A native report's problems are whole sentences about the run.

@@ -11,6 +11,26 @@ std::string_view if_relative(std::string_view path) {
   return path.starts_with('/') || (path.size() > 1 && path[1] == ':') ? std::string_view{} : path;
 }
 
+// A suite that begins with a file is the same on Windows.
+std::string with_slashes(std::string_view suite) {
+  static const RE2 script{R"(^([^"<>|]*\\[^"<>|]*\.(?:[cm]?[jt]sx?|vue|svelte))(?:$| > ))"};
+  const auto file = groups<1>(script, suite);
+  return file ? replace_all(file->front(), "\\", "/").append(suite.substr(file->front().size())) : std::string{suite};
+}
+
+template <void (*FixUp)(JunitFile& file)>
+void on_any_system(JunitFile& file) {
+  FixUp(file);
+  for (auto& entry : file.cases) {
+    auto& last = entry.last;
+    if (contains(last.file, "\\")) last.file = file.text.keep(replace_all(last.file, "\\", "/"));
+    if (!contains(last.suite, "\\")) continue;
+    const auto before = std::exchange(last.suite, file.text.keep(with_slashes(last.suite)));
+    file.out.report().respells_into_known |= before != last.suite;
+  }
+  file.out.report().respellings.insert(with_slashes);
+}
+
 // Vitest writes a test that it never came to, after a dead worker or a bail, as passed in no time. Tests of
 // types take none either.
 bool never_ran(const JunitCase& entry, bool has_failures) {
@@ -183,15 +203,19 @@ extern const JunitDialect jest_dialect{
     {"Jest", Repeats::other_tests,
      "Set JEST_JUNIT_ADD_FILE_ATTRIBUTE=true, and give each test in a file its own title"},
     is_jest,
-    fix_up_jest};
-extern const JunitDialect vitest_dialect{
-    {"Vitest", Repeats::other_tests, "Give each test in a file its own title"}, is_vitest, fix_up_vitest};
+    on_any_system<fix_up_jest>};
+extern const JunitDialect vitest_dialect{{"Vitest", Repeats::other_tests, "Give each test in a file its own title"},
+                                         is_vitest,
+                                         on_any_system<fix_up_vitest>};
 extern const JunitDialect mocha_dialect{
-    {"Mocha", Repeats::other_tests, "Give each test its own title, or its own describe()"}, is_mocha, fix_up_mocha};
+    {"Mocha", Repeats::other_tests, "Give each test its own title, or its own describe()"},
+    is_mocha,
+    on_any_system<fix_up_mocha>};
 extern const JunitDialect node_dialect{
     {"node:test", Repeats::other_tests, "Give each test its own title, or its own describe()"}, is_node, fix_up_node};
 extern const JunitDialect karma_dialect{
     {"Karma", Repeats::other_tests, "Give each test its own title"}, is_karma, fix_up_karma};
-extern const JunitDialect playwright_dialect{{"Playwright", Repeats::attempts, ""}, is_playwright, fix_up_playwright};
+extern const JunitDialect playwright_dialect{
+    {"Playwright", Repeats::attempts, ""}, is_playwright, on_any_system<fix_up_playwright>};
 
 }  // namespace deflake::reports

@@ -29,7 +29,7 @@ void note_program(std::string_view line, std::map<std::string, std::string>& sui
 
 // What follows the place of the panic.
 std::string panic_message(std::string_view printed) {
-  static const RE2 panic{R"((?s)panicked at [^\n]*:\n(.*?)(?:\nnote: run with|\nstack backtrace|\z))"};
+  static const RE2 panic{R"((?s)panicked at [^\n]*:\n(.*?)(?:\nnote: run with|\nstack backtrace|\nFAILED\n|\z))"};
   const auto found = groups<1>(panic, printed);
   return found ? std::string{trim(found->front())} : "";
 }
@@ -46,15 +46,19 @@ struct Round {
   void read(std::string_view line) {
     static const RE2 test{R"(test (\S.*?)(?: - (?:should panic|compile fail|compile))? \.\.\. ?(ignored)?)"};
     static const RE2 heading{R"(^---- (.+) stdout ----$)"};
+    static const RE2 panic{R"(^thread '(.+?)' .*panicked at )"};
     if (line == "failures:" || line == "successes:") {
       is_past_tests = true;
       block = nullptr;
       failed.clear();
     } else if (const auto found = is_past_tests ? std::nullopt : groups<2>(test, line)) {
+      block = nullptr;
       names.emplace_back(found->at(0));
       if (!found->at(1).empty()) ignored.insert(names.back());
     } else if (const auto name = groups<1>(heading, line)) {
       block = &printed[std::string{name->front()}];
+    } else if (const auto thread = is_past_tests ? std::nullopt : groups<1>(panic, line)) {  // Under --nocapture.
+      block = &printed[std::string{thread->front()}].append(line).append("\n");
     } else if (block != nullptr) {
       block->append(line).append("\n");
     } else if (is_past_tests && line.starts_with("    ")) {

@@ -1,6 +1,7 @@
 #include "runners/catch2/xml_report.hpp"
 #include "runners/filters.hpp"
 #include "runners/test_programs.hpp"
+#include "util/regex.hpp"
 
 namespace deflake::runners::catch2 {
 namespace {
@@ -55,15 +56,15 @@ std::string exclusion_of(const Test& test) {
   return test.name.starts_with('*') || test.name.ends_with('*') ? "" : "~" + spec_of(test);
 }
 
-// Commas part alternatives, and each of those must exclude the tests.
-std::string excluding(const std::string& own, const std::string& exclusions) {
-  std::string spec;
-  for (std::size_t at = 0; at < own.size(); ++at) {
-    if (own[at] == ',') spec += " " + exclusions;
-    spec += own[at];
-    if (own[at] == '\\' && at + 1 < own.size()) spec += own[++at];
-  }
-  return join_present({spec, exclusions}, " ");
+// Commas part alternatives, and each of those must exclude the tests. That comes first, since a name runs on to a
+// comma.
+Words excluding(const Words& own, const std::string& exclusions) {
+  static const RE2 comma{R"(((?:^|[^\\])(?:\\\\)*),+([^,]))"};
+  // Without any spec, hidden tests do not run.
+  Words specs{own.empty() ? "~[.] " + exclusions : exclusions};
+  for (const auto& spec : own)
+    RE2::GlobalReplace(&specs.emplace_back(spec), comma, fmt::format("\\1,{} \\2", escaped(exclusions, "\\")));
+  return specs;
 }
 
 Result<void> select_tests(const Task& task, Editor& command) {
@@ -72,12 +73,11 @@ Result<void> select_tests(const Task& task, Editor& command) {
   if (selection.is_except() && has_file) return fail(Errc::invalid, "tests that a file names cannot be left out");
   if (selection.leaves_out_excused() && (task.runner_word == unseen || has_option(task.words, {"--shard-count"})))
     return fail(Errc::invalid, "leaving tests out would change which others run");
-  const auto own = join(command.take_arguments(takes_value), " ");
-  // Without any spec, hidden tests do not run.
-  const auto spec = selection.is_only() ? join_tests(selection.tests, spec_of, ",")
-                                        : excluding(own.empty() ? "~[.]" : own,
-                                                    join_tests(plainly_named(selection.tests), exclusion_of, " "));
-  if (const auto fits = as_argument("Catch2", spec); !fits) return fail(fits.error());
+  const auto own = command.take_arguments(takes_value);
+  const auto specs = selection.is_only()
+                         ? Words{join_tests(selection.tests, spec_of, ",")}
+                         : excluding(own, join_tests(plainly_named(selection.tests), exclusion_of, " "));
+  if (const auto fits = as_argument("Catch2", join(specs, " ")); !fits) return fail(fits.error());
   if (selection.is_only()) {
     command.take({"-f", "--input-file", "-x", "--abortx", "--shard-count", "--shard-index"});
     command.drop({"-a", "--abort"});
@@ -89,7 +89,7 @@ Result<void> select_tests(const Task& task, Editor& command) {
     if (seed) command.take({"--rng-seed"});
     command.add(seed ? Words{"--order", "rand", "--rng-seed", std::to_string(*seed)} : Words{"--order", "decl"});
   }
-  command.add({spec});
+  command.add(specs);
   return {};
 }
 

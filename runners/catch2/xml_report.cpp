@@ -53,10 +53,22 @@ NativeReport::Entry entry_of(pugi::xml_node test, const std::string& suite) {
   return entry;
 }
 
+// From 3.9 on it shuffles unless it is told not to, and its report does not say which.
+bool is_in_written_order(pugi::xml_node group) {
+  std::map<std::string_view, int> last_lines;
+  std::string_view last_file;
+  for (const auto test : group.children("TestCase")) {
+    const std::string_view file = test.attribute("filename").value();
+    const int line = test.attribute("line").as_int();
+    if (std::exchange(last_file, file) != file && last_lines.contains(file)) return false;
+    if (std::exchange(last_lines[file], line) > line) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string native_report_of(const std::string& xml, std::string_view order, Account& account) {
-  static const RE2 shuffles_unasked{R"(^3\.(?:9|\d\d+)\.)"};
   pugi::xml_document document;
   document.load_buffer(xml.data(), xml.size());  // What stands before a cut is still read.
   const auto root = document.document_element();
@@ -75,7 +87,7 @@ std::string native_report_of(const std::string& xml, std::string_view order, Acc
   account.failure_codes = {totals.attribute("failures").as_int(), 42};
   const auto seed =
       root.attribute("rng-seed") ? root.attribute("rng-seed") : root.child("Randomness").attribute("seed");
-  if (order.starts_with("rand") || (order.empty() && finds(shuffles_unasked, root.attribute("catch2-version").value())))
+  if (order.starts_with("rand") || (order.empty() && group == root && !is_in_written_order(group)))
     account.seeds[SeedKind::order] = seed.as_llong();
   return report.text();
 }

@@ -1,5 +1,6 @@
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"
+#include "util/regex.hpp"
 
 namespace deflake::runners::dotnet {
 namespace {
@@ -9,6 +10,13 @@ std::string qualified_name(const Test& test) {
   if (!test.selector.empty()) return test.selector;
   const auto method = test.name.substr(0, test.name.find('('));
   return method.starts_with(test.suite + ".") ? method : join_present({test.suite, method}, ".");
+}
+
+// A filter reaches the tests as a property of MSBuild's, which takes these for its own syntax.
+std::string for_msbuild(std::string text) {
+  for (const char special : std::string_view{"%\",;"})
+    text = replace_all(text, {&special, 1}, fmt::format("%{:02X}", special));
+  return text;
 }
 
 std::string condition(std::string_view comparison, const Test& test) {
@@ -27,17 +35,25 @@ Result<void> select_tests(const Task& task, Editor& command) {
   if (selection.leaves_out_excused() && task.runner_word == unseen)
     return fail(Errc::invalid, "a script may have a filter of its own");
   const auto own = command.take({"--filter"});
+  // A test assembly that is named by itself runs without MSBuild.
+  const bool builds = std::ranges::none_of(task.words, [](const std::string& word) { return word.ends_with(".dll"); });
+  auto ours = selection.is_only() ? join_tests(selection.tests, inclusion_of, "|")
+                                  : join_tests(plainly_named(selection.tests), exclusion_of, "&");
+  if (builds) ours = for_msbuild(ours);
   const auto filter = as_argument(
-      "dotnet test", selection.is_only() ? join_tests(selection.tests, inclusion_of, "|")
-                                         : join_present({own.empty() ? "" : "(" + own.back() + ")",
-                                                         join_tests(plainly_named(selection.tests), exclusion_of, "&")},
-                                                        "&"));
+      "dotnet test", join_present({selection.is_only() || own.empty() ? "" : "(" + own.back() + ")", ours}, "&"));
   if (!filter) return fail(filter.error());
   if (!filter->empty()) command.add({"--filter", *filter});
-  // A few tests meet no threshold of Coverlet's. A test assembly that is run by itself takes no properties.
-  const auto is_assembly = [](const std::string& word) { return word.ends_with(".dll"); };
-  if (selection.is_only() && std::ranges::none_of(task.words, is_assembly)) command.add({"-p:CollectCoverage=false"});
+  if (selection.is_only() && builds) command.add({"-p:CollectCoverage=false"});  // A few tests meet no threshold.
   return {};
+}
+
+// It names each report, as in "Results File: PATH" in its user's language.
+void note_file(std::string_view line, std::string_view prefix, Account& account) {
+  static const RE2 report{R"(: ?((?:/|[A-Za-z]:\\).*\.(?:trx|html|xml))$)"};
+  const auto found = groups<1>(report, trim(line));
+  if (found)
+    (base_name(found->front()).starts_with(prefix) ? account.reports : account.outputs).emplace_back(found->front());
 }
 
 // A report for each project and framework. The exit code is 1 for a project that does not build, too.
@@ -45,11 +61,11 @@ Result<Plan> plan(const Task& task) {
   Editor command{task};
   if (const auto done = task.selection.is_all() ? Result<void>{} : select_tests(task, command); !done)
     return fail(done.error());
-  // Only behind a script does a name in a second report come from a second launch.
-  const auto folder = task.runner_word == unseen ? command.launch_folder() : command.report("results");
-  command.add({"--logger", fmt::format("trx;LogFilePrefix={}/dotnet", folder)});
-  const auto results = command.value_of({"--results-directory"});
-  command.plan.outputs = {results.empty() ? "**/TestResults/*.*" : results + "/*.*"};
+  // Its logger keeps to the folder of results, which the user may need where it is.
+  const std::string prefix{base_name(task.scratch)};
+  command.add({"--logger", "trx;LogFilePrefix=" + prefix});
+  command.plan.read_line = [prefix](std::string_view line, Account& account) { note_file(line, prefix, account); };
+  command.plan.numbers_reports = task.runner_word == unseen;
   command.plan.account.other_checks = true;
   return command.finish();
 }

@@ -19,7 +19,7 @@ const titlesOf = (test) => (test.parent ? [...titlesOf(test.parent), test.name] 
 // A test with its subtests is one test, since those exist only once it runs.
 function isUnwanted(test) {
   if (kindOf(test) === 'FileTest') return !selection.needs(pathOf(test.name));
-  if (kindOf(test) !== 'Test' || !test.parent || (test.parent.parent && kindOf(test.parent) !== 'Suite')) return false;
+  if (kindOf(test) !== 'Test' || !test.parent) return false;
   for (let around = test.parent; around.parent; around = around.parent) if (kindOf(around) !== 'Suite') return false;
   const file = test.loc ? test.loc.file : process.argv[1];
   return selection.titlesIn(pathOf(file)).includes(titlesOf(test).join(' ').trim()) !== selection.isOnly;
@@ -46,12 +46,15 @@ const failedIn = (entry) => {
 };
 
 class Recorder {
-  constructor(root) {
+  constructor() {
     this.results = [];
     this.levels = [];
     this.launch = new Launch(() => this.settle());
     this.launch.account.finished = true;
     this.launch.watchOutputs();
+  }
+
+  listenTo(root) {
     root.reporter.on('test:pass', (event) => this.add(event, false));
     root.reporter.on('test:fail', (event) => this.add(event, !event.todo));
     root.reporter.on('test:diagnostic', ({ nesting, message }) => {
@@ -97,12 +100,14 @@ class Recorder {
   }
 }
 
+const recorder = isOneFile ? undefined : new Recorder();
+
 function join(Test) {
   const { createSubtest, run } = Test;
   let hasBegun = false;
   Test.createSubtest = function (...given) {
     if (!hasBegun && isOneFile) watchFile(this);
-    else if (!hasBegun) new Recorder(this);
+    else if (!hasBegun) recorder.listenTo(this);
     hasBegun = true;
     return createSubtest.apply(this, given);
   };

@@ -5,6 +5,7 @@ Every Python of the command loads it as `sitecustomize`. It does nothing until a
 
 from __future__ import annotations
 
+import atexit
 import importlib.machinery
 import os
 import sys
@@ -61,7 +62,6 @@ class Launch:
     """One run of a whole suite."""
 
     def __init__(self) -> None:
-        import atexit
         import json
         import tempfile
 
@@ -75,7 +75,7 @@ class Launch:
         self.running: dict[int, dict[str, Any]] = {}
         self.problems: list[str] = []
         self.account: dict[str, Any] = {"cwd": os.getcwd(), "problems": self.problems}
-        atexit.register(self.end_process)
+        launches.append(self)
 
     def select(self, suite: Any) -> Any:
         order = [(test["suite"], test["name"]) for test in self.request["tests"]]
@@ -163,7 +163,7 @@ class Launch:
         if self.request["mode"] == "only":
             result.failfast = suite.failfast = False
         if "random_seed" in self.request:
-            __import__("random").seed(self.request["random_seed"])
+            importlib.import_module("random").seed(self.request["random_seed"])
         try:
             outcome = suite.run(result)
         except BaseException as error:
@@ -176,7 +176,8 @@ class Launch:
             self.write(".account", {**self.account, "other_checks": True})  # The process may yet die.
         if self.request["halts_script"] and self.results and result.wasSuccessful():
             self.account["halted"] = True
-            result.unexpectedSuccesses.append(__import__("unittest").FunctionTestCase(stop_here_for_deflake))
+            stop = sys.modules["unittest"].FunctionTestCase(stop_here_for_deflake)
+            result.errors.append((stop, "This is no failure of a test.\n"))
         return outcome
 
     def write(self, ending: str, value: Any) -> None:
@@ -189,6 +190,16 @@ class Launch:
         if error := getattr(sys, "last_value", None):
             self.problems.append(f"Python failed after the tests: {error!r}")
         self.write(".account", self.account)
+
+
+launches: list[Launch] = []
+
+
+@atexit.register
+def end_launches() -> None:
+    """Runs after the project's own handlers, any of which may end the process with a code of its own."""
+    for launch in launches:
+        launch.end_process()
 
 
 def stop_here_for_deflake() -> None:
@@ -222,5 +233,5 @@ class Finder:
 sys.path[:] = [entry for entry in sys.path if entry != HERE]
 sys.meta_path.insert(0, Finder())
 if (displaced := importlib.machinery.PathFinder.find_spec("sitecustomize")) and displaced.loader:
-    sys.modules["sitecustomize"] = __import__("importlib.util").util.module_from_spec(displaced)
+    sys.modules["sitecustomize"] = importlib.import_module("importlib.util").module_from_spec(displaced)
     displaced.loader.exec_module(sys.modules["sitecustomize"])

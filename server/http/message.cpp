@@ -91,7 +91,7 @@ std::string head_of(const api::Response& response, const api::Request& request, 
   for (const auto& [name, value] : response.headers) add(name, value);
   if (response.status != 304) {
     add("Content-Type", response.content_type);
-    add("Content-Length", std::to_string(response.body.size()));
+    add("Content-Length", std::to_string(response.body.size() + response.lasting_body.size()));
   }
   return head + "\r\n";
 }

@@ -230,11 +230,13 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     keep_alive_ = parser_->is_done() && parser_->get().keep_alive() && !stopping_ && &sessions_ == &context_.served;
     head_ = head_of(response, request, keep_alive_);
     if (request.method != "HEAD") body_ = std::move(response.body);
+    const auto body =
+        request.method == "HEAD" || response.lasting_body.empty() ? std::string_view{body_} : response.lasting_body;
     job_.reset();
     stage_ = Stage::sending;
     last_deadline_ = Clock::time_point::max();  // Its own work may have outlasted the grace.
-    give_up_after(time_for(body_.size()));
-    transport_->write({asio::buffer(head_), asio::buffer(body_)}, then(&HttpSession::on_sent));
+    give_up_after(time_for(body.size()));
+    transport_->write({asio::buffer(head_), asio::buffer(body)}, then(&HttpSession::on_sent));
   }
 
   void on_sent() {

@@ -1,5 +1,7 @@
 #include "service/runs/merging.hpp"
 
+#include <numeric>
+
 #include "detectors/quarantine/merging.hpp"
 #include "model/runs/steady_name.hpp"
 #include "service/insights/history.hpp"
@@ -137,17 +139,23 @@ Result<Decision> merge_test(const Service& service, const Call& call, TestId id,
 std::vector<std::pair<Test, TestId>> find_respellings(Transaction& db, const Report& report,
                                                       const storage::IdentifiedTests& tests) {
   std::vector<std::pair<Test, TestId>> respelled;
-  if (report.respellings.empty() || tests.first_vouched.empty() || !db.project.last_test_of_old_spelling)
-    return respelled;
+  if (report.respellings.empty() || !db.project.last_test_of_old_spelling) return respelled;
+  auto candidates = tests.first_vouched;
+  if (report.respells_into_known && tests.trusted) {
+    candidates.resize(report.executions.size());
+    std::iota(candidates.begin(), candidates.end(), 0);
+  }
+  if (candidates.empty()) return respelled;
   std::map<std::pair<std::string, std::string>, TestId> added;
-  for (const auto at : tests.first_vouched)
+  for (const auto at : candidates)
     added.try_emplace({std::string{report.executions[at].suite}, std::string{report.executions[at].name}},
                       tests.ids[at]);
   const auto present = as_set(tests.ids);
   for (const auto& old : storage::tests_up_to(db, db.project.last_test_of_old_spelling)) {
     for (const auto respell : report.respellings) {
       const auto found = added.find({respell(old.suite), without_addresses(old.name).value_or(old.name)});
-      if (found != added.end() && !has_test(present, old.id)) respelled.emplace_back(old, found->second);
+      if (found != added.end() && !has_test(present, old.id) && !storage::successor_of(db, old.id))
+        respelled.emplace_back(old, found->second);
     }
   }
   return respelled;

@@ -22,7 +22,7 @@ TEST_CASE("with nothing better known, a test is repeated alone through its runne
            {"JUnit XML",
             {.suite = "a", .name = "c", .file = "a_test.go"},
             "reproduce a::c --count=30 -- go test ./..."},
-           {"unittest", test, "stress --count 30 -- python -m unittest -- 'a.B.c(1)'"},
+           {"unittest", test, "reproduce a.B::c --count=30 -- python -m unittest"},
            {"Mocha", {.name = "c+"}, R"(stress --count 30 -- npx mocha '--grep=^c\+$')"},
            {"NUnit", test, "stress --count 30 -- dotnet test --filter FullyQualifiedName=a.B.c"},
            {"node:test", {.name = "c"}, "reproduce c --count=30 -- YOUR_TEST_COMMAND"}}) {

@@ -16,6 +16,16 @@ TEST_CASE("a runner is recognised by its word, behind launchers, or by its progr
                                            {"docker run pytest", "", "none"},
                                            {"go test ./...", "", "go at 1"},
                                            {"go vet ./...", "", "none"},
+                                           {"cargo +nightly test", "", "cargo at 2"},
+                                           {"bazel --batch test //...", "", "bazel at 2"},
+                                           {"bazel build test", "", "none"},
+                                           {"node --import tsx --test", "", "node at 3"},
+                                           {"python manage.py test", "", "unittest at 2"},
+                                           {"python manage.py check", "", "none"},
+                                           {"bundle exec rspec", "", "rspec at 2"},
+                                           {"npx.cmd jest", "", "jest at 1"},
+                                           {R"(.\gradlew.BAT test)", "", "gradle at 0"},
+                                           {R"(C:\venv\python.exe -m pytest)", "", "pytest at 2"},
                                            {"cargo-nextest nextest run", "", "nextest at 2"},
                                            {"timeout 9 out/unit", "", "gtest at 2"},
                                            {"env out/unit ctest", "", "ctest at 2"},
@@ -45,18 +55,19 @@ TEST_CASE("every runner of the table is whole, and has its names to itself") {
   for (const auto& runner : all()) {
     INFO(runner.name);
     CHECK(named(runner.name) == &runner);
-    CHECK((runner.plan != nullptr && runner.skip_list != nullptr && !runner.usual_command.empty()));
+    CHECK((runner.plan != nullptr && !runner.usual_command.empty()));
     for (const auto producer : runner.producers) CHECK(of_producer(producer) == &runner);
   }
 }
 
 TEST_CASE("a program between a launcher and the runner may fail the command too") {
   FakeMachine machine;
-  machine.programs = {{"valgrind", "ELF"}, {"timeout", "ELF"}, {"go", "ELF"}};
+  machine.programs = {{"valgrind", "ELF"}, {"timeout", "ELF"}, {"go", "ELF"}, {"node_modules/.bin/c8", "#!"}};
   const auto wrapped = [&](std::string_view command) {
     return is_wrapped(words_of(command), recognise(words_of(command), "", machine).value(), machine);
   };
   CHECK(wrapped("timeout 60 valgrind -q pytest"));
+  CHECK(wrapped("npx c8 mocha"));
   CHECK_FALSE(wrapped("timeout 60 go test"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace deflake::windows {
@@ -17,8 +18,7 @@ bool is_batch_file(std::string_view path) {
 }
 
 // cmd.exe reads a word twice, the second time where the batch file hands it on, and takes nothing within quotes for an
-// operator. So a quote is doubled, which keeps the rest within them. It does expand variables there: an empty slice of
-// one that always exists, after each percent sign, keeps that from starting a name.
+// operator. So a quote is doubled, which keeps the rest within them.
 std::string batch_word(std::string_view word) {
   const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || contains(R"(-_./\:+@)", {&c, 1}); };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string{word};
@@ -27,7 +27,6 @@ std::string batch_word(std::string_view word) {
   for (const char c : word) {
     if (c == '"') quoted.append(backslashes, '\\') += '"';
     quoted += c;
-    if (c == '%') quoted += "%cd:~,%";
     backslashes = c == '\\' ? backslashes + 1 : 0;
   }
   return quoted.append(backslashes, '\\') += '"';
@@ -54,6 +53,10 @@ std::optional<std::string> why_unfit(const std::vector<std::string>& words) {
   const auto name = quote(base_name(words.front()));
   if (line && line->find_first_of("\r\n") != std::string::npos)
     return fmt::format("cmd.exe cannot hand an argument with a line break to {}", name);
+  // It expands a variable even within quotes, and no escape holds on such a line.
+  static const RE2 variable{R"((%[\pL_=][^%" :]*(?::[^%]*)?%))"};
+  if (const auto found = line && is_batch_file(words.front()) ? groups<1>(variable, *line) : std::nullopt)
+    return fmt::format("cmd.exe would take {} for a variable, on its way to {}", quote(found->front()), name);
   const auto size = line ? line->size() : join(words, R"(" ")").size();
   const auto limit = line ? longest_batch_line : longest_line;
   if (size <= limit) return std::nullopt;

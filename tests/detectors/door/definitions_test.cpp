@@ -97,4 +97,20 @@ it('doesn\'t pay', c))";
   }
 }
 
+TEST_CASE("tests of Catch2, RSpec, PHPUnit and .NET are found by their titles and methods") {
+  CHECK(body_of({{}, "unit.global", "adds, twice", R"(C:\src\a.cpp)"}, "a.cpp",
+                "TEST_CASE(\"adds\") { a; }\nTEST_CASE_METHOD(Cart, \"adds, twice\", \"[x]\") {\n  b;\n}\n") ==
+        R"(TEST_CASE_METHOD(Cart,, "[x]") {|b;|}|)");
+  constexpr auto ruby =
+      "describe Cart do\n  context 'empty' do\n    it \"has #{n} items\" do\n      a\n    end\n  end\nend\n";
+  CHECK(body_of({{}, "spec.cart_spec", "Cart empty has 0 items", "cart_spec.rb"}, "cart_spec.rb", ruby) ==
+        "itdo|a|end|");
+  CHECK(body_of({{}, "Shop.CartTest", "testAdds with data set #1"}, "CartTest.php",
+                "class CartTest {\n  public function testAdds($n)\n  {\n    a;\n  }\n}\n") ==
+        "public function($n)|{|a;|}|");
+  CHECK(body_of({{}, "Shop.CartTest", "Shop.CartTest.Adds(n: 1)"}, "CartTest.cs",
+                "class CartTest {\n  [InlineData(1)]\n  async Task Adds(int n) { a; }\n}\n") ==
+        "[InlineData(1)]|async Task(int n) { a; }|");
+}
+
 }  // namespace deflake::detectors

@@ -20,8 +20,8 @@ def example(request):
 @pytest.fixture
 def shop(example, checkouts, server, tmp_path_factory):
     """The example's checkout. Tests share it, and leave its files and its list as they were."""
-    if example.runner not in checkouts:
-        checkouts[example.runner] = Checkout(tmp_path_factory.mktemp(example.runner), server, example)
-        checkouts[example.runner].learn_the_flake()
-    assert checkouts[example.runner].project.listed()
-    return checkouts[example.runner]
+    if example.id not in checkouts:
+        checkouts[example.id] = Checkout(tmp_path_factory.mktemp(example.id), server, example)
+        checkouts[example.id].learn_the_flake()
+    assert checkouts[example.id].project.listed()
+    return checkouts[example.id]

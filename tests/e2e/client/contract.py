@@ -10,14 +10,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from example import ALL, Change
-from harness import causes
+from example import ALL, Change, Example
+from harness import ROOT, causes
 
-EXAMPLES = [runpy.run_path(path)["EXAMPLE"] for path in sorted(Path(__file__).with_name("projects").glob("*.py"))]
+PROJECTS = [runpy.run_path(path) for path in sorted(Path(__file__).with_name("projects").glob("*.py"))]
+EXAMPLES = [value for project in PROJECTS for value in project.values() if isinstance(value, Example)]
 TWO_STEPS = 'RUNNER; "$STEP" second'
 
 pytestmark = pytest.mark.parametrize(
-    "example", [pytest.param(example, id=example.runner, marks=example.mark) for example in EXAMPLES]
+    "example", [pytest.param(example, id=example.id, marks=example.mark) for example in EXAMPLES]
 )
 
 
@@ -50,6 +51,8 @@ def test_a_build_error_beside_the_flake_blocks(shop, example):
 
 
 def test_an_early_stop_is_green_only_if_the_rest_then_passes(shop, example):
+    if not example.fail_fast:
+        pytest.skip("it cannot be told to stop early")
     with shop.changed(example.fail_fast):
         assert "last" in shop.run(faults="flaky:once last:always", green=False)
         assert "last" in shop.run(faults="flaky:once")
@@ -82,6 +85,8 @@ def test_the_first_launch_is_the_bare_command(shop, example):
 
 
 def test_a_retry_leaves_the_reports_of_the_first_launch(shop, example):
+    if not example.own_reports:
+        pytest.skip("it writes none")
     with shop.changed(example.own_reports):
         assert shop.run("--retries", 1, faults="flaky:once").count("flaky") > 1
     for name, text in example.reported.items():
@@ -107,7 +112,7 @@ def test_listed_tests_are_skipped_and_repeated_exactly(shop, example):
 
 def test_the_door_vets_a_new_test_and_an_edited_one_and_no_other(shop, example):
     """Trunk never ran "pass_more", which fails every other time, at the base too. The change edits "pass"."""
-    runs_at_base = example.runner not in ("gtest", "ctest")
+    runs_at_base = example.runs_at_base
     on_trunk = [test for test in shop.project.items("/tests") if not re.search("(?i)more", test["name"])]
     edited = {name: re.sub(r"""(["'])pass\1\)""", r"\1pass\1 )", text) for name, text in example.files.items()}
     git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.test"]
@@ -124,7 +129,7 @@ def test_the_door_vets_a_new_test_and_an_edited_one_and_no_other(shop, example):
     finally:
         shutil.rmtree(shop.folder / ".git")
     assert "more" in finding["name"].lower() and finding["state"] == ("flaky_before" if runs_at_base else "found")
-    # CTest's tests have no source of their own.
+    # CTest's and Bazel's tests have no source of their own.
     assert {step for step in log if log.count(step) > 1} == {"pass_more"} | (
         {"pass"} if edited != example.files else set()
     )
@@ -140,7 +145,9 @@ def test_a_polluter_is_found_and_its_command_fails_the_victim(shop, example):
     assert (found["cause"], len(found["tests"])) == ("polluted", 1), found["summary"]
     shop.take_log()
     assert shop.shell("sh", "-c", found["reproduce"], check=False, **faults).returncode == 1
-    assert shop.take_log(in_order=True) == [polluter, victim]
+    log = shop.take_log(in_order=True)
+    # Where a suite has "::" in it, a first run has to show where a name begins.
+    assert (log[-2:] if example.runner == "cargo" else log) == [polluter, victim]
 
 
 def test_a_replay_has_the_order_of_its_run_up_to_the_failure(shop, example):
@@ -148,11 +155,36 @@ def test_a_replay_has_the_order_of_its_run_up_to_the_failure(shop, example):
     with shop.changed(example.shuffle or Change()):
         shop.take_log()
         shop.deflake("run", "--pr=1", "--", *shop.command, code=None, FAULTS="pass:always")
-    ran = [step for step in shop.take_log(in_order=True) if step != "namesake" or example.runner == "maven"]
+    ran = [step for step in shop.take_log(in_order=True) if step != "namesake" or example.orders_across_suites]
     said = shop.deflake("replay", shop.last_run()["id"], "--", *shop.command, code=1, FAULTS="pass:always")
-    again = [step for step in shop.take_log(in_order=True) if step != "namesake" or example.runner == "maven"]
+    again = [step for step in shop.take_log(in_order=True) if step != "namesake" or example.orders_across_suites]
     assert said.rstrip().endswith(" failed")
     if example.shuffle:
         assert again == ran[: ran.index("pass") + 1] != ["pass"]
     else:
         assert again[-1] == "pass"
+
+
+def test_the_manual_has_the_abilities_that_this_suite_shows(shop, example):
+    """Retrying alone, muting and skipping are asked of every runner above. The rest is asked as the example says."""
+    rows = [line.strip("| ").split(" | ") for line in (ROOT / "docs/runners.md").read_text().splitlines()]
+    heading = next(row for row in rows if row[0] == "Runner")
+    table = {
+        row[0].split("`")[1]: dict(zip(heading, row, strict=True))
+        for row in rows
+        if len(row) == len(heading) and "`" in row[0]
+    }
+    assert table.keys() == {each.runner for each in EXAMPLES}
+    shop.take_log()
+    shop.shell(*shop.command, FAULTS="")
+    usual = shop.take_log(in_order=True)
+    polluter, victim = example.pollution or ("pass", "pass")
+    shown = {
+        "Retry alone": "yes",
+        "Mute": "yes",
+        "Skip": "yes",
+        "Vet": "yes" if example.runs_at_base else "not at the base",
+        "Order": "yes" if usual.index(polluter) > usual.index(victim) else "no",
+        "Seed": "yes" if example.shuffle else "no",
+    }
+    assert {name: table[example.runner][name] for name in shown} == shown

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 from harness import BINARY, ROOT
-from workspace import PYTEST
+from installing import fill_with_clients
+from workspace import PYTEST, unused_address
 
 RUNNER = shlex.join(PYTEST)
 
@@ -50,3 +51,21 @@ def test_one_program_is_recognised_as_its_runner(work, action, command):
 def test_anything_else_runs_as_the_shell_would_run_it(work, action, script, code):
     assert action(script.format(f"{RUNNER} 'test a.py' --junitxml=out.xml"), "--report out.xml") == code
     assert (work.folder / "ran").exists() == (code == 0)
+
+
+def test_it_installs_the_client_and_uses_the_cached_one_in_an_outage(work, start, tmp_path):
+    server = start("--clients-dir", fill_with_clients(tmp_path / "clients", script=f'exec {BINARY} "$@"'))
+    work.write("test_a.py", "def test_ok(): pass")
+    inputs = {
+        "ACTION_MODE": "run",
+        "ACTION_FLAGS": "--timeout=0.2",
+        "ACTION_COMMAND": RUNNER,
+        "HOME": tmp_path,
+        "PATH": os.defpath,
+    }
+
+    def action_with(address):
+        variables = work.variables(inputs | {"DEFLAKE_SERVER": address})
+        return subprocess.run([ROOT / "deploy/github-action/run"], cwd=work.folder, env=variables).returncode
+
+    assert [action_with(address) for address in (unused_address(), server.url, unused_address())] == [1, 0, 0]

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from harness import PATIENCE, attempts, causes
-from workspace import PYTEST, unused_address
+from workspace import IS_WINDOWS, PYTEST, only_posix, unused_address
 
 SUITE = """
 import os, time, pytest, unittest
@@ -64,7 +64,7 @@ def test_a_failure_is_red_and_says_why(suite, tmp_path):
     assert suite.last_run()["url"] in verdict
     assert "\x1b" not in verdict
     assert "| [test_a::test_flaky](http" in summary.read_text()
-    assert suite.last_run()["variant"] == "py{}.{}".format(*sys.version_info)
+    assert suite.last_run()["variant"] == ("py3.12" if IS_WINDOWS else "py{}.{}".format(*sys.version_info))
 
 
 def test_a_known_flake_is_green_and_another_error_is_not(listed):
@@ -91,7 +91,7 @@ def test_a_test_that_passes_only_alone_is_settled_by_the_whole_command(suite):
 def test_an_excused_failure_hides_no_crash_and_no_early_stop(listed, report):
     command = [*PYTEST, "--junitxml=r.xml"]
     run(listed, *report, command=command)
-    run(listed, *report, "--retries", 1, command=command, code=137, FAILURES=1, END="kill")
+    run(listed, *report, "--retries", 1, command=command, code=9 if IS_WINDOWS else 137, FAILURES=1, END="kill")
     run(listed, *report, command=command, code=1, END="exit")
     run(listed, *report, "--pr", 1, command=[*command, "-x"], code=1, FAILURES=1, END="exit")
     assert not listed.last_run()["verdict"]["ok"]
@@ -113,6 +113,7 @@ def test_an_excused_failure_hides_no_other_reason_to_fail(listed, conftest):
     assert [failure["excused"] for failure in listed.last_run()["verdict"]["failures"]] == [True]
 
 
+@only_posix
 def test_pytest_behind_launchers_and_scripts(suite):
     run(suite, "--retries", 1, command=["env", "PYTHONPATH=src", *PYTEST, "--junitxml=r.xml"], FAILURES=1)
     assert 'tests="3"' in (suite.folder / "r.xml").read_text()
@@ -128,11 +129,13 @@ def test_retries_leave_the_first_report_in_place(suite):
     assert 'tests="3"' in (suite.folder / "r.xml").read_text()
 
 
+@only_posix
 def test_the_plugin_sees_each_rerun(suite):
     run(suite, command=[*PYTEST, "-p", "xdist", "-p", "pytest_rerunfailures", "--reruns", "2"], FAILURES=2)
     assert suite.attempts() == {"test_flaky": "FFP"}
 
 
+@only_posix
 def test_any_command_works_with_a_report_that_it_writes_anew(work):
     report = json.dumps([{"name": "t", "status": "passed"}])
     work.write("r.json", report)
@@ -144,6 +147,7 @@ def test_any_command_works_with_a_report_that_it_writes_anew(work):
     assert "after --" in work.deflake("run", "pytest", code=2)
 
 
+@only_posix
 def test_a_signal_reaches_the_command(listed):
     client = listed.start("run", "--retries", 2, "--", *PYTEST, END="hang")
     deadline = time.monotonic() + PATIENCE
@@ -211,6 +215,7 @@ def test_the_nightly_job_stops_a_hanging_test_at_its_budget(suite):
     assert "budget ran out" in suite.deflake("rerun-disabled", "--budget", 0.01, "--", *PYTEST, END="hang")
 
 
+@only_posix
 def test_a_command_of_no_known_runner_must_succeed_unless_it_is_called_bare(listed):
     options = {"command": ["sh", "-c", " ".join(PYTEST) + " --junitxml=r.xml"]}
     assert "runs again" in run(listed, "--pr", 1, "--report=r.xml", **options, FAILURES=1)
@@ -218,5 +223,6 @@ def test_a_command_of_no_known_runner_must_succeed_unless_it_is_called_bare(list
     assert "runs again" not in run(listed, "--pr", 3, "--report=r.xml", "--bare", **options, FAILURES=9)
 
 
+@only_posix
 def test_a_selection_whose_report_is_no_report_is_red(work):
     assert "No report could be read" in run(work, "--partial", "--report=r", command=["sh", "-c", "echo no >r"], code=1)

@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 
+import pytest
 from harness import POSTGRES, attempts, causes
 from postgres import sql
 
@@ -42,3 +43,17 @@ def test_a_test_that_came_since_is_never_taken_for_an_old_spelling(project):
     for _ in range(2):
         project.run(attempts("testAdds", "FP", "no answer", OLD))
     assert causes(project.send(phpunit("no answer"), pr=1).expect(201)) == {"testAdds": "new"}
+
+
+@pytest.mark.parametrize("known_on_linux", [False, True])
+def test_a_suite_from_windows_is_that_of_every_system(project, known_on_linux):
+    if known_on_linux:
+        project.run(attempts("adds", "P", suite="src/cart.test.js"))
+    for _ in range(2):
+        project.run(attempts("adds", "FP", "no answer", "src\\cart.test.js"), platform="windows")
+    as_if_upgraded(project)
+    case = '<testcase name="adds" file="src\\cart.test.js"><failure message="no answer"/></testcase>'
+    report = f'<testsuites name="jest tests"><testsuite name="a">{case}</testsuite></testsuites>'
+    for number in 1, 2:
+        assert causes(project.send(report, pr=number, platform="windows").expect(201)) == {"adds": "known_flake"}
+    assert [entry["suite"] for entry in project.items("/disabled")] == ["src/cart.test.js"]

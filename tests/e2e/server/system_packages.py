@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ADMIN, BINARY, ROOT, Project, clean_environment, free_port
+from harness import ADMIN, BINARY, ROOT, clean_environment, free_port
 
 PACKAGES = Path(BINARY).parent / "packages"
 
@@ -48,7 +48,7 @@ def debian_mirror():
     return uri.split()[0]
 
 
-def test_the_client_and_the_package_on_a_bare_debian(guarded, tmp_path):
+def test_the_package_on_a_bare_debian(tmp_path):
     if os.geteuid() != 0:
         pytest.skip("debootstrap needs root")
     root = tmp_path / "debian"
@@ -64,14 +64,7 @@ def test_the_client_and_the_package_on_a_bare_debian(guarded, tmp_path):
         root,
         debian_mirror(),
     )
-    for package in PACKAGES.glob("deflake*"):
-        shutil.copy(package, root / "root")
-
-    assert not list(root.glob("usr/lib/*/libcurl*"))
-    unpack = "tar -C /opt -xf deflake-client-*.tar.gz; ln -s /opt/deflake-client-*/bin/deflake /usr/local/bin/"
-    inside(root, unpack + MAIN_JOB, DEFLAKE_SERVER=f"http://localhost:{guarded.port}", DEFLAKE_TOKEN=ADMIN)
-    assert list(Project(guarded, "shop").listed()) == ["test_flaky"]
-    assert "only the client" in inside(root, "! deflake serve; rm /usr/local/bin/deflake")
+    shutil.copy(next(PACKAGES.glob("*.deb")), root / "root")
 
     # apt's own settings say how this machine reaches its mirror.
     shutil.copytree("/etc/apt/apt.conf.d", root / "etc/apt/apt.conf.d", dirs_exist_ok=True)
@@ -120,5 +113,6 @@ def test_a_fresh_clone_builds_and_installs(guarded, tmp_path, server_too):
     serve = """mkfifo ready; deflake serve --listen 127.0.0.1:0 >ready 2>log & trap 'kill $!' EXIT
         read -r line <ready; DEFLAKE_SERVER=${line##* }"""
     run("sh", "-ec", (serve if server_too == "ON" else "") + MAIN_JOB, cwd=job, env=variables)
+    assert server_too == "ON" or "only the client" in run("sh", "-c", "! deflake serve", env=variables)
     page = run("man", "--warnings", "-l", prefix / "share/man/man1/deflake.1")
     assert "quarantine" in page and "warning" not in page

@@ -57,23 +57,31 @@ class Example:
     files: dict[str, str]
     names: dict[str, str]  # Of "pass", "odd" and "flaky", as the server has them.
     settings: Change  # Leaves "pass_more" out, by other means than the command line.
-    fail_fast: Change  # By other means than the command line, if the runner has any.
+    fail_fast: Change | None  # By other means than the command line, if the runner has any.
     build_error: Change
-    own_reports: Change  # Asks for reports.
+    own_reports: Change | None  # Asks for reports.
     reported: dict[str, str]  # For each of those, a text that it has after a run of all tests and not of "flaky" alone.
     is_build_tool: bool = False  # It is launched again to explain its exit code.
     # A polluter, and its victim. Where the runner can be given an order, the polluter usually runs later.
     pollution: tuple[str, str] | None = ("odd", "pass")
     shuffle: Change | None = None  # With a seed of its own, so that "pass" does not come first.
     leaks: tuple[str, ...] = ()  # Variables of the client's that the runner gives no way to keep from its tests.
+    kind: str = ""  # Where a runner has several examples, such as a version.
+    runs_at_base: bool = True  # Its command builds what it runs, so it can run in a copy of the base.
+    orders_across_suites: bool = False
+    is_slow: bool = False  # Its runner is a large download, or takes seconds for each launch.
     # These take the Checkout. The first may add to its `command` and `environment`.
     prepare: Callable = lambda checkout: None
     clean_up: Callable = lambda checkout: None
 
     @property
+    def id(self):
+        return "-".join(filter(None, [self.runner, self.kind]))
+
+    @property
     def mark(self):
         """Keeps its tests in one process, so that it is built once."""
-        return pytest.mark.xdist_group(self.runner)
+        return [pytest.mark.xdist_group(self.id), *[pytest.mark.slow] * self.is_slow]
 
 
 class Checkout(Workspace):

@@ -1,4 +1,4 @@
-"""The tests that the examples for Node's runners share, and those for the JVM's."""
+"""The tests that the examples of one language share."""
 
 import json
 
@@ -59,3 +59,30 @@ JAVA_FILES = {
 }
 JAVA_NAMES = {"pass": "pass", "odd": "odd$", "flaky": "flaky"}
 DOES_NOT_COMPILE = Change({"b/src/main/java/B.java": "class B { does not compile }"})
+
+RUST = """
+#![cfg(test)]
+fn step(name: &str) {
+    let status = std::process::Command::new(std::env::var("STEP").unwrap()).arg(name).status();
+    assert!(status.unwrap().success(), "no answer");
+}
+"""
+RUST_CART = """
+#[test] fn flaky() { step("flaky"); }
+#[test] fn last() { step("last"); }
+#[test] fn pass() { step("pass"); }
+#[test] fn pass_more() { step("pass_more"); }
+mod cart { #[test] fn größe() { super::step("odd"); } }
+"""
+RUST_FILES = {
+    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+    "tests/cart.rs": RUST + RUST_CART,
+    "tests/user.rs": RUST + '#[test] fn flaky() { step("namesake"); }',
+}
+RUST_NAMES = {"pass": "pass", "odd": "cart::größe", "flaky": "flaky"}
+
+CPP = r"""
+#include <cstdlib>
+#include <string>
+static int step(const std::string& name) { return system(("exec \"$STEP\" " + name).c_str()); }
+"""

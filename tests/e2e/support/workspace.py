@@ -6,10 +6,16 @@ import subprocess
 import sys
 import textwrap
 
+import pytest
 from harness import BINARY, PATIENCE
 
 KEPT_VARIABLES = ("PATH", "HOME", "LANG", "TMPDIR", "CARGO_HOME", "RUSTUP_HOME", "JAVA_HOME")
-PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+# `make test-release` names a client for another system, and that system's Python.
+CLIENT = os.environ.get("DEFLAKE_TEST_CLIENT", BINARY)
+PYTHON = os.environ.get("DEFLAKE_TEST_PYTHON", sys.executable)
+IS_WINDOWS = PYTHON.endswith(".exe")
+only_posix = pytest.mark.skipif(IS_WINDOWS, reason="it needs sh, signals or another program of POSIX")
+PYTEST = [PYTHON, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 
 
 def unused_address():
@@ -24,7 +30,7 @@ class Workspace:
     def __init__(self, folder, project):
         self.folder, self.project = folder / "work", project
         self.folder.mkdir()
-        self.commits = 0
+        self.commits, self.client = 0, CLIENT
         self.environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ} | {
             "DEFLAKE_SERVER": project.server.url,
             "DEFLAKE_PROJECT": project.path.rsplit("/", 1)[1],
@@ -49,14 +55,14 @@ class Workspace:
     def start(self, *arguments, **variables):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"}
         return subprocess.Popen(
-            [BINARY, *map(str, arguments)], cwd=self.folder, env=self.variables(variables), **options
+            [self.client, *map(str, arguments)], cwd=self.folder, env=self.variables(variables), **options
         )
 
     def deflake(self, *arguments, code=0, stdin="", **variables):
         """Returns what it printed to either stream, or with --json to standard output. No `code` is any failure."""
         errors = subprocess.PIPE if "--json" in arguments else subprocess.STDOUT
         done = subprocess.run(
-            [BINARY, *map(str, arguments)],
+            [self.client, *map(str, arguments)],
             cwd=self.folder,
             env=self.variables(variables),
             input=stdin,

@@ -26,6 +26,7 @@ def presets(**settings):
 
 EXAMPLE = Example(
     runner="ctest",
+    runs_at_base=False,
     command=["ctest", "--preset", "ci"],
     files={TEST_FILE: TESTS, **presets()},
     names=NAMES,

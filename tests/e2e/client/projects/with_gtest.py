@@ -48,6 +48,7 @@ EXAMPLE = Example(
     own_reports=Change(variables={"GTEST_OUTPUT": "xml"}),
     shuffle=Change(words=["--gtest_shuffle", "--gtest_random_seed=5"]),
     reported={"test_detail.xml": "<failure"},
+    runs_at_base=False,
     prepare=prepare,
 )
 pytestmark = EXAMPLE.mark

@@ -52,6 +52,7 @@ EXAMPLE = Example(
     shuffle=Change(words=["-Dsurefire.runOrder=reversealphabetical"]),
     reported={"a/target/surefire-reports/TEST-CartTest.xml": 'name="pass"'},
     is_build_tool=True,
+    orders_across_suites=True,
     prepare=prepare,
 )
 pytestmark = EXAMPLE.mark

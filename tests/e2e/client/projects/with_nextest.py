@@ -1,30 +1,13 @@
 from example import ALL, Change, Example
+from sources import RUST_FILES, RUST_NAMES
 
-HEAD = """
-#![cfg(test)]
-fn step(name: &str) {
-    let status = std::process::Command::new(std::env::var("STEP").unwrap()).arg(name).status();
-    assert!(status.unwrap().success(), "no answer");
-}
-"""
-CART = """
-#[test] fn flaky() { step("flaky"); }
-#[test] fn last() { step("last"); }
-#[test] fn pass() { step("pass"); }
-#[test] fn pass_more() { step("pass_more"); }
-mod cart { #[test] fn größe() { super::step("odd"); } }
-"""
 CONFIG = ".config/nextest.toml"
 
 EXAMPLE = Example(
     runner="nextest",
     command=["cargo", "nextest", "run", "--offline", "-j1"],
-    files={
-        "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
-        "tests/cart.rs": HEAD + CART,
-        "tests/user.rs": HEAD + '#[test] fn flaky() { step("namesake"); }',
-    },
-    names={"pass": "pass", "odd": "cart::größe", "flaky": "flaky"},
+    files=RUST_FILES,
+    names=RUST_NAMES,
     settings=Change({CONFIG: "[profile.default]\ndefault-filter = 'not test(more)'"}),
     fail_fast=Change({CONFIG: "[profile.default]\nfail-fast = { max-fail = 1 }"}),
     build_error=Change({"tests/new.rs": "fn broken("}),

@@ -1,0 +1,61 @@
+#include "client/setup/pipelines.hpp"
+
+#include "client/setup/systems.hpp"
+#include "util/regex.hpp"
+
+namespace deflake::client {
+namespace {
+
+void change_file(const CiSystem& system, const std::string& path, const Setup& setup, const runners::Machine& machine,
+                 PipelineChange& change) {
+  const Lines original{machine.content_of(path)};
+  auto lines = original;
+  Lines::Words nightly;
+  std::set<std::size_t> jobs;
+  for (const auto& step : find_test_steps(original, setup.command, machine)) {
+    // A second command would be taken for a rerun of the first.
+    if (!jobs.insert(system.job_of(original, step.line)).second) {
+      change.left_to_do.push_back(fmt::format(
+          "{}:{} runs more tests in the same job. Gate them too, with a --job of their own", path, step.line + 1));
+      continue;
+    }
+    system.wrap(lines, step, setup, "run --retries 2");
+    if (change.commands.empty()) {
+      auto copy = original;
+      system.wrap(copy, step, setup, "rerun-disabled");
+      nightly = system.make_nightly(lines, std::move(copy), step, setup);
+    }
+    change.commands.push_back(step.found);
+  }
+  if (!jobs.empty()) change.files.emplace_back(path, std::move(lines));
+  if (!nightly.empty()) change.files.emplace_back(system.nightly_file, Lines{""}).second.insert(0, "", nightly);
+}
+
+}  // namespace
+
+PipelineChange change_pipelines(const Setup& setup, const runners::Machine& machine) {
+  static const RE2 gated{R"((?m)^[^#]*(?:deflake(?:\.exe)? (?:run|upload|rerun-disabled)\b|uses:.*deflake))"};
+  PipelineChange change;
+  for (const auto& system : ci_systems()) {
+    Lines::Words paths;
+    for (const auto glob : split(system.files, " "))
+      std::ranges::move(machine.files_like(std::string{glob}), std::back_inserter(paths));
+    if (paths.empty()) continue;
+    // The first gets the nightly job, so that had better be no workflow for releases.
+    std::ranges::stable_partition(paths,
+                                  [&](const auto& path) { return contains(machine.content_of(path), "pull_request"); });
+    change.system = system.name;
+    change.has_deflake =
+        std::ranges::any_of(paths, [&](const auto& path) { return finds(gated, machine.content_of(path)); });
+    if (change.has_deflake) break;
+    for (const auto& path : paths) change_file(system, path, setup, machine, change);
+    if (change.commands.empty()) continue;
+    change.left_to_do.insert(change.left_to_do.begin(), system.left_to_do.begin(), system.left_to_do.end());
+    if (change.commands.size() > 1)
+      change.left_to_do.emplace_back("The nightly job is a copy of the first of these jobs. Copy the others likewise");
+    break;
+  }
+  return change;
+}
+
+}  // namespace deflake::client

@@ -1,0 +1,53 @@
+#include "client/setup/steps.hpp"
+
+#include "util/regex.hpp"
+
+namespace deflake::client {
+namespace {
+
+bool holds_script(std::string_view key) { return is_among(key, {"run", "script", "command", "commands", "bash"}); }
+
+// The commands on this line, unless it continues another.
+std::string_view script_at(const Lines& lines, std::size_t at) {
+  static const RE2 of_jenkins{R"(\bsh[ (] *(?:script: *)?['"]([^'"].*))"};
+  if (const auto found = groups<1>(of_jenkins, lines[at]);
+      found && lines.key(at).empty() && !holds_script(lines.key(lines.parent(at))))
+    return found->front();
+  if (holds_script(lines.key(at))) return lines.value(at);
+  const auto around = lines.parent(at);
+  if (around == Lines::none || lines[at - 1].ends_with('\\')) return "";
+  // A script may be a list of blocks.
+  if (!holds_script(lines.key(lines.key(around).empty() && lines.is_item(around) ? lines.parent(around) : around)))
+    return "";
+  if (lines.value(around).starts_with('|')) return trim(lines[at]);
+  return lines.key(at).empty() && (lines.is_item(at) || at == around + 1) ? lines.value(at) : "";
+}
+
+}  // namespace
+
+std::vector<TestStep> find_test_steps(const Lines& lines, const runners::Words& wanted,
+                                      const runners::Machine& machine) {
+  static const RE2 variable{R"(^\w+=)"};
+  std::vector<TestStep> steps;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    auto script = script_at(lines, at);
+    if (script.starts_with('"') || script.starts_with('\'')) script.remove_prefix(1);
+    const auto column = [&](std::string_view part) { return static_cast<std::size_t>(part.data() - lines[at].data()); };
+    for (const auto command : split(script, ";&|")) {
+      const auto all = split(command, " \t'\")");
+      const auto first = std::ranges::find_if(all, [](std::string_view word) { return !finds(variable, word); });
+      const runners::Words words{first, all.end()};
+      const auto before = script.substr(0, column(command) - column(script));
+      const bool is_quoted = std::ranges::count(before, '"') % 2 == 1 || std::ranges::count(before, '\'') % 2 == 1;
+      if (words.empty() || is_quoted || script.starts_with('#')) continue;
+      const auto* const runner = runner_of_step(words, machine);
+      const bool is_wanted = words.size() >= wanted.size() && std::equal(wanted.begin(), wanted.end(), words.begin());
+      if (!is_wanted || (wanted.empty() && runner == nullptr)) continue;
+      steps.push_back({at, column(script), column(*first), {words, runner}});
+      break;
+    }
+  }
+  return steps;
+}
+
+}  // namespace deflake::client

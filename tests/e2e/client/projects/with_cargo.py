@@ -1,0 +1,59 @@
+import pytest
+from example import ALL, Change, Example
+from sources import RUST, RUST_FILES, RUST_NAMES
+
+CART = RUST_FILES["tests/cart.rs"]
+
+EXAMPLE = Example(
+    runner="cargo",
+    command=["cargo", "test", "--offline"],
+    files=RUST_FILES | {".cargo/config.toml": "[env]\nRUST_TEST_THREADS = '1'"},
+    names=RUST_NAMES,
+    settings=Change({"tests/cart.rs": CART.replace("fn pass_more", "#[ignore] fn pass_more")}),
+    fail_fast=None,
+    build_error=Change({"tests/new.rs": "fn broken("}),
+    own_reports=None,
+    reported={},
+    pollution=("odd", "pass"),
+)
+pytestmark = EXAMPLE.mark
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"tests/z.rs": "#[test] fn a() { std::process::exit(0); }"},
+        {"tests/z.rs": "#[test] #[should_panic] fn a() {}"},
+        {"src/lib.rs": "/// ```\n/// panic!();\n/// ```\npub fn a() {}"},
+        {
+            "tests/z.rs": "fn main() { std::process::exit(101); }",
+            "Cargo.toml": RUST_FILES["Cargo.toml"] + "[[test]]\nname = 'z'\nharness = false",
+        },
+    ],
+    ids=["exit", "no panic", "doc test", "own harness"],
+)
+def test_the_flake_hides_no_other_fault(shop, files):
+    with shop.changed(Change(files)):
+        shop.run(faults="flaky:once", green=False)
+
+
+@pytest.mark.parametrize(
+    "flags", [["-q"], ["-v", "--color=always"], ["--", "--nocapture"], ["--", "--show-output"]], ids=str
+)
+def test_its_output_is_read_in_any_style(shop, flags):
+    assert shop.run(faults="flaky:once", command=[*shop.command, *flags]) == ALL
+    assert shop.last_run()["counts"] == {"passed": 5, "failed": 1, "skipped": 0}
+
+
+def test_skipping_keeps_the_users_filter_and_the_doc_tests(shop):
+    example = 'std::process::Command::new(std::env::var("STEP").unwrap()).arg("doc").status().unwrap();'
+    library = (
+        f'/// ```\n/// {example}\n/// ```\npub fn la() {{}}\nmod tests {{ {RUST} #[test] fn la() {{ step("unit"); }} }}'
+    )
+    with shop.changed(Change({"src/lib.rs": library})):
+        assert shop.run("--skip-disabled", "--job=all") == sorted([*ALL[1:], "doc", "unit"])
+        assert shop.run("--skip-disabled", "--job=some", command=[*shop.command, "--tests", "la"]) == [
+            "last",
+            "namesake",
+            "unit",
+        ]

@@ -1,0 +1,49 @@
+import pytest
+from example import ALL, Change, Example
+from sources import CANNOT_LOAD, node_files, node_names
+
+HEAD = "const { spawnSync } = require('child_process'); const { after, describe, test } = require('node:test');"
+FILES = node_files(HEAD)
+
+EXAMPLE = Example(
+    runner="node",
+    command=["node", "--test", "--test-concurrency=1"],
+    files=FILES,
+    names=node_names(" "),
+    settings=Change({"cart.test.js": FILES["cart.test.js"].replace("test('pass more'", "test.skip('pass more'")}),
+    fail_fast=None,
+    build_error=CANNOT_LOAD,
+    own_reports=Change(words=["--test-reporter=junit", "--test-reporter-destination=all.xml"]),
+    reported={"all.xml": "<failure"},
+    pollution=("pass", "odd"),
+)
+pytestmark = EXAMPLE.mark
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "describe('z', () => { after(() => { throw new Error('no'); }); test('a', () => {}); });",
+        "after(() => { throw new Error('no'); });",
+        "test('z', async (t) => { await t.test('a', () => { throw new Error('no'); }); });",
+        "test('z', () => process.exit(0));",
+        "test('z', () => { process.exitCode = 3; });",
+        "test('z', () => { setTimeout(() => { throw new Error('late'); }, 200); });",
+        "test('z', () => { throw new Error('no'); }); test('z', () => {});",
+    ],
+)
+def test_the_flake_hides_no_other_fault_of_its_file(shop, fault):
+    with shop.changed(Change({"cart.test.js": FILES["cart.test.js"] + fault})):
+        shop.run(faults="flaky:once", green=False)
+
+
+def test_a_module_with_subtests_is_retried_alone(shop):
+    module = """
+    import test from 'node:test';
+    import { execFileSync } from 'node:child_process';
+    test('other', () => { execFileSync(process.env.STEP, ['other']); });
+    test('outer', (t) => t.test('inner', () => { execFileSync(process.env.STEP, ['inner']); }));
+    """
+    with shop.without_history(), shop.changed(Change({"z.test.mjs": module})):
+        assert shop.run("--retries=1", faults="inner:once", trunk=True) == sorted([*ALL, "other", "inner", "inner"])
+        assert shop.attempts() == {"outer": "FP"}

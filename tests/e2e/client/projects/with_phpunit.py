@@ -1,0 +1,71 @@
+import pytest
+from example import ALL, ODD, Change, Example
+
+
+def test_class(name, body):
+    return rf"""<?php
+namespace Shop;
+class {name} extends \PHPUnit\Framework\TestCase {{
+  private function step($name) {{
+    $this->assertSame(0, proc_close(proc_open([getenv('STEP'), $name], [], $pipes)), 'no answer');
+  }}
+{body}
+}}
+"""
+
+
+test_class.__test__ = False
+CART = f"""
+  public function testFlaky() {{ $this->step('flaky'); }}
+  /** @dataProvider names */
+  public function testOdd($name) {{ $this->step($name); }}
+  public static function names() {{ return ['{ODD}/' => ['odd']]; }}
+  public function testPass() {{ $this->step('pass'); }}
+  /** @group more */
+  public function testPassMore() {{ $this->step('pass_more'); }}
+  public function testLast() {{ $this->step('last'); }}
+"""
+
+
+def configured(attributes="", inside=""):
+    suites = '<testsuites><testsuite name="all"><directory>tests</directory></testsuite></testsuites>'
+    return {"phpunit.xml": f'<phpunit cacheResult="false" {attributes}>{suites}{inside}</phpunit>'}
+
+
+EXAMPLE = Example(
+    runner="phpunit",
+    command=["phpunit"],
+    files=configured()
+    | {
+        "tests/CartTest.php": test_class("CartTest", CART),
+        "tests/UserTest.php": test_class("UserTest", "  public function testFlaky() { $this->step('namesake'); }"),
+    },
+    names={"pass": "testPass", "odd": f'testOdd with data set "{ODD}/"', "flaky": "testFlaky"},
+    settings=Change(configured(inside="<groups><exclude><group>more</group></exclude></groups>")),
+    fail_fast=Change(configured('stopOnFailure="true"')),
+    build_error=Change({"tests/NewTest.php": "<?php does not parse"}),
+    own_reports=Change(configured(inside='<logging><junit outputFile="out/all.xml"/></logging>')),
+    reported={"out/all.xml": "<failure"},
+    pollution=("last", "pass"),
+    shuffle=Change(words=["--order-by=random", "--random-order-seed=5"]),
+)
+pytestmark = EXAMPLE.mark
+
+
+@pytest.mark.parametrize(
+    ("body", "attributes"),
+    [
+        ("function testA() {}", 'failOnRisky="true"'),
+        ("function testA() { exit(1); }", ""),
+        ("function testA() { $this->step('a'); } static function tearDownAfterClass(): void { 1 / 0; }", ""),
+    ],
+)
+def test_the_flake_hides_no_other_fault(shop, body, attributes):
+    with shop.changed(Change(configured(attributes) | {"tests/ZTest.php": test_class("ZTest", body)})):
+        shop.run(faults="flaky:once", green=False)
+
+
+@pytest.mark.parametrize("own", ["carttest", "/Cart(Test)?/"])
+def test_skipping_keeps_the_users_own_filter(shop, own):
+    log = shop.run("--skip-disabled", "--partial", command=["phpunit", "--filter", own])
+    assert log == [step for step in ALL if step not in ("flaky", "namesake")]

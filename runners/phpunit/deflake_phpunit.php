@@ -55,7 +55,7 @@ function select(array &$words, array $request): void
     $filter = filter($request, $own) ?? $own;
     array_splice($words, 1, 0, ['--filter', $filter]);
     if ($request['mode'] === 'only') {
-        $words = array_values(preg_grep('/^--stop-on-/', $words, PREG_GREP_INVERT));
+        $words = array_values(preg_grep('/^--(stop-on-|no-coverage)/', $words, PREG_GREP_INVERT));
         array_splice($words, 1, 0, ['--no-coverage']);
     }
     if ($request['in_order']) {

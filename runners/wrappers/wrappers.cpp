@@ -32,6 +32,23 @@ std::string recipes_of_make(Editor command, const Machine& machine) {
   return recipes_in(first_of_files(machine, folder, names), targets);
 }
 
+bool takes_no_value(std::string_view /*option*/) { return false; }
+
+// A Rakefile is a program, so only its usual tasks are known.
+std::string task_of_rake(Editor command, const Machine& machine) {
+  const auto tasks = command.take_arguments(takes_no_value);
+  const bool is_usual = tasks.empty() || is_among(tasks.front(), {"default", "spec", "test"});
+  return is_usual && contains(machine.content_of("Rakefile"), "RSpec::Core::RakeTask") ? "rspec" : "";
+}
+
+std::string script_of_composer(Editor command, const Machine& machine) {
+  auto names = command.take_arguments(takes_no_value);
+  std::erase_if(names, [](const std::string& word) { return is_among(word, {"run", "run-script"}); });
+  auto package = nlohmann::json::parse(machine.content_of("composer.json"), nullptr, false);
+  if (names.empty() || !package.is_object() || !package["scripts"].is_object()) return "";
+  return json_text(package["scripts"][names.front()]);
+}
+
 // Each with the lines that continue it. What an environment merely depends on is no sign of its runner.
 std::string commands_of_tox(std::string_view settings) {
   static const RE2 commands{R"((?m)^commands *=(.*(?:\n[ \t].*|\n\r?$)*))"};
@@ -48,8 +65,8 @@ std::string text_of_wrapper(const Words& words, const Machine& machine) {
   const Editor command{{words, word, {}, "", false, machine}};
   const auto name = program_name(words[word]);
   if (name.ends_with("make")) return recipes_of_make(command, machine);
-  if (name == "rake") return contains(machine.content_of("Rakefile"), "RSpec::Core::RakeTask") ? "rspec" : "";
-  if (name == "composer") return contains(machine.content_of("composer.json"), "phpunit") ? "phpunit" : "";
+  if (name == "rake") return task_of_rake(command, machine);
+  if (name == "composer") return script_of_composer(command, machine);
   if (name == "nox") return first_of_files(machine, "", {command.value_of({"-f", "--noxfile"}), "noxfile.py"});
   std::string commands;
   for (const auto& file :

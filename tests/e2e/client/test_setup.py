@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 import yaml
-from harness import ADMIN, BINARY, Project
+from harness import ADMIN, BINARY, ROOT, Project
 from installing import fill_with_clients
 from pipelines import GITHUB, PIPELINES
 from workspace import Workspace, unused_address
@@ -136,3 +136,16 @@ def test_the_doctor_names_what_a_job_lacks_and_its_remedy(work):
     for text in "go, behind make", "missing Proven retry", "Run go itself", "missing The door", "git fetch --depth=1":
         assert text in lacking
     assert "--runner" in work.deflake("doctor", "--", "./tests.sh", code=1, **job)
+
+
+def test_the_readme_leads_to_a_retried_flake(start, tmp_path):
+    server = start("--clients-dir", fill_with_clients(tmp_path / "clients", script=f'exec {BINARY} "$@"'))
+    work = Workspace(tmp_path, Project(server, "shop"))
+    work.write("conftest.py", "")
+    work.write("test_a.py", "import os\ndef test_a(): assert os.path.exists('ran') or not open('ran', 'w')")
+    blocks = (ROOT / "README.md").read_text().split("```sh\n")
+    script = next(block for block in blocks if "install.sh" in block).split("```")[0]
+    variables = work.variables({"HOME": tmp_path, "DEFLAKE_BRANCH": None})
+    script = script.replace("http://127.0.0.1:8080", server.url)
+    subprocess.run(["sh", "-ec", script], cwd=work.folder, env=variables, check=True)
+    assert work.attempts() == {"test_a": "FP"} and work.last_run()["trunk"]

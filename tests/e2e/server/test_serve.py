@@ -27,8 +27,8 @@ def test_the_printed_upload_command_works(start):
     assert server.database.exists()
 
 
-def test_the_readme_leads_to_a_disabled_test(start):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+def test_the_manuals_first_upload_leads_to_a_disabled_test(start):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     script = next(block for block in blocks if "curl" in block)
     output = shell(script.replace("http://127.0.0.1:8080", start().url))
     assert names(json.loads(output.splitlines()[-1])["items"]) == ["test_login"]

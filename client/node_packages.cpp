@@ -15,7 +15,7 @@ void link_packages(const fs::path& root, const fs::path& copy, const fs::path& p
     const bool is_workspace = !real.empty() && *real.begin() != ".." && !contains(real.string(), "node_modules");
     name.starts_with('@')
         ? link_packages(root, copy, packages / name)
-        : fs::create_symlink(is_workspace ? copy / real : entry.path(), copy / packages / name, ignored);
+        : fs::create_directory_symlink(is_workspace ? copy / real : entry.path(), copy / packages / name, ignored);
   }
 }
 

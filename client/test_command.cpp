@@ -5,6 +5,7 @@
 #include "client/elsewhere.hpp"
 #include "client/machine.hpp"
 #include "reports/file.hpp"
+#include "runners/jest/package_script.hpp"
 #include "runners/recognition.hpp"
 #include "runners/table.hpp"
 #include "runners/wrappers/wrappers.hpp"
@@ -52,13 +53,19 @@ Result<TestCommand> TestCommand::from(const CommandOptions& options, bool exit_c
               quote(options.words.front()), names.empty() ? "" : ": it names " + join(names, " and "));
 }
 
-std::string TestCommand::lack_of_report() const {
+std::string TestCommand::lack_of_report(const runners::Plan& plan) const {
   if (!reports_.empty()) return "The command wrote no report at " + join(reports_, " or ");
-  if (runner_word_ != runners::unseen) return "The command wrote no report";
+  const bool is_package_script = runners::package_script(words_, this_machine()).has_value();
+  if (!is_behind_script() && !is_package_script) return "The command wrote no report";
+  Words needed;
+  for (const auto& [name, value] : plan.launches.front().environment) {
+    if (!name.starts_with("DEFLAKE_")) needed.push_back(name);
+  }
   return fmt::format(
-      "The command wrote no report: it ended before its tests, or the client cannot reach {0} through {1}. Run {0} "
+      "The command wrote no report: it ended before its tests, or the client cannot reach {0} through {1}{2}. Run {0} "
       "itself, or name a report with --report",
-      runner_->name, quote(words_.front()));
+      runner_->name, quote(words_.front()),
+      needed.empty() ? "" : ", which must keep what is in " + join(needed, " and "));
 }
 
 std::string TestCommand::runtime() const {
@@ -116,7 +123,7 @@ Result<Invocation> TestCommand::invoke(const runners::Selection& selection, Mann
   auto done = carry_out(*plan, scratch.path, manner);
   auto& problems = done.account.problems;
   if (has_reports() && (reports_.empty() ? done.files.empty() : done.in_workspace.empty()) && problems.empty())
-    problems.push_back(lack_of_report());
+    problems.push_back(lack_of_report(*plan));
   if (stop_signal() != 0) problems.push_back(fmt::format("The run was stopped by signal {}", stop_signal()));
   if (runner_ != nullptr) weigh_exit(done);
   return done;

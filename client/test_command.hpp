@@ -62,7 +62,7 @@ class TestCommand final : public Invoker {
  private:
   Result<runners::Plan> plan_for(const runners::Selection& selection, const fs::path& scratch, bool is_repeat) const;
   void weigh_exit(Invocation& done) const;
-  std::string lack_of_report() const;
+  std::string lack_of_report(const runners::Plan& plan) const;
 
   Words words_;
   Words reports_;

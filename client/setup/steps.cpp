@@ -9,10 +9,10 @@ bool holds_script(std::string_view key) { return is_among(key, {"run", "script",
 
 // The commands on this line, unless it continues another.
 std::string_view script_at(const Lines& lines, std::size_t at) {
-  static const RE2 of_jenkins{R"(\bsh[ (] *(?:script: *)?['"]([^'"].*))"};
-  if (const auto found = groups<1>(of_jenkins, lines[at]);
-      found && lines.key(at).empty() && !holds_script(lines.key(lines.parent(at))))
-    return found->front();
+  static const RE2 of_jenkins{R"re(\bsh[ (] *(?:script: *)?(?:'([^']+)'|"([^"]+)"))re"};
+  const bool is_yaml = !lines.key(at).empty() || holds_script(lines.key(lines.parent(at)));
+  if (const auto found = is_yaml ? std::nullopt : groups<2>(of_jenkins, lines[at]))
+    return found->at(found->front().empty() ? 1 : 0);
   if (holds_script(lines.key(at))) return lines.value(at);
   const auto around = lines.parent(at);
   if (around == Lines::none || lines[at - 1].ends_with('\\')) return "";

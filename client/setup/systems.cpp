@@ -130,6 +130,7 @@ void add_copy_of_job(Lines& lines, Lines& copy, const TestStep& step, std::size_
 
 Words nightly_of_gitlab(Lines& lines, Lines copy, const TestStep& step, const Setup& /*setup*/) {
   const auto job = top_of(lines, step.line);
+  if (job == step.line) return {};
   copy.insert(job, "", {""});
   copy.replace(job, fmt::format("{}:", nightly));
   remove_keys(copy, job, {"rules", "only", "except", "when", "artifacts", "coverage"});

@@ -6,6 +6,7 @@ namespace deflake::runners::cargo {
 namespace {
 
 constexpr auto messages = "--message-format=json-render-diagnostics";
+constexpr auto aloud = "--config=term.quiet=false";  // Quiet output names no test that passes.
 
 // The flag that chooses a suite's target. In a workspace it chooses every package's target of that name, since naming
 // a package could change its features.
@@ -79,23 +80,34 @@ Words skipping(const Task& task, const Editor& command, const std::string& targe
   return arguments;
 }
 
-// A filter applies to every program, so each target that has tests to leave out gets a launch of its own.
-void leave_out(const Task& task, Editor& command) {
-  auto& launches = command.plan.launches;
-  const auto built = task.machine.output_of(launch_with(command, {"--no-run"}, {}).words);
-  // The command itself will show why it does not build.
-  if (!built) return launches.push_back(command.launch);
-  const bool runs_doc_tests = !take_targets(command) && contains(*built, R"("doctest":true)");
-  auto unwanted = names_by_target(plainly_named(task.selection.tests));
+// A filter applies to every program, so each target that has tests to leave out gets a launch of its own. Returns none
+// where such launches would not have the command's own programs, or where it does not build, as it will then show.
+std::vector<Launch> launches_without(const Task& task, Editor command) {
+  const auto build = [&](Words flags) {
+    flags.emplace_back("--no-run");
+    return task.machine.output_of(launch_with(command, flags, {}).words).value_or("");
+  };
+  const auto built = build({});
+  const bool has_own_targets = take_targets(command);
   std::set<std::string> targets;
-  for (const auto& [program, suite] : suites_in(*built)) targets.insert(target_of(suite));
+  for (const auto& [program, suite] : suites_in(built)) targets.insert(target_of(suite));
+  if (targets.empty() || suites_in(build({targets.begin(), targets.end()})) != suites_in(built)) return {};
+
+  std::vector<Launch> launches;
+  const auto unwanted = names_by_target(plainly_named(task.selection.tests));
   Words whole;
   for (const auto& target : targets) {
     const auto arguments = unwanted.contains(target) ? skipping(task, command, target, unwanted.at(target)) : Words{};
     arguments.empty() ? whole.push_back(target) : launches.push_back(launch_with(command, {target}, arguments));
   }
+  if (launches.empty()) return {};
   if (!whole.empty()) launches.push_back(launch_with(command, whole, {}));
-  if (runs_doc_tests && targets.contains("--lib")) launches.push_back(launch_with(command, {"--doc"}, {}));
+  // --doc would also take a library that wants no doc tests, and fails where there is none.
+  const auto wishes = has_own_targets ? std::set<bool>{} : wishes_for_doc_tests(built);
+  if (!wishes.contains(true)) return launches;
+  if (wishes.size() > 1 || !task.machine.output_of(launch_with(command, {"--doc"}, {"--list"}).words)) return {};
+  launches.push_back(launch_with(command, {"--doc"}, {}));
+  return launches;
 }
 
 // Stable Rust writes no report, so its output is read. Only Cargo's messages tell which package a program is of.
@@ -110,18 +122,24 @@ Result<Plan> plan(const Task& task) {
   if (task.runner_word == unseen) {
     if (!task.selection.is_all())
       return fail(Errc::invalid, "to select tests, the command must be `cargo test` itself");
-    command.add_after_subcommand("cargo", "test", messages);
+    command.intercept("cargo", R"(case " $* " in *" test "*) for word; do
+  shift
+  case $word in -q | --quiet | --format=terse) ;; *) set -- "$@" "$word" ;; esac
+done ;; esac)");
+    command.add_after_subcommand("cargo", "test", fmt::format("{} {}", messages, aloud));
     return command.finish();
   }
   command.take({"--message-format"});
-  command.drop({"-q", "--quiet", "--no-fail-fast"});
+  command.drop({"-q", "--quiet", "--no-fail-fast", "--format=terse"});
+  auto& words = command.launch.words;
+  if (const auto format = std::ranges::find(words, "--format"); words.end() - format > 1 && format[1] == "terse")
+    format[1] = "pretty";
   // It would stop after the first program that fails, and each flake would then cost another launch.
-  command.add({messages, "--no-fail-fast"});
-  if (task.selection.is_all()) return command.finish();
-  if (task.selection.is_except()) leave_out(task, command);
+  command.add({messages, aloud, "--no-fail-fast"});
+  if (task.selection.is_except()) plan.launches = launches_without(task, command);
   if (const auto done = task.selection.is_only() ? select_only(task, command) : Result<void>{}; !done)
     return fail(done.error());
-  return plan;
+  return plan.launches.empty() && !task.selection.is_only() ? command.finish() : plan;
 }
 
 }  // namespace

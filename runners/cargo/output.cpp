@@ -160,6 +160,16 @@ std::map<std::string, std::string> suites_in(std::string_view output) {
   return suites;
 }
 
+std::set<bool> wishes_for_doc_tests(std::string_view output) {
+  static const RE2 library{R"re("kind":\[[^\]]*"(?:r?lib|proc-macro)".*?"doctest":(\w+))re"};
+  std::set<bool> wishes;
+  for (const auto line : split(output, "\n")) {
+    if (const auto found = contains(line, "path+file:") ? groups<1>(library, line) : std::nullopt)
+      wishes.insert(found->front() == "true");
+  }
+  return wishes;
+}
+
 Words reports_in(std::string_view output) {
   static const RE2 colour{"\x1b(?:\\[[0-9;]*[A-Za-z]|\\(B)"};
   Reader reader;

@@ -5,11 +5,14 @@
 namespace deflake::runners::dotnet {
 namespace {
 
+std::string with_class(const Test& test) {
+  return test.name.starts_with(test.suite + ".") ? test.name : join_present({test.suite, test.name}, ".");
+}
+
 // The test's FullyQualifiedName. NUnit's has the arguments of a row, while xUnit's and MSTest's is the method's.
 std::string qualified_name(const Test& test) {
-  if (!test.selector.empty()) return test.selector;
-  const auto method = test.name.substr(0, test.name.find('('));
-  return method.starts_with(test.suite + ".") ? method : join_present({test.suite, method}, ".");
+  const auto whole = with_class(test);
+  return test.selector.empty() ? std::string{trim(whole.substr(0, whole.find('(')))} : test.selector;
 }
 
 // A filter reaches the tests as a property of MSBuild's, which takes these for its own syntax.
@@ -19,15 +22,19 @@ std::string for_msbuild(std::string text) {
   return text;
 }
 
-std::string condition(std::string_view comparison, const Test& test) {
-  return fmt::format("FullyQualifiedName{}{}", comparison, escaped(qualified_name(test), R"(\()&|=!~)"));
+std::string condition(std::string_view comparison, const std::string& name) {
+  return fmt::format("FullyQualifiedName{}{}", comparison, escaped(name, R"(\()&|=!~)"));
 }
 
-std::string inclusion_of(const Test& test) { return condition("=", test); }
+// A test that was typed has no selector, and so may be named in either way.
+std::string inclusion_of(const Test& test) {
+  const bool is_sure = !test.selector.empty() || qualified_name(test) == with_class(test);
+  return join_present({condition("=", qualified_name(test)), is_sure ? "" : condition("=", with_class(test))}, "|");
+}
 
 // One row of a method cannot be left out without the others.
 std::string exclusion_of(const Test& test) {
-  return qualified_name(test).ends_with(test.name) ? condition("!=", test) : "";
+  return qualified_name(test).ends_with(test.name) ? condition("!=", qualified_name(test)) : "";
 }
 
 Result<void> select_tests(const Task& task, Editor& command) {
@@ -49,11 +56,10 @@ Result<void> select_tests(const Task& task, Editor& command) {
 }
 
 // It names each report, as in "Results File: PATH" in its user's language.
-void note_file(std::string_view line, std::string_view prefix, Account& account) {
+void note_file(std::string_view line, Account& account) {
   static const RE2 report{R"(: ?((?:/|[A-Za-z]:\\).*\.(?:trx|html|xml))$)"};
   const auto found = groups<1>(report, trim(line));
-  if (found)
-    (base_name(found->front()).starts_with(prefix) ? account.reports : account.outputs).emplace_back(found->front());
+  if (found) (found->front().ends_with(".trx") ? account.reports : account.outputs).emplace_back(found->front());
 }
 
 // A report for each project and framework. The exit code is 1 for a project that does not build, too.
@@ -61,10 +67,12 @@ Result<Plan> plan(const Task& task) {
   Editor command{task};
   if (const auto done = task.selection.is_all() ? Result<void>{} : select_tests(task, command); !done)
     return fail(done.error());
-  // Its logger keeps to the folder of results, which the user may need where it is.
-  const std::string prefix{base_name(task.scratch)};
-  command.add({"--logger", "trx;LogFilePrefix=" + prefix});
-  command.plan.read_line = [prefix](std::string_view line, Account& account) { note_file(line, prefix, account); };
+  // It has one TRX logger, which keeps to the folder of results. The user may need either as it is.
+  const auto is_trx = [](const std::string& logger) { return to_lower(logger).starts_with("trx"); };
+  if (std::ranges::none_of(Editor{command}.take({"--logger", "-l"}), is_trx) &&
+      !contains(join(task.words, " "), "--logger:trx"))
+    command.add({"--logger", fmt::format("trx;LogFilePrefix={}", base_name(task.scratch))});
+  command.plan.read_line = note_file;
   command.plan.numbers_reports = task.runner_word == unseen;
   command.plan.account.other_checks = true;
   return command.finish();

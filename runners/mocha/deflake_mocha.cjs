@@ -37,6 +37,7 @@ class Recorder {
     this.launch = new Launch(() => this.settle());
     this.launch.watchOutputs(); // A reporter may open its file before the tests.
     process.on('exit', () => this.launch.account.halted && process.exit(1)); // Before Mocha sets its own code.
+    this.listenersAtStart = process.listenerCount('exit');
   }
 
   add(test, status, error) {
@@ -77,6 +78,7 @@ class Recorder {
     runner.on('fail', (runnable, error) => this.fail(runnable, error));
     runner.prependListener('end', () => {
       this.hasEnded = true;
+      this.hasChecksAtExit = process.listenerCount('exit') > this.listenersAtStart;
       this.launch.watchOutputs();
       process.on('uncaughtExceptionMonitor', (error) => this.launch.problem('An error was thrown after the tests', error));
     });
@@ -90,7 +92,7 @@ class Recorder {
     launch.halts = this.results.length > 0 && runner.failures === 0;
     launch.account.finished = !this.hasLeftOut && !runner._abort && !(runner.failures > 0 && bails(runner.suite));
     launch.account.failure_codes = [1, runner.failures]; // The first is that of --posix-exit-codes.
-    launch.account.other_checks = !this.isTornDown || Boolean(runner.forbidPending);
+    launch.account.other_checks = !this.isTornDown || this.hasChecksAtExit || Boolean(runner.forbidPending);
     return undefined;
   }
 }

@@ -11,6 +11,7 @@ const { request, restoreEnvironment, Selection, Launch, slashed } = require('./d
 const cwd = process.cwd();
 const selection = new Selection(cwd);
 const isOneFile = Boolean(process.env.NODE_TEST_CONTEXT);
+const listenersAtStart = process.listenerCount('exit');
 const notes = path.join(__dirname, 'files');
 const pathOf = (file) => path.resolve(cwd, file.startsWith('file:') ? fileURLToPath(file) : file);
 const kindOf = (test) => test.constructor.name;
@@ -21,7 +22,7 @@ function isUnwanted(test) {
   if (kindOf(test) === 'FileTest') return !selection.needs(pathOf(test.name));
   if (kindOf(test) !== 'Test' || !test.parent) return false;
   for (let around = test.parent; around.parent; around = around.parent) if (kindOf(around) !== 'Suite') return false;
-  const file = test.loc ? test.loc.file : process.argv[1];
+  const file = isOneFile || !test.loc ? process.argv[1] : test.loc.file;
   return selection.titlesIn(pathOf(file)).includes(titlesOf(test).join(' ').trim()) !== selection.isOnly;
 }
 
@@ -35,7 +36,10 @@ function watchFile(root) {
   root.reporter.on('test:fail', () => (hasFailure = true));
   process.on('exit', (code) => {
     const hasEnded = root.subtests.every((test) => test.endTime !== null);
-    if (hasEnded && (!code || (code === 1 && hasFailure))) rmSync(note);
+    if (!hasEnded || (code && !(code === 1 && hasFailure))) return;
+    // A listener of the project's may fail the process too, or would have, had the tests passed.
+    if (hasFailure && process.listenerCount('exit') > listenersAtStart + 1) writeFileSync(note, '');
+    else rmSync(note);
   });
 }
 
@@ -73,7 +77,7 @@ class Recorder {
 
   record(entry, around) {
     const titles = [...around, entry.name];
-    const file = slashed(path.relative(cwd, pathOf(entry.file || entry.name)));
+    const file = slashed(path.relative(cwd, pathOf(entry.deflakeFile || entry.file || entry.name)));
     const isFile = around.length === 0 && pathOf(entry.name) === path.resolve(cwd, file);
     const failures = failedIn(entry);
     if (isFile || entry.details.type === 'suite') {
@@ -93,7 +97,9 @@ class Recorder {
     launch.isWatching = false;
     if (!this.hasEnded) launch.problem('node --test ended in the middle of its run');
     for (const name of fs.readdirSync(notes).filter((each) => each.startsWith(`${process.pid}-`))) {
-      launch.problem(`The process of ${fs.readFileSync(path.join(notes, name), 'utf8')} crashed, or failed outside its tests`);
+      const file = fs.readFileSync(path.join(notes, name), 'utf8');
+      if (file) launch.problem(`The process of ${file} crashed, or failed outside its tests`);
+      else launch.account.other_checks = true;
     }
     launch.halts = this.results.some(({ status }) => status !== 'skipped');
     launch.writeResults(this.results);
@@ -109,7 +115,10 @@ function join(Test) {
     if (!hasBegun && isOneFile) watchFile(this);
     else if (!hasBegun) recorder.listenTo(this);
     hasBegun = true;
-    return createSubtest.apply(this, given);
+    const test = createSubtest.apply(this, given);
+    // Its place goes into its events. A test that a helper declares is one of each file that calls that.
+    if (isOneFile && test.loc) test.loc.deflakeFile = process.argv[1];
+    return test;
   };
   if (request.mode === 'all') return;
   Test.run = function (...given) {

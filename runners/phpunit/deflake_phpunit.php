@@ -36,17 +36,17 @@ function absolute(string $path, string $folder): string
     return preg_match('~^(?:[a-z]:)?[/\\\\]~i', $path) ? $path : "$folder/$path";
 }
 
-// Null where the user's own cannot be made part of a larger one: it has a shorthand for data sets.
+// Null where the user's own cannot be made part of a larger one: it has a shorthand for data sets, or rare delimiters or flags.
 function filter(array $request, ?string $own): ?string
 {
-    $named = "(?:{$request['pattern']})$";
+    $named = $request['pattern'] === '' ? '(?!)' : "(?:{$request['pattern']})$";
     if ($request['mode'] === 'only') {
         return "/^$named/D";
     }
     if (preg_match('~^/(.*)/([imsx]*)$~s', $own ?? '//', $found)) {
         return "/^(?!$named)(?s:.*)(?$found[2]:$found[1])/D";
     }
-    return strpbrk($own, '#@') ? null : "/^(?!$named)(?s:.*)(?i:" . str_replace('/', '\\/', $own) . ')/D';
+    return preg_match('/^\W|[#@]/', $own) ? null : "/^(?!$named)(?s:.*)(?i:" . str_replace('/', '\\/', $own) . ')/D';
 }
 
 function select(array &$words, array $request): void
@@ -108,7 +108,9 @@ function launch(array $words): array
             copy("$stem.xml", $own);
             $account['outputs'] = [$own];
         }
-        file_put_contents("$stem.account", json_encode($account));
+        // A function of the project's may yet end PHP with a code of its own. One that is registered now runs after all.
+        file_put_contents("$stem.account", json_encode(['other_checks' => true] + $account));
+        register_shutdown_function('file_put_contents', "$stem.account", json_encode($account));
     });
     return $words;
 }

@@ -1,4 +1,5 @@
 #include "runners/filters.hpp"
+#include "runners/phpunit/dependencies.hpp"
 #include "runners/request.hpp"
 #include "runners/table.hpp"
 #include "util/regex.hpp"
@@ -11,13 +12,15 @@ std::string pattern_of(const Test& test) {
   return escaped(regex_literal(replace_all(test.suite, ".", "\\") + "::" + test.name), "/");
 }
 
-// Only a summary of nothing but tests shows that no warning or the like has failed the run. From version 10 on, its
-// errors include those of tearDownAfterClass, which the report lacks.
+// Only its summary shows that no warning has failed the run; the rest does so only if the plugin finds that set. From
+// version 10 on, its errors include those of tearDownAfterClass, which the report lacks.
 struct Summary {
   void operator()(std::string_view line, Account& account) {
     static const RE2 banner{R"(^PHPUnit (\d+)\.)"};
     static const RE2 seed{R"(^Random [Ss]eed: +(\d+))"};
-    static const RE2 plain{R"(^Tests: \d+, Assertions: \d+(?:, (?:Errors|Failures|Skipped|Incomplete): \d+)*\.$)"};
+    static const RE2 plain{
+        R"(^Tests: \d+, Assertions: \d+)"
+        R"((?:, (?:Errors|Failures|Skipped|Incomplete|Risky|Notices|(?:PHPUnit )?Deprecations): \d+)*\.$)"};
     if (const auto found = groups<1>(banner, line)) version = parse_integer(found->front()).value_or(0);
     if (const auto found = groups<1>(seed, line))
       account.seeds[SeedKind::order] = parse_integer(found->front()).value_or(0);
@@ -28,6 +31,13 @@ struct Summary {
   std::int64_t version = 10;
 };
 
+// A failure's text begins with its test's name, which would be shown in place of what went wrong.
+std::string without_names_in_failures(std::string report) {
+  static const RE2 name{R"((<(?:failure|error) type="[^"]*">)[\w\\]+::[^\n<]*\n)"};
+  RE2::GlobalReplace(&report, name, "\\1");
+  return report;
+}
+
 // PHP loads the plugin before any script. So it reaches PHPUnit behind Composer or make, and edits its arguments there.
 Result<Plan> plan(const Task& task) {
   Editor command{task};
@@ -36,10 +46,18 @@ Result<Plan> plan(const Task& task) {
   // An empty entry stands for PHP's own folder.
   const auto added = fmt::format("{}{}/ini", path_list_separator, task.scratch);
   command.replace_variable("PHP_INI_SCAN_DIR", command.variable("PHP_INI_SCAN_DIR") + added);
-  const auto tests = task.selection.is_only() ? task.selection.tests : plainly_named(task.selection.tests);
+  const auto& selection = task.selection;
+  const auto& machine = task.machine;
+  const auto tests = selection.is_only() ? with_dependencies(selection.tests, machine)
+                                         : without_dependants(plainly_named(selection.tests), machine);
   write_request(task, command, {{"added", added}, {"pattern", join_tests(tests, pattern_of, "|")}});
   command.plan.account.other_checks = true;
   command.plan.read_line = Summary{};
+  command.plan.amend_report = [left_out = selection.is_only() ? std::vector<Test>{} : tests, &machine](
+                                  std::string report, Account& account) {
+    note_skipped_dependants(report, left_out, machine, account);
+    return without_names_in_failures(std::move(report));
+  };
   return command.finish();
 }
 

@@ -3,6 +3,7 @@ require 'json'
 
 module Deflake
   REQUEST = JSON.parse(File.read(File.join(__dir__, 'request.json'), encoding: 'UTF-8'))
+  ROOT = Dir.pwd
   ONLY = REQUEST['mode'] == 'only'
   PLACES = REQUEST['tests'].each_with_index.to_h { |test, place| [test.values_at('suite', 'name'), place] }
 
@@ -11,7 +12,7 @@ module Deflake
   ENV['SPEC_OPTS'] = own.empty? ? nil : own
 
   def self.file_of(example)
-    example.metadata[:rerun_file_path].delete_prefix('./')
+    File.expand_path(example.metadata[:rerun_file_path], ROOT).delete_prefix("#{ROOT}/")
   end
 
   # An example without a description gets one from its last matcher, and only by running. So it goes by its number.
@@ -37,6 +38,7 @@ module Deflake
 
   class Launch
     attr_reader :problems
+    attr_writer :has_checks_at_exit
 
     def initialize
       @stem = File.join(REQUEST['folder'], "rspec-#{Process.pid}")
@@ -64,7 +66,7 @@ module Deflake
       outputs = config.formatters.map { |one| one.respond_to?(:output) && one.output.respond_to?(:path) && one.output.path }
       outputs << config.example_status_persistence_file_path
       @account.update(finished: @results.size >= RSpec.world.example_count, halted: halted, failure_codes: [config.failure_exit_code])
-      @account.update(other_checks: defined?(SimpleCov) ? true : false, outputs: outputs.grep(String).map { |path| File.expand_path(path) })
+      @account.update(other_checks: defined?(SimpleCov) ? true : @has_checks_at_exit || false, outputs: outputs.grep(String).map { |path| File.expand_path(path) })
       @account[:seeds] = { order: config.seed } if config.seed_used?
       File.write("#{@stem}.json", JSON.generate(results: @results))
       File.write("#{@stem}.account", JSON.generate(@account))
@@ -106,4 +108,15 @@ module Deflake
 
   # It ends without a run if a file cannot be loaded.
   at_exit { LAUNCH.finish(1, RSpec.configuration) if RSpec.world.non_example_failure }
+
+  # A handler may fail the process, or wait for the examples to pass before it checks anything, as Minitest's does.
+  [Object, Kernel.singleton_class].each do |owner|
+    owner.prepend(Module.new do
+      def at_exit
+        LAUNCH.has_checks_at_exit = true
+        super
+      end
+      private :at_exit if owner == Object
+    end)
+  end
 end

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 HERE = os.path.dirname(__file__)
+ANCESTORS = "DEFLAKE_UNITTEST_ANCESTORS"  # The Pythons above this one. Each that runs tests has a folder in HERE.
 OUTCOMES = {"addSuccess": "passed", "addSkip": "skipped", "addExpectedFailure": "skipped"}
 FAILURES = "addFailure", "addError", "addSubTest", "addUnexpectedSuccess"
 
@@ -64,13 +65,17 @@ class Launch:
     def __init__(self) -> None:
         import json
         import tempfile
+        import traceback
 
+        # Tests may replace any of these.
+        self.open, self.dumps, self.traceback = open, json.dumps, traceback
         with open(os.path.join(HERE, "..", "request.json"), encoding="utf-8") as file:
             self.request = json.load(file)
         # If Python dies, an empty file says so.
         handle, self.path = tempfile.mkstemp(".account", "unittest-", self.request["folder"])
         os.close(handle)
         self.pid = os.getpid()
+        os.makedirs(os.path.join(HERE, str(self.pid)), exist_ok=True)
         self.results: list[dict[str, Any]] = []
         self.running: dict[int, dict[str, Any]] = {}
         self.problems: list[str] = []
@@ -98,14 +103,13 @@ class Launch:
             suite, name = identity(test)
             entry = {"suite": suite, "name": name, "status": "skipped", "definition": str(len(self.results))}
             path = getattr(sys.modules.get(type(test).__module__), "__file__", None) or ""
-            if path.startswith(os.getcwd() + os.sep):
-                entry["file"] = os.path.relpath(path).replace(os.sep, "/")
+            if path.startswith(folder := self.account["cwd"] + os.sep):
+                entry["file"] = path[len(folder) :].replace(os.sep, "/")
             self.results.append(self.running.setdefault(id(test), entry))
         return self.running[id(test)]
 
     def note(self, event: str, test: Any, *details: Any) -> None:
-        import traceback
-
+        traceback = self.traceback
         error = details[-1] if event in FAILURES and details else None
         message = "".join(traceback.format_exception_only(*error[:2])).strip() if error else "Unexpected success"
         if not is_test(test):
@@ -149,6 +153,7 @@ class Launch:
         """Tests and their children get the user's own."""
         if (seed := os.environ.get("PYTHONHASHSEED", "")).isdigit():
             self.account["seeds"] = {"hash": seed}
+        os.environ.pop(ANCESTORS, None)
         if self.request["hides_hash_seed"]:
             os.environ.pop("PYTHONHASHSEED", None)
         own = [entry for entry in os.environ.pop("PYTHONPATH", "").split(os.pathsep) if entry != self.request["plugin"]]
@@ -181,8 +186,8 @@ class Launch:
         return outcome
 
     def write(self, ending: str, value: Any) -> None:
-        with open(os.path.splitext(self.path)[0] + ending, "w", encoding="utf-8") as file:
-            sys.modules["json"].dump(value, file)
+        with self.open(self.path.rpartition(".")[0] + ending, "w", encoding="utf-8") as file:
+            file.write(self.dumps(value))
 
     def end_process(self) -> None:
         if os.getpid() != self.pid:
@@ -231,7 +236,10 @@ class Finder:
 
 
 sys.path[:] = [entry for entry in sys.path if entry != HERE]
-sys.meta_path.insert(0, Finder())
+# A test module may copy the environment before we hide ourselves, and start tests of its own with that.
+if not any(os.path.isdir(os.path.join(HERE, pid)) for pid in os.environ.get(ANCESTORS, "").split()):
+    os.environ[ANCESTORS] = f"{os.environ.get(ANCESTORS, '')} {os.getpid()}"
+    sys.meta_path.insert(0, Finder())
 if (displaced := importlib.machinery.PathFinder.find_spec("sitecustomize")) and displaced.loader:
     sys.modules["sitecustomize"] = importlib.import_module("importlib.util").module_from_spec(displaced)
     displaced.loader.exec_module(sys.modules["sitecustomize"])

@@ -14,7 +14,7 @@ step_test = rule(_step_test, test = True, attrs = {"step": attr.string(), "befor
 LOAD = 'load("//:rule.bzl", "step_test")\n'
 CART = """
 step_test(name = "flaky", step = "flaky")
-step_test(name = "pass", step = "pass")
+step_test(name = "pass", step = "pass", size = "small")
 step_test(name = "pass_more", step = "pass_more", tags = ["more"])
 step_test(name = "a+b,c=d", step = "odd")
 step_test(name = "last", step = "last", tags = ["exclusive"])

@@ -38,7 +38,9 @@ def test_the_flake_hides_no_other_fault(shop, files):
 
 
 @pytest.mark.parametrize(
-    "flags", [["-q"], ["-v", "--color=always"], ["--", "--nocapture"], ["--", "--show-output"]], ids=str
+    "flags",
+    [["-q"], ["-v", "--color=always"], ["--", "--nocapture"], ["--", "--show-output"], ["--", "--format", "terse"]],
+    ids=str,
 )
 def test_its_output_is_read_in_any_style(shop, flags):
     assert shop.run(faults="flaky:once", command=[*shop.command, *flags]) == ALL
@@ -57,3 +59,14 @@ def test_skipping_keeps_the_users_filter_and_the_doc_tests(shop):
             "namesake",
             "unit",
         ]
+
+
+def test_skipping_runs_the_doc_tests_of_a_library_that_has_no_other(shop):
+    manifest = RUST_FILES["Cargo.toml"] + "[lib]\ntest = false"
+    with shop.changed(Change({"Cargo.toml": manifest, "src/lib.rs": "/// ```\n/// panic!();\n/// ```\npub fn a() {}"})):
+        assert shop.run("--skip-disabled", green=False) == ALL[1:]
+
+
+def test_a_quiet_cargo_behind_a_script_names_its_tests(shop):
+    shop.run_script("RUNNER -q", CARGO_TERM_QUIET="true")
+    assert shop.last_run()["counts"]["passed"] == 6

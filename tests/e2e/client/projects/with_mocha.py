@@ -42,6 +42,7 @@ pytestmark = EXAMPLE.mark
         "describe('z', () => { afterEach(() => { throw new Error('no'); }); it('a', () => {}); });",
         "describe('z', () => it('a', (done) => { done(); done(); }));",
         "describe('z', () => it('a', () => process.exit(1)));",
+        "process.on('exit', () => process.exit(1));",
         "describe('z', () => it('a', () => { setTimeout(() => { throw new Error('late'); }, 200); }));",
         "describe('z', () => { it('a', () => { throw new Error('no'); }); it('a', () => {}); });",
     ],

@@ -1,6 +1,6 @@
 import pytest
 from example import ALL, Change, Example
-from sources import CANNOT_LOAD, node_files, node_names
+from sources import CANNOT_LOAD, JAVASCRIPT, node_files, node_names
 
 HEAD = "const { spawnSync } = require('child_process'); const { after, describe, test } = require('node:test');"
 FILES = node_files(HEAD)
@@ -27,6 +27,7 @@ pytestmark = EXAMPLE.mark
         "after(() => { throw new Error('no'); });",
         "test('z', async (t) => { await t.test('a', () => { throw new Error('no'); }); });",
         "test('z', () => process.exit(0));",
+        "process.on('exit', () => { throw new Error('no'); });",
         "test('z', () => { process.exitCode = 3; });",
         "test('z', () => { setTimeout(() => { throw new Error('late'); }, 200); });",
         "test('z', () => { throw new Error('no'); }); test('z', () => {});",
@@ -47,3 +48,10 @@ def test_a_module_with_subtests_is_retried_alone(shop):
     with shop.without_history(), shop.changed(Change({"z.test.mjs": module})):
         assert shop.run("--retries=1", faults="inner:once", trunk=True) == sorted([*ALL, "other", "inner", "inner"])
         assert shop.attempts() == {"outer": "FP"}
+
+
+def test_a_test_that_a_helper_declares_is_retried_in_its_own_file(shop):
+    helper = HEAD + JAVASCRIPT + "module.exports = (name) => test('shared', () => step(name));"
+    files = {"shared.js": helper} | {f"{name}.test.js": f"require('./shared')('{name}');" for name in "yz"}
+    with shop.without_history(), shop.changed(Change(files)):
+        assert shop.run("--retries=1", faults="z:once", trunk=True) == sorted([*ALL, "y", "z", "z"])

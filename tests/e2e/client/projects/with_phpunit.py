@@ -57,6 +57,7 @@ pytestmark = EXAMPLE.mark
     [
         ("function testA() {}", 'failOnRisky="true"'),
         ("function testA() { exit(1); }", ""),
+        ("function testA() { $this->step('a'); register_shutdown_function(fn() => exit(1)); }", ""),
         ("function testA() { $this->step('a'); } static function tearDownAfterClass(): void { 1 / 0; }", ""),
     ],
 )
@@ -69,3 +70,18 @@ def test_the_flake_hides_no_other_fault(shop, body, attributes):
 def test_skipping_keeps_the_users_own_filter(shop, own):
     log = shop.run("--skip-disabled", "--partial", command=["phpunit", "--filter", own])
     assert log == [step for step in ALL if step not in ("flaky", "namesake")]
+
+
+def test_the_verdict_says_what_went_wrong(shop):
+    shop.run(faults="last:always", green=False)
+    assert "| no answer" in shop.output
+
+
+def test_a_test_that_depends_on_the_flake_must_run(shop):
+    dependant = "/** @depends testFlaky */ public function testNext() { $this->step('next'); }"
+    with shop.changed(Change({"tests/CartTest.php": test_class("CartTest", CART + dependant)})):
+        shop.run(faults="flaky:once next:always", green=False)
+        shop.run(faults="flaky:always", green=False)
+        assert "next" in shop.run("--skip-disabled")
+        shop.run("--retries=1", faults="next:once", green=False)  # It is new, and flaky.
+        assert shop.attempts() == {"testNext": "FP"} and "rerunning the command" not in shop.output

@@ -38,6 +38,8 @@ pytestmark = EXAMPLE.mark
         "RSpec.describe('a') { after(:context) { raise 'no' }; it('b') {} }",
         "RSpec.configure { |config| config.after(:suite) { raise 'no' } }",
         "RSpec.describe('a') { it('b') { pending } }",
+        "at_exit { exit 1 }",
+        "Kernel.at_exit { exit 1 unless $! }",
         "RSpec.describe('z') { it('b') { exit 1 } }",
         "RSpec.describe('a') { it('b') { raise 'no' }; it('b') {} }",
     ],
@@ -68,3 +70,13 @@ def test_behind_bundler_and_rake(shop, command, launches):
     with shop.changed(Change({"Gemfile": "gem 'rspec'\ngem 'rake'", "Gemfile.lock": "", "Rakefile": rakefile})):
         assert shop.run(faults="flaky:once", command=command).count("pass") == launches
         shop.run(faults="flaky:once last:always", command=command, green=False)
+
+
+def test_a_suite_is_the_same_in_any_folder(work):
+    """RSpec's own paths are absolute where the folder has a plus in its name."""
+    work.folder /= "c++"
+    work.write("spec/a_spec.rb", "RSpec.describe('a') { it('b') {} }")
+    work.deflake("run", "--", "rspec")
+    assert [(test["suite"], test["file"]) for test in work.project.items("/tests")] == [
+        ("spec.a_spec", "spec/a_spec.rb")
+    ]

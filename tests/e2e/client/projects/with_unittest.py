@@ -96,3 +96,17 @@ def test_a_django_runner_of_the_projects_own_must_succeed(shop):
     """
     with shop.changed(Change(DJANGO.files | {"strict.py": runner})):
         shop.run(faults="flaky:once", green=False, command=[*DJANGO.command, "--testrunner=strict.Strict"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "os.chdir(folder := tempfile.mkdtemp()); os.rmdir(folder)",
+        "mock.patch('builtins.open').start(); mock.patch('os.getcwd').start()",
+        "assert subprocess.call([sys.executable, '-m', 'unittest', 'nothing'], env=COPY)",
+    ],
+)
+def test_what_passes_bare_passes(shop, body):
+    head = HEAD + "import sys, tempfile\nfrom unittest import mock\nCOPY = dict(os.environ)\n"
+    with shop.changed(Change({"test_z.py": f"{head}class A(unittest.TestCase):\n  def test_a(self): {body}"})):
+        shop.run()

@@ -20,7 +20,8 @@ std::string_view Lines::key(std::size_t at) const { return at == none ? "" : key
 std::string_view Lines::value(std::size_t at) const { return key_and_value(lines_[at])[1]; }
 
 std::string Lines::indent_within(std::size_t item) const {
-  return std::string(std::min(lines_[item].find_first_not_of(" -"), indent(item).size() + 4), ' ');
+  std::string spaces(std::min(lines_[item].find_first_not_of(" -"), indent(item).size() + 4), ' ');
+  return spaces;
 }
 
 std::size_t Lines::parent(std::size_t at) const {

@@ -23,7 +23,7 @@ void change_file(const CiSystem& system, const std::string& path, const Setup& s
     if (change.commands.empty()) {
       auto copy = original;
       system.wrap(copy, step, setup, "rerun-disabled");
-      nightly = system.make_nightly(lines, std::move(copy), step, setup);
+      nightly = system.make_nightly(lines, copy, step, setup);
     }
     change.commands.push_back(step.found);
   }
@@ -42,8 +42,8 @@ PipelineChange change_pipelines(const Setup& setup, const runners::Machine& mach
       std::ranges::move(machine.files_like(std::string{glob}), std::back_inserter(paths));
     if (paths.empty()) continue;
     // The first gets the nightly job, so that had better be no workflow for releases.
-    std::ranges::stable_partition(paths,
-                                  [&](const auto& path) { return contains(machine.content_of(path), "pull_request"); });
+    std::stable_partition(paths.begin(), paths.end(),
+                          [&](const auto& path) { return contains(machine.content_of(path), "pull_request"); });
     change.system = system.name;
     change.has_deflake =
         std::ranges::any_of(paths, [&](const auto& path) { return finds(gated, machine.content_of(path)); });

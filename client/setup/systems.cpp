@@ -93,7 +93,7 @@ void remove_keys(Lines& copy, std::size_t at, std::initializer_list<std::string_
 }
 
 // The file with no other job or stage than the step's own, and another heading.
-Words as_own_file(Lines copy, const TestStep& step, const Words& heading) {
+Words as_own_file(Lines& copy, const TestStep& step, const Words& heading) {
   cut_after_tests(copy, step, none);
   for (auto line = step.line; (line = copy.entry_of(line, {"jobs", "stages"})) != none; line = copy.parent(line)) {
     for (const auto other : copy.children(copy.parent(line))) {
@@ -110,15 +110,15 @@ Words as_own_file(Lines copy, const TestStep& step, const Words& heading) {
   return all;
 }
 
-Words nightly_of_github(Lines& /*lines*/, Lines copy, const TestStep& step, const Setup& /*setup*/) {
-  return as_own_file(std::move(copy), step,
+Words nightly_of_github(Lines& /*lines*/, Lines& copy, const TestStep& step, const Setup& /*setup*/) {
+  return as_own_file(copy, step,
                      {fmt::format("name: {}", nightly),
                       fmt::format("on: {{schedule: [{{cron: {}}}], workflow_dispatch: {{}}}}", cron)});
 }
 
-Words nightly_of_azure(Lines& /*lines*/, Lines copy, const TestStep& step, const Setup& setup) {
+Words nightly_of_azure(Lines& /*lines*/, Lines& copy, const TestStep& step, const Setup& setup) {
   return as_own_file(
-      std::move(copy), step,
+      copy, step,
       {"trigger: none", "pr: none",
        fmt::format("schedules: [{{cron: {}, branches: {{include: [{}]}}, always: true}}]", cron, setup.trunk)});
 }
@@ -128,7 +128,7 @@ void add_copy_of_job(Lines& lines, Lines& copy, const TestStep& step, std::size_
   lines.insert(lines.end(job), "", copy.edited(job, copy.end(job)));
 }
 
-Words nightly_of_gitlab(Lines& lines, Lines copy, const TestStep& step, const Setup& /*setup*/) {
+Words nightly_of_gitlab(Lines& lines, Lines& copy, const TestStep& step, const Setup& /*setup*/) {
   const auto job = top_of(lines, step.line);
   if (job == step.line) return {};
   copy.insert(job, "", {""});
@@ -140,7 +140,7 @@ Words nightly_of_gitlab(Lines& lines, Lines copy, const TestStep& step, const Se
   return {};
 }
 
-Words nightly_of_buildkite(Lines& lines, Lines copy, const TestStep& step, const Setup& /*setup*/) {
+Words nightly_of_buildkite(Lines& lines, Lines& copy, const TestStep& step, const Setup& /*setup*/) {
   const auto job = step_of(lines, step.line);
   if (job == none) return {};
   const auto is_its_own = [](std::string_view key) {
@@ -157,7 +157,7 @@ Words nightly_of_buildkite(Lines& lines, Lines copy, const TestStep& step, const
   return {};
 }
 
-Words nightly_of_circleci(Lines& lines, Lines copy, const TestStep& step, const Setup& setup) {
+Words nightly_of_circleci(Lines& lines, Lines& copy, const TestStep& step, const Setup& setup) {
   const auto job = named_job(lines, step.line);
   if (job == none) return {};
   copy.replace(job, fmt::format("{}{}:", copy.indent(job), nightly));
@@ -176,7 +176,7 @@ Words nightly_of_circleci(Lines& lines, Lines copy, const TestStep& step, const 
 }
 
 // Its own file keeps a timer from starting the stages that ship.
-Words nightly_of_jenkins(Lines& /*lines*/, Lines copy, const TestStep& step, const Setup& /*setup*/) {
+Words nightly_of_jenkins(Lines& /*lines*/, Lines& copy, const TestStep& step, const Setup& /*setup*/) {
   const auto edited = copy.edited(step.line, step.line + 1).front();
   const char quote = edited[step.script - 1];
   const auto script = edited.substr(step.script, edited.rfind(quote) - step.script);

@@ -88,7 +88,7 @@ class Launch:
 
         def is_wanted(test: Any) -> bool:
             if is_test(test):
-                return (identity(test) in named) == only
+                return bool((identity(test) in named) == only)
             return not only or any(f".{test._testMethodName}." in f".{owner}." for owner, _ in named)
 
         if self.request["mode"] != "all":

@@ -16,7 +16,7 @@ TEST_CASE("what Windows would cut off or expand is refused") {
   for (const auto* word : {"%PATH%", "50%%OS%", "%cd:~0%", "%=C:%"})
     CHECK(contains(cause({"a.bat", word}), "for a variable"));
   CHECK(contains(cause({"a.bat", "%PATH:a", "b%"}), "for a variable"));
-  CHECK(cause({"a.bat", "50%", "a%20b%20c", "5% of 7%"}) == "fits");
+  CHECK(cause({"a.bat", "--maxWorkers=50%"}) == "fits");
   CHECK(cause({"a.exe", "%PATH%", "a\nb", std::string(9000, 'x')}) == "fits");
   CHECK(contains(cause({"a.bat", "a\nb"}), "line break"));
   CHECK(contains(cause({"a.bat", std::string(9000, 'x')}), "characters"));

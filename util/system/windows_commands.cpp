@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace deflake::windows {
@@ -54,9 +53,9 @@ std::optional<std::string> why_unfit(const std::vector<std::string>& words) {
   if (line && line->find_first_of("\r\n") != std::string::npos)
     return fmt::format("cmd.exe cannot hand an argument with a line break to {}", name);
   // It expands a variable even within quotes, and no escape holds on such a line.
-  static const RE2 variable{R"((%[\pL_=][^%" :]*(?::[^%]*)?%))"};
-  if (const auto found = line && is_batch_file(words.front()) ? groups<1>(variable, *line) : std::nullopt)
-    return fmt::format("cmd.exe would take {} for a variable, on its way to {}", quote(found->front()), name);
+  if (line && is_batch_file(words.front()) && std::ranges::count(*line, '%') > 1)
+    return fmt::format("cmd.exe would take what stands between two percent signs for a variable, on its way to {}",
+                       name);
   const auto size = line ? line->size() : join(words, R"(" ")").size();
   const auto limit = line ? longest_batch_line : longest_line;
   if (size <= limit) return std::nullopt;

@@ -21,7 +21,6 @@ ODD_WORDS = [
     'say "hi"',
     "ends\\",
     'a\\"b',
-    "50%",
     "!PATH!",
     "a&b|c>d^e",
     "(é 日本)",

@@ -64,7 +64,7 @@ def test_a_failure_is_red_and_says_why(suite, tmp_path):
     assert suite.last_run()["url"] in verdict
     assert "\x1b" not in verdict
     assert "| [test_a::test_flaky](http" in summary.read_text()
-    assert suite.last_run()["variant"] == ("py3.12" if IS_WINDOWS else "py{}.{}".format(*sys.version_info))
+    assert suite.last_run()["variant"] == ("py3.11" if IS_WINDOWS else "py{}.{}".format(*sys.version_info))
 
 
 def test_a_known_flake_is_green_and_another_error_is_not(listed):

@@ -12,6 +12,7 @@ const cwd = process.cwd();
 const selection = new Selection(cwd);
 const isOneFile = Boolean(process.env.NODE_TEST_CONTEXT);
 const listenersAtStart = process.listenerCount('exit');
+let codeOfTests = 0;
 const notes = path.join(__dirname, 'files');
 const pathOf = (file) => path.resolve(cwd, file.startsWith('file:') ? fileURLToPath(file) : file);
 const kindOf = (test) => test.constructor.name;
@@ -36,7 +37,7 @@ function watchFile(root) {
   root.reporter.on('test:fail', () => (hasFailure = true));
   process.on('exit', (code) => {
     const hasEnded = root.subtests.every((test) => test.endTime !== null);
-    if (!hasEnded || (code && !(code === 1 && hasFailure))) return;
+    if (!hasEnded || codeOfTests > 1 || (code && !(code === 1 && hasFailure))) return;
     // A listener of the project's may fail the process too, or would have, had the tests passed.
     if (hasFailure && process.listenerCount('exit') > listenersAtStart + 1) writeFileSync(note, '');
     else rmSync(note);
@@ -128,6 +129,8 @@ function join(Test) {
 }
 
 if (isOneFile) restoreEnvironment();
+// Later versions put their own code in its place as they end.
+process.once('beforeExit', () => (codeOfTests = Number(process.exitCode)));
 const hook = createHook({
   init(id, type, trigger, resource) {
     if (type !== 'Test') return;

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import subprocess
 
 import pytest
@@ -23,7 +24,8 @@ def test_the_line_installs_it_where_there_is_only_busybox(guarded, tmp_path):
     root = tmp_path / "root"
     for folder in "bin", "dev", "tmp":
         (root / folder).mkdir(parents=True)
-    (root / "dev/null").touch()
+    for name in "null", "urandom":
+        os.mknod(root / "dev" / name, stat.S_IFCHR | 0o666, os.stat(f"/dev/{name}").st_rdev)
     shutil.copy("/bin/busybox", root / "bin")
     subprocess.run(["chroot", root, "/bin/busybox", "--install", "-s", "/bin"], check=True)
     (root / "written.json").write_text('[{"name": "é", "status": "passed"}]')

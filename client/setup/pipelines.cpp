@@ -1,5 +1,6 @@
 #include "client/setup/pipelines.hpp"
 
+#include "client/setup/script_end.hpp"
 #include "client/setup/systems.hpp"
 #include "util/regex.hpp"
 
@@ -21,7 +22,7 @@ void change_file(const CiSystem& system, const std::string& path, const Setup& s
     }
     system.wrap(lines, step, setup, "run --retries 2");
     if (change.commands.empty()) {
-      auto copy = original;
+      auto copy = up_to_tests(original, step);
       system.wrap(copy, step, setup, "rerun-disabled");
       nightly = system.make_nightly(lines, copy, step, setup);
     }
@@ -51,6 +52,8 @@ PipelineChange change_pipelines(const Setup& setup, const runners::Machine& mach
     for (const auto& path : paths) change_file(system, path, setup, machine, change);
     if (change.commands.empty()) continue;
     change.left_to_do.insert(change.left_to_do.begin(), system.left_to_do.begin(), system.left_to_do.end());
+    change.left_to_do.emplace_back(
+        "Read the nightly job: it repeats the steps before the tests, so none of those may publish anything");
     if (change.commands.size() > 1)
       change.left_to_do.emplace_back("The nightly job is a copy of the first of these jobs. Copy the others likewise");
     break;

@@ -70,22 +70,6 @@ void wrap_for_github(Lines& lines, const TestStep& step, const Setup& setup, con
           "DEFLAKE_MATRIX: ${{ toJSON(matrix) }}"});
 }
 
-// Of a job's script, nothing after its tests belongs in the nightly job: that may be a release.
-void cut_after_tests(Lines& copy, const TestStep& step, std::size_t job) {
-  auto last = step.line;
-  while (copy[last].ends_with('\\') && last + 1 < copy.size()) ++last;
-  for (auto line = step.line; line != job && line != none; line = copy.parent(line)) {
-    const auto around = copy.parent(line);
-    if (around == none) break;
-    const bool is_block = copy.value(around).starts_with('|');
-    for (const auto other : copy.children(around)) {
-      if (other > last &&
-          (is_block ? copy.indent(other) == copy.indent(line) : copy.is_item(other) && copy.is_item(line)))
-        copy.remove(other);
-    }
-  }
-}
-
 void remove_keys(Lines& copy, std::size_t at, std::initializer_list<std::string_view> keys) {
   for (const auto line : copy.children(at)) {
     if (is_among(copy.key(line), keys)) copy.remove(line);
@@ -94,12 +78,11 @@ void remove_keys(Lines& copy, std::size_t at, std::initializer_list<std::string_
 
 // The file with no other job or stage than the step's own, and another heading.
 Words as_own_file(Lines& copy, const TestStep& step, const Words& heading) {
-  cut_after_tests(copy, step, none);
   for (auto line = step.line; (line = copy.entry_of(line, {"jobs", "stages"})) != none; line = copy.parent(line)) {
     for (const auto other : copy.children(copy.parent(line))) {
       if (other != line) copy.remove(other);
     }
-    remove_keys(copy, line, {"needs", "if", "outputs", "concurrency", "dependsOn", "condition"});
+    remove_keys(copy, line, {"needs", "if", "outputs", "concurrency", "environment", "dependsOn", "condition"});
   }
   remove_keys(copy, none, {"name", "run-name", "on", "concurrency", "trigger", "pr", "schedules"});
   auto all = heading;
@@ -123,8 +106,7 @@ Words nightly_of_azure(Lines& /*lines*/, Lines& copy, const TestStep& step, cons
        fmt::format("schedules: [{{cron: {}, branches: {{include: [{}]}}, always: true}}]", cron, setup.trunk)});
 }
 
-void add_copy_of_job(Lines& lines, Lines& copy, const TestStep& step, std::size_t job) {
-  cut_after_tests(copy, step, job);
+void add_copy_of_job(Lines& lines, const Lines& copy, std::size_t job) {
   lines.insert(lines.end(job), "", copy.edited(job, copy.end(job)));
 }
 
@@ -133,10 +115,18 @@ Words nightly_of_gitlab(Lines& lines, Lines& copy, const TestStep& step, const S
   if (job == step.line) return {};
   copy.insert(job, "", {""});
   copy.replace(job, fmt::format("{}:", nightly));
-  remove_keys(copy, job, {"rules", "only", "except", "when", "artifacts", "coverage"});
-  copy.insert(copy.end(job), copy.indent(copy.children(job).front()),
-              {R"(rules: [{if: $CI_PIPELINE_SOURCE == "schedule"}])"});
-  add_copy_of_job(lines, copy, step, job);
+  // It may inherit each of these, so it has to undo them.
+  const auto undone = {"only", "except", "environment", "release", "pages"};
+  Words added{R"(rules: [{if: $CI_PIPELINE_SOURCE == "schedule"}])", "after_script: []"};
+  const bool inherits =
+      copy.child(job, "extends") != none || contains(join(copy.edited(job, copy.end(job)), " "), "<<:");
+  for (const auto* key : undone) {
+    copy.remove(copy.child(job, key));
+    if (inherits) added.push_back(fmt::format("{}: null", key));
+  }
+  remove_keys(copy, job, {"rules", "after_script", "when", "start_in", "artifacts", "coverage", "resource_group"});
+  copy.insert(copy.end(job), copy.indent(copy.children(job).front()), added);
+  add_copy_of_job(lines, copy, job);
   return {};
 }
 
@@ -144,7 +134,7 @@ Words nightly_of_buildkite(Lines& lines, Lines& copy, const TestStep& step, cons
   const auto job = step_of(lines, step.line);
   if (job == none) return {};
   const auto is_its_own = [](std::string_view key) {
-    return is_among(key, {"key", "id", "label", "name", "if", "branches"});
+    return is_among(key, {"key", "id", "label", "name", "if", "branches", "notify"});
   };
   for (const auto line : copy.children(job)) {
     if (is_its_own(copy.key(line))) copy.remove(line);
@@ -153,7 +143,7 @@ Words nightly_of_buildkite(Lines& lines, Lines& copy, const TestStep& step, cons
   const auto label = fmt::format("label: {}", nightly);
   is_its_own(copy.key(job)) ? copy.replace(job, copy.indent(job) + "- " + label) : added.push_back(label);
   copy.insert(copy.end(job), copy.indent_within(job), added);
-  add_copy_of_job(lines, copy, step, job);
+  add_copy_of_job(lines, copy, job);
   return {};
 }
 
@@ -161,7 +151,7 @@ Words nightly_of_circleci(Lines& lines, Lines& copy, const TestStep& step, const
   const auto job = named_job(lines, step.line);
   if (job == none) return {};
   copy.replace(job, fmt::format("{}{}:", copy.indent(job), nightly));
-  add_copy_of_job(lines, copy, step, job);
+  add_copy_of_job(lines, copy, job);
   const auto workflows = lines.child(none, "workflows");
   const auto others = workflows == none ? std::vector<std::size_t>{} : lines.children(workflows);
   // Without workflows, the job named "build" runs.

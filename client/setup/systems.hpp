@@ -12,7 +12,8 @@ struct CiSystem {
   std::size_t (*job_of)(const Lines& lines, std::size_t line);
   // Puts the client, with this command and its flags, in front of the test command.
   void (*wrap)(Lines& lines, const TestStep& step, const Setup& setup, const std::string& mode);
-  // Makes the nightly job out of a `copy` that has been wrapped. It is added to `lines`, unless it has a file.
+  // Makes the nightly job out of a `copy` that ends with its tests and has been wrapped. It is added to `lines`, unless
+  // it has a file.
   Lines::Words (*make_nightly)(Lines& lines, Lines& copy, const TestStep& step, const Setup& setup);
   std::string_view nightly_file;
   std::vector<std::string_view> left_to_do;

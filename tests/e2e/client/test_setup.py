@@ -47,7 +47,7 @@ def test_it_writes_only_when_asked_and_just_what_it_showed(work, path):
     work.deflake("init", "--write")
     assert files_of(work) == patched
     assert "runs deflake already" in work.deflake("init", "--write") and files_of(work) == patched
-    assert "".join(patched.values()).count("./ship") == 1
+    assert "".join(patched.values()).count("./ship") == PIPELINES[path].count("./ship")
 
 
 @pytest.mark.parametrize("path", [path for path in PIPELINES if path.endswith(".yml")])
@@ -59,6 +59,8 @@ def test_the_new_steps_install_the_client_and_gate_the_tests(start, tmp_path, pa
     documents = [yaml.safe_load(text) for text in files_of(work).values()]
     nightly, gate = sorted(commands_in(documents), key=lambda command: "deflake run " in command)
     assert "deflake rerun-disabled " in nightly
+    work.write("ship", "#!/bin/sh")
+    (work.folder / "ship").chmod(0o755)
     variables = {
         "HOME": tmp_path,
         "PATH": f"{os.defpath}:{tmp_path}/.deflake/bin",

@@ -26,7 +26,7 @@ jobs:
       run: |
         echo "then; pytest"
         A=c pytest -q \\
-          -x
+          -x && ./ship
     - run: ./ship
 """,
     ".gitlab-ci.yml": """
@@ -34,15 +34,16 @@ stages: [test]
 test:unit:
   script:
     - pip install pytest
-    - cd . && pytest -q  # All of them.
+    - cd . && pytest -q && ./ship  # All of them.
     - ./ship
+  after_script: [./ship]
   only: [merge_requests]
 """,
     ".buildkite/pipeline.yml": """
 steps:
   - label: ":pytest: Tests"
     key: tests
-    command: "pytest -q"
+    command: "pytest -q && ./ship"
   - wait
   - command: ./ship
 """,
@@ -69,7 +70,7 @@ stages:
   jobs:
   - job: Unit
     steps:
-    - script: pytest -q
+    - script: pytest -q && ./ship
       displayName: pytest
 - stage: Ship
   jobs:
@@ -81,7 +82,7 @@ stages:
 pipeline {
   agent any
   stages {
-    stage('Test') { steps { sh 'pytest -q' } }
+    stage('Test') { steps { sh 'pytest -q && ./ship' } }
     stage('Ship') { steps { sh './ship' } }
   }
 }

@@ -12,7 +12,6 @@ const cwd = process.cwd();
 const selection = new Selection(cwd);
 const isOneFile = Boolean(process.env.NODE_TEST_CONTEXT);
 const listenersAtStart = process.listenerCount('exit');
-let codeOfTests = 0;
 const notes = path.join(__dirname, 'files');
 const pathOf = (file) => path.resolve(cwd, file.startsWith('file:') ? fileURLToPath(file) : file);
 const kindOf = (test) => test.constructor.name;
@@ -34,12 +33,22 @@ function watchFile(root) {
   const { writeFileSync, rmSync } = fs;
   writeFileSync(note, slashed(path.relative(cwd, process.argv[1])));
   let hasFailure = false;
-  root.reporter.on('test:fail', () => (hasFailure = true));
+  // Node sets its exit code at these events. That is put off, so that a code of the project's shows.
+  for (const event of ['test:fail', 'test:summary']) {
+    let own;
+    root.reporter.prependListener(event, () => (own = process.exitCode));
+    root.reporter.on(event, () => {
+      hasFailure ||= Boolean(process.exitCode) && !own;
+      process.exitCode = own;
+    });
+  }
   process.on('exit', (code) => {
     const hasEnded = root.subtests.every((test) => test.endTime !== null);
-    if (!hasEnded || codeOfTests > 1 || (code && !(code === 1 && hasFailure))) return;
-    // A listener of the project's may fail the process too, or would have, had the tests passed.
-    if (hasFailure && process.listenerCount('exit') > listenersAtStart + 1) writeFileSync(note, '');
+    if (hasFailure && !code) process.exitCode = 1;
+    if (!hasEnded || (code && !(code === 1 && root.subtests.some((test) => !test.passed)))) return;
+    // That code may come from the failed test alone. And a listener of the project's may fail the process too, or would
+    // have, had the tests passed.
+    if (code || (hasFailure && process.listenerCount('exit') > listenersAtStart + 1)) writeFileSync(note, '');
     else rmSync(note);
   });
 }
@@ -129,8 +138,6 @@ function join(Test) {
 }
 
 if (isOneFile) restoreEnvironment();
-// Later versions put their own code in its place as they end.
-process.once('beforeExit', () => (codeOfTests = Number(process.exitCode)));
 const hook = createHook({
   init(id, type, trigger, resource) {
     if (type !== 'Test') return;

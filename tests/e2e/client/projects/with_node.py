@@ -29,6 +29,8 @@ pytestmark = EXAMPLE.mark
         "test('z', () => process.exit(0));",
         "process.on('exit', () => { throw new Error('no'); });",
         "test('z', () => { process.exitCode = 3; });",
+        "test('z', () => { process.exitCode = 1; });",
+        "process.exitCode = 1;",
         "test('z', () => { setTimeout(() => { throw new Error('late'); }, 200); });",
         "test('z', () => { throw new Error('no'); }); test('z', () => {});",
     ],

@@ -37,12 +37,19 @@ Json flow_of(const Json& weeks, std::size_t count) {
   return sums;
 }
 
+Response show_empty_project(const Context& context, int status) {
+  View view{context, "overview"};
+  view.data["has_clients"] = context.server.clients.has_any();
+  return view.show("empty_project", "No runs yet", status);
+}
+
 }  // namespace
 
 Response show_projects(const Context& context) {
   View view{context, ""};
   view.fetch("projects", get_projects, {});
   view.fetch("events", get_events, {});
+  view.data["has_clients"] = context.server.clients.has_any();
   return view.show("projects", "Projects");
 }
 
@@ -50,9 +57,9 @@ Response show_project(const Context& context) {
   View view{context, "overview"};
   if (!view.fetch("overview", get_overview, view.query({"platform", "days"}))) {
     auto refusal = view.show("project", "");
-    return refusal.status == 404 ? View{context, "overview"}.show("empty_project", "No runs yet", 404) : refusal;
+    return refusal.status == 404 ? show_empty_project(context, 404) : refusal;
   }
-  if (view.data["overview"]["platforms"].empty()) return view.show("empty_project", "No runs yet");
+  if (view.data["overview"]["platforms"].empty()) return show_empty_project(context, 200);
   if (!fetch_ranking(view)) return view.show("project", "");
 
   auto& data = view.data;

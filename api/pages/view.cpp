@@ -84,7 +84,6 @@ std::optional<Response> to_whole_hash(const Context& context) {
 View::View(const Context& context, std::string_view section) : data(frame_for(context.request)), context_{context} {
   const auto& project = context.call.project;
   data.update({{"project", project},
-               {"has_clients", context.server.clients.has_any()},
                {"base_path", "/projects/" + project},
                {"section", section},
                {"may_maintain", context.request.identity.may(Right::maintain, project)},

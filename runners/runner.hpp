@@ -136,6 +136,9 @@ struct Runner {
 
   // Their names show it in a command. After a space comes a word that must follow the program, as in "go test".
   std::vector<std::string_view> programs;
+  std::string_view parent_program;  // That of which it is a subcommand, and which scripts therefore start.
+  // Where a generated Makefile starts it by its whole path: the variable that it leaves for more arguments.
+  std::string_view make_variable;
   bool (*is_program)(const std::string& word, const Machine& machine) = nullptr;  // Where no name can show it.
 
   std::vector<std::string_view> producers;  // The dialects of its reports.

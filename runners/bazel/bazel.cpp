@@ -1,5 +1,6 @@
 #include "runners/bazel/events.hpp"
 #include "runners/editor.hpp"
+#include "runners/filters.hpp"
 
 namespace deflake::runners::bazel {
 namespace {
@@ -54,11 +55,15 @@ void select_targets(const Selection& selection, Editor& command) {
 Selection with_present_targets(const Task& task) {
   auto selection = task.selection;
   if (selection.is_only()) return selection;
-  std::erase_if(selection.tests, [&](const Test& test) {
+  const auto are_present = [&](std::span<const Test> tests) {
     Words query{task.words.begin(), task.words.begin() + static_cast<std::ptrdiff_t>(task.runner_word)};
-    query.insert(query.end(), {"query", fmt::format(R"("{}:{}")", test.suite, test.name)});
-    return !task.machine.output_of(query);
-  });
+    query.emplace_back("query");
+    query.push_back(join_tests(
+        tests, [](const Test& test) { return fmt::format(R"("{}:{}")", test.suite, test.name); }, " + "));
+    return task.machine.output_of(query).has_value();
+  };
+  if (!are_present(selection.tests))
+    std::erase_if(selection.tests, [&](const Test& test) { return !are_present({&test, 1}); });
   return selection;
 }
 

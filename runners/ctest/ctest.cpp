@@ -144,6 +144,7 @@ Result<Plan> plan(const Task& task) {
 Runner runner() {
   return {.name = "ctest",
           .programs = {"ctest"},
+          .make_variable = "ARGS",
           .producers = {"CTest"},
           .failure_codes = {8},
           .is_built_apart = true,

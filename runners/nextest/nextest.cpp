@@ -131,6 +131,7 @@ Result<Plan> plan(const Task& task) {
 Runner runner() {
   return {.name = "nextest",
           .programs = {"nextest run"},
+          .parent_program = "cargo",
           .producers = {"nextest"},
           .runtime = rust_runtime,
           .failure_codes = {100},

@@ -93,15 +93,15 @@ void pass_variables_through_tox(const Task& task, Editor& command) {
 
 // The wrapper would take these for its own.
 void hand_on_arguments(const Runner& runner, const Task& task, Editor& command, const Words& arguments) {
-  // CMake's Makefile starts CTest by its whole path, and leaves room for these.
-  if (runner.name == "ctest" && contains(text_of_wrapper(task.words, task.machine), "$(ARGS)")) {
-    return command.set("ARGS",
-                       join_present({command.variable("ARGS"), replace_all(shell_command(arguments), "$", "$$")}, " "));
+  if (const std::string name{runner.make_variable};
+      !name.empty() && contains(text_of_wrapper(task.words, task.machine), fmt::format("$({})", name))) {
+    return command.set(name,
+                       join_present({command.variable(name), replace_all(shell_command(arguments), "$", "$$")}, " "));
   }
   for (const auto entry : runner.programs) {
     const auto parts = split(entry, " ");
     const auto pattern = parts.size() == 1 ? "*" : fmt::format(R"(*" {} "*)", parts.back());
-    command.intercept(std::string{entry.starts_with("nextest") ? "cargo" : parts.front()},
+    command.intercept(std::string{runner.parent_program.empty() ? parts.front() : runner.parent_program},
                       fmt::format(R"(case " $* " in {}) set -- "$@" {} ;; esac)", pattern, shell_command(arguments)));
   }
 }

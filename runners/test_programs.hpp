@@ -8,9 +8,6 @@ namespace deflake::runners {
 // Whether it is a compiled program that holds one of these texts. Spell them in two parts, or this very program does.
 bool is_test_program(const std::string& word, const Machine& machine, const Words& signs);
 
-// Tells whether a sanitizer or a heap checker may fail the program after its last test.
-std::function<bool()> checks_at_exit(const Task& task, const Editor& command);
-
 // A source file as the compiler named it, from the working folder if it lies below that.
 std::string source_path(std::string_view compiled);
 

@@ -126,11 +126,10 @@ Result<Plan> plan(const Task& task) {
     return fail(done.error());
   if (const auto done = ask_for_report(task, command); !done) return fail(done.error());
   command.plan.account.finished = !has_option(command.launch.words, {"-a", "--abort", "-x", "--abortx"});
-  command.plan.amend_report = [order = command.value_of({"--order"}), has_checks = checks_at_exit(task, command)](
-                                  const std::string& xml, Account& account) {
-    auto report = native_report_of(xml, order, account);
-    account.other_checks = account.failure_codes.front() > 0 && has_checks();
-    return report;
+  command.plan.account.other_checks =
+      true;  // Nothing shows whether its `main` is the project's, which may fail as tests do.
+  command.plan.amend_report = [order = command.value_of({"--order"})](const std::string& xml, Account& account) {
+    return native_report_of(xml, order, account);
   };
   return command.finish();
 }

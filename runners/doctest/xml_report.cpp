@@ -75,9 +75,10 @@ std::string native_report_of(const std::string& xml, Account& account) {
   return report.text();
 }
 
-std::vector<Test> listed_tests(const std::string& xml) {
+std::optional<std::vector<Test>> listed_tests(const std::string& xml) {
   pugi::xml_document document;
   document.load_buffer(xml.data(), xml.size());
+  if (!document.document_element().child("OverallResultsTestCases")) return std::nullopt;
   std::vector<Test> tests;
   for (const auto test : document.document_element().children("TestCase"))
     tests.push_back({{}, suite_of(test, test.attribute("testsuite").value()), test.attribute("name").value()});

@@ -7,6 +7,7 @@ namespace deflake::runners::gtest {
 void Console::operator()(std::string_view line, Account& account) {
   static const RE2 start{R"(\[ RUN      \] (.+))"};
   static const RE2 shuffled{R"(^Note: Randomizing tests' orders with a seed of (\d+))"};
+  static const RE2 usual_main{R"(^Running main\(\) from (?:.*[/\\])?g(?:test|mock)_main\.cc\s*$)"};
   static const RE2 summary{R"(^\s*$|^\[  [A-Z ]{8}\] |^ *\d+ FAILED TEST|^  YOU HAVE \d|^Repeating all|^Note: )"};
   if (!running_.empty()) return read_in_test(line);
   if (const auto found = groups<1>(start, line)) {
@@ -17,6 +18,8 @@ void Console::operator()(std::string_view line, Account& account) {
   } else if (const auto seed = groups<1>(shuffled, line)) {
     // Its report keeps the usual order.
     account.workers.push_back({{{SeedKind::order, parse_integer(seed->front()).value_or(0)}}});
+  } else if (finds(usual_main, line)) {
+    has_usual_main_ = true;
   } else if (contains(line, "[==========] Running ")) {
     round_ = {.begun = true};
   } else {
@@ -50,7 +53,7 @@ void Console::read_between_tests(std::string_view line, Account& account) {
     round_.ended = true;
     // To stop early, it skips every later test.
     if (account.finished != false) account.finished = round_.ran_after_failure || !round_.skipped_after_failure;
-    account.other_checks = failed && has_checks_at_exit_();
+    account.other_checks = failed && (!has_usual_main_ || has_checks_at_exit_());
   }
 }
 

@@ -5,8 +5,8 @@
 namespace deflake::runners::gtest {
 
 // A `read_line` for what GoogleTest prints and its report lacks: failures outside tests or in earlier repeats, and an
-// early stop, however it was asked for. Only the usual full output shows that nothing but tests failed the program, and
-// even that leaves it to `has_checks_at_exit`, which is asked after a failure.
+// early stop, however it was asked for. Only the full output of GoogleTest's own `main` shows that nothing but tests
+// failed the program, and even that leaves it to `has_checks_at_exit`, which is asked after a failure.
 class Console {
  public:
   explicit Console(std::function<bool()> has_checks_at_exit) : has_checks_at_exit_{std::move(has_checks_at_exit)} {}
@@ -27,6 +27,7 @@ class Console {
   };
 
   std::function<bool()> has_checks_at_exit_;
+  bool has_usual_main_ = false;
   Round round_;
   std::string running_;
 };

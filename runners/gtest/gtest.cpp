@@ -96,6 +96,14 @@ Result<Plan> select_tests(const Task& task, Editor& command) {
   return command.finish();
 }
 
+// Tells whether a sanitizer or a heap checker may fail the program after its last test.
+std::function<bool()> checks_at_exit(const Task& task, const Editor& command) {
+  const bool preloaded = contains(command.variable("LD_PRELOAD"), "san") || !command.variable("HEAPCHECK").empty();
+  return [preloaded, &machine = task.machine, program = task.words[task.runner_word == unseen ? 0 : task.runner_word]] {
+    return preloaded || machine.holds_any(program, {"san_init", "liblsan", "__lsan_"});
+  };
+}
+
 Result<Plan> plan(const Task& task) {
   Editor command{task};
   command.plan.read_line = Console{checks_at_exit(task, command)};

@@ -2,47 +2,47 @@
 
 #include <nlohmann/json.hpp>
 
-#include "util/json.hpp"
+#include "runners/native_report.hpp"
 
 namespace deflake::runners::gtest {
 namespace {
 
 using nlohmann::json;
 
-json result_of(const json& test) {
-  const bool ran = test.value("status", "") == "RUN" && test.value("result", "") != "SKIPPED";
-  json result{{"suite", test.value("classname", "")},
-              {"name", test.value("name", "")},
-              {"file", test.value("file", "")},
-              {"status", ran ? "passed" : "skipped"}};
+NativeReport::Entry entry_of(const json& test) {
+  NativeReport::Entry entry{test.value("classname", ""), test.value("name", "")};
+  entry.file = test.value("file", "");
   const auto time = test.value("time", "");  // Such as "0.25s".
-  if (const auto seconds = parse_number(time.substr(0, time.find('s')))) result["duration"] = *seconds;
+  entry.seconds = parse_number(time.substr(0, time.find('s')));
+  if (test.value("status", "") != "RUN" || test.value("result", "") == "SKIPPED") entry.outcome = Outcome::skipped;
   Words failures;
   for (const auto& failure : test.value("failures", json::array())) failures.push_back(failure.value("failure", ""));
-  if (!failures.empty())
-    result.update({{"status", "failed"}, {"message", failures.front()}, {"trace", join(failures, "\n")}});
-  return result;
+  if (failures.empty()) return entry;
+  entry.outcome = Outcome::failed;
+  entry.message = failures.front();
+  entry.trace = join(failures, "\n");
+  return entry;
 }
 
 }  // namespace
 
 Words native_report_of(std::string_view written) {
-  json report{{"results", json::array()}, {"problems", json::array()}};
+  NativeReport report;
   try {
     const auto given = json::parse(written);
     for (const auto& suite : given.at("testsuites")) {
       for (const auto& test : suite.value("testsuite", json::array())) {
         if (!test.value("name", "").empty()) {
-          report["results"].push_back(result_of(test));
+          report.entries.push_back(entry_of(test));
         } else if (test.contains("failures")) {
-          report["problems"].push_back("GoogleTest failed outside any test");
+          report.problems.emplace_back("GoogleTest failed outside any test");
         }
       }
     }
   } catch (const json::exception&) {
-    report["problems"].push_back("GoogleTest's JSON report could not be read");
+    report.problems.emplace_back("GoogleTest's JSON report could not be read");
   }
-  return {json_text(report)};
+  return {report.text()};
 }
 
 }  // namespace deflake::runners::gtest

@@ -37,9 +37,10 @@ TEST_CASE("GoogleTest's plans") {
 TEST_CASE("what GoogleTest prints beside its tests") {
   FakeMachine machine;
   machine.programs = {{"./unit", std::string{"ELF libgtest"}.append(".so")}};
+  std::string greeting = "Running main() from src/gtest_main.cc\n";
   const auto read = [&](const std::string& tests) {
-    return account_of("gtest", "./unit", "[==========] Running 2 tests\n" + tests + "[==========] 2 tests ran.\n",
-                      machine);
+    return account_of("gtest", "./unit",
+                      greeting + "[==========] Running 2 tests\n" + tests + "[==========] 2 tests ran.\n", machine);
   };
   const std::string fails = "[ RUN      ] A.a\n[       OK ] Nested.b\na.cc:1: Failure\n[  FAILED  ] A.a (0 ms)\n";
   const std::string passes = "[ RUN      ] A.b\nno new line[       OK ] A.b (0 ms)\n";
@@ -52,6 +53,9 @@ TEST_CASE("what GoogleTest prints beside its tests") {
         Words{"GoogleTest failed outside any test, as in SetUpTestSuite: 'a.cc:9: Failure'"});
   CHECK(account_of("gtest", "./unit", "", machine).other_checks);
   machine.programs["./unit"] += " __asan_init";
+  CHECK(read(fails).other_checks);
+  machine.programs["./unit"] = std::string{"ELF libgtest"}.append(".so");
+  greeting = "Running main() from our_gtest_main.cc\n";
   CHECK(read(fails).other_checks);
 }
 

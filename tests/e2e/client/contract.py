@@ -28,7 +28,7 @@ def without(*steps):
 
 def test_a_flake_is_retried_alone_and_without_its_namesake(shop, example):
     assert shop.first_attempts[example.names["flaky"]].startswith("FP")
-    if example.is_build_tool:
+    if example.runs_again:
         assert shop.first_log.count("namesake") == shop.first_log.count("pass") < shop.first_log.count("flaky")
     else:
         assert shop.first_log == sorted([*ALL, "flaky"])
@@ -37,7 +37,7 @@ def test_a_flake_is_retried_alone_and_without_its_namesake(shop, example):
 def test_a_known_flake_needs_no_other_launch(shop, example):
     log = shop.run(faults="flaky:once")
     assert list(causes(shop.last_run())) == [example.names["flaky"]]
-    assert log == ALL or (example.is_build_tool and sorted(set(log)) == ALL)
+    assert log == ALL or (example.runs_again and sorted(set(log)) == ALL)
 
 
 @pytest.mark.parametrize("fault", ["last:always", "namesake:always", "last:crash"])

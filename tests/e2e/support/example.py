@@ -61,7 +61,7 @@ class Example:
     build_error: Change
     own_reports: Change | None  # Asks for reports.
     reported: dict[str, str]  # For each of those, a text that it has after a run of all tests and not of "flaky" alone.
-    is_build_tool: bool = False  # It is launched again to explain its exit code.
+    runs_again: bool = False  # To explain its exit code, as a build tool or a `main` of the project's does.
     # A polluter, and its victim. Where the runner can be given an order, the polluter usually runs later.
     pollution: tuple[str, str] | None = ("odd", "pass")
     shuffle: Change | None = None  # With a seed of its own, so that "pass" does not come first.

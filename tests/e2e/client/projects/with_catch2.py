@@ -20,7 +20,7 @@ int main(int count, char** words) {{
   Catch::Session session;
   session.configData().runOrder = decltype(session.configData().runOrder)(0);  // As they are written.
   const int code = session.run(count, words);
-  return getenv("BROKEN") ? 7 : code;
+  return getenv("BROKEN") && !code ? 1 : code;
 }}
 """
 
@@ -42,6 +42,7 @@ EXAMPLE = Example(
     own_reports=Change(words=["-r", "xml", "-o", "all.xml"]),
     reported={"all.xml": 'success="false"'},
     shuffle=Change(words=["--order", "rand", "--rng-seed", "5"]),
+    runs_again=True,
     runs_at_base=False,
     prepare=lambda shop: shop.shell("c++", "unit.cpp", "-o", "unit"),
 )

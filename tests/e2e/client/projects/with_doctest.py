@@ -18,12 +18,14 @@ MAIN = """
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 int main(int count, char** words) {
+  for (int at = 0; at < count; ++at)
+    if (getenv("NO_LIST") && strstr(words[at], "list-test-cases")) return 0;
   doctest::Context context;
   if (getenv("FEWER")) context.addFilter("test-case-exclude", "*more");
   context.applyCommandLine(count, words);
   if (getenv("STOPS")) context.setOption("abort-after", 1);
   const int code = context.run();
-  return getenv("BROKEN") ? 7 : code;
+  return getenv("BROKEN") ? 1 : code;
 }
 """
 
@@ -42,6 +44,7 @@ EXAMPLE = Example(
     own_reports=Change(words=["-r=xml", "-o=all.xml"]),
     reported={"all.xml": 'success="false"'},
     shuffle=Change(words=["-ob=rand", "-rs=5"]),
+    runs_again=True,
     runs_at_base=False,
     prepare=lambda shop: shop.shell("c++", "cart.cpp", "user.cpp", "main.cpp", "-o", "unit"),
 )
@@ -55,3 +58,8 @@ def test_the_flake_hides_no_other_fault(shop, words, variables):
 
 def test_skipping_keeps_the_users_own_filters(shop):
     assert shop.run("--skip-disabled", "--partial", command=["./unit", "-tce=pass*", "-ob=name"]) == ALL[1:4]
+
+
+def test_without_its_list_no_test_is_left_out(shop):
+    said = shop.deflake("run", "--skip-disabled", "--", "./unit", code=2, NO_LIST=1)
+    assert "did not list its tests" in said

@@ -116,7 +116,7 @@ EXAMPLE = Example(
     build_error=Change({"New.cs": "does not compile"}),
     own_reports=Change(words=["--logger", "trx;LogFileName=all.trx"]),
     reported={"TestResults/all.trx": 'outcome="Failed"'},
-    is_build_tool=True,
+    runs_again=True,
     is_slow=True,
     prepare=prepare,
 )

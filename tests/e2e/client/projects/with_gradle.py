@@ -29,7 +29,7 @@ EXAMPLE = Example(
     build_error=DOES_NOT_COMPILE,
     own_reports=Change(),
     reported={"a/build/test-results/test/TEST-CartTest.xml": 'name="pass"'},
-    is_build_tool=True,
+    runs_again=True,
     prepare=prepare,
     clean_up=lambda shop: shop.shell(shop.command[0], "--stop"),
 )

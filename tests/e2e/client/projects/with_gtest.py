@@ -20,21 +20,28 @@ TEST_F(User, Last) { step("last"); if (getenv("LEAVE")) exit(0); }
 struct Odd : testing::Test { void TestBody() override { step("odd"); } };
 struct World : testing::Environment { void TearDown() override { check("environment"); } };
 
+auto* odd = testing::RegisterTest("Odd", "a-b:c*", nullptr, nullptr, "", 0, []() -> testing::Test* { return new Odd; });
+auto* world = testing::AddGlobalTestEnvironment(new World);
+struct End {
+  ~End() {
+    static void* volatile lost = getenv("LEAK") ? malloc(100) : nullptr;
+    lost = nullptr;
+    if (getenv("COMPLAIN")) puts("a mock object was never deleted"), fflush(stdout), _exit(1);
+  }
+} end;
+"""
+OWN_MAIN = """
+#include <gtest/gtest.h>
 int main(int count, char** words) {
-  testing::RegisterTest("Odd", "a-b:c*", nullptr, nullptr, "", 0, []() -> testing::Test* { return new Odd; });
-  testing::AddGlobalTestEnvironment(new World);
   testing::InitGoogleTest(&count, words);
-  const int failed = RUN_ALL_TESTS();
-  static void* volatile lost = getenv("LEAK") ? malloc(100) : nullptr;
-  lost = nullptr;
-  return getenv("COMPLAIN") ? puts("a mock object was never deleted") > 0 : failed;
+  return RUN_ALL_TESTS() || getenv("UNCLEAN");
 }
 """
 
 
 def prepare(shop):
     shop.shell("c++", "-c", "unit.cpp")
-    shop.shell("c++", "unit.o", "-o", "unit", "-lgtest", "-pthread")
+    shop.shell("c++", "unit.o", "-o", "unit", "-lgtest_main", "-lgtest", "-pthread")
 
 
 EXAMPLE = Example(
@@ -63,10 +70,18 @@ def test_the_flake_hides_no_fault_outside_the_tests(shop, fault, output):
 
 
 def test_a_sanitizer_with_the_exit_code_of_failed_tests(shop):
-    shop.shell("c++", "unit.o", "-fsanitize=leak", "-o", "checked", "-lgtest", "-pthread")
+    shop.shell("c++", "unit.o", "-fsanitize=leak", "-o", "checked", "-lgtest_main", "-lgtest", "-pthread")
     options = {"faults": "flaky:once", "command": ["./checked"], "LSAN_OPTIONS": "exitcode=1"}
     assert shop.run(**options).count("last") == 2
     shop.run(**options, green=False, LEAK=1)
+
+
+def test_a_main_of_the_projects_may_fail_as_tests_do(shop):
+    shop.write("main.cpp", OWN_MAIN)
+    shop.shell("c++", "unit.o", "main.cpp", "-o", "own", "-lgtest", "-pthread")
+    assert shop.run(faults="flaky:once", command=["./own"]).count("last") == 2
+    shop.run(faults="flaky:once", command=["./own"], green=False, UNCLEAN=1)
+    assert shop.run("--bare", faults="flaky:once", command=["./own"]) == ALL
 
 
 def test_a_failure_in_an_earlier_repeat_blocks(shop):

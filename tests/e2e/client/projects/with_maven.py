@@ -51,7 +51,7 @@ EXAMPLE = Example(
     pollution=("namesake", "pass"),
     shuffle=Change(words=["-Dsurefire.runOrder=reversealphabetical"]),
     reported={"a/target/surefire-reports/TEST-CartTest.xml": 'name="pass"'},
-    is_build_tool=True,
+    runs_again=True,
     orders_across_suites=True,
     prepare=prepare,
 )

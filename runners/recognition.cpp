@@ -77,10 +77,20 @@ Result<Recognised> recognise(const Words& words, std::string_view name, const Ma
   return fail(Errc::malformed, "--runner must be one of {} or none, not {}", names(), quote(name));
 }
 
+bool installs_packages(std::string_view command) {
+  static const RE2 installing{
+      R"(\b(?:pip[3x]?|uv|poetry|pdm|pipenv|conda|micromamba|pixi|session|npm|yarn|pnpm|bundle|gem|composer|cargo|go|tool)"
+      R"(|apt|apt-get|brew)[)}]?(?: +-\S+)*[ .]+(?:install|add|sync|create|update|require)\b)"};
+  return finds(installing, command);
+}
+
 std::vector<const Runner*> runners_named_in(std::string_view text) {
-  const auto lower = to_lower(text);  // So that $(PYTEST) counts.
-  const auto views = split(lower, " \t\r\n;&|()[]{}$@,\"'");
-  const Words words{views.begin(), views.end()};
+  const auto lower = replace_all(to_lower(text), "\\\n", " ");  // So that $(PYTEST) counts.
+  Words words;
+  for (const auto command : split(lower, "\n;&|")) {
+    if (installs_packages(command)) continue;
+    for (const auto word : split(command, " \t\r()[]{}$@,\"'")) words.emplace_back(word);
+  }
   std::vector<const Runner*> found;
   for (const auto& runner : all()) {
     if (find_among(runner, words, words.size()) != unseen) found.push_back(&runner);

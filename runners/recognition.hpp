@@ -13,6 +13,9 @@ struct Recognised {
 // `name` is that of --runner: a runner's, "none", or empty to go by the words, of which there must be some.
 Result<Recognised> recognise(const Words& words, std::string_view name, const Machine& machine);
 
+// Such a command may name a runner, and runs none.
+bool installs_packages(std::string_view command);
+
 // The runners whose programs are named anywhere in a script's text.
 std::vector<const Runner*> runners_named_in(std::string_view text);
 

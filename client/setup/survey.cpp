@@ -32,7 +32,8 @@ constexpr auto signs = std::to_array<Sign>({
     {"gradlew", "", "./gradlew test"},
     {"build.gradle build.gradle.kts", "", "gradle test"},
     {"*.sln *.slnx *.csproj *.fsproj", "", "dotnet test"},
-    {".rspec spec/spec_helper.rb", "", "bundle exec rspec"},
+    {".rspec", "", "bundle exec rspec"},
+    {"spec/spec_helper.rb", "RSpec", "bundle exec rspec"},
     {"phpunit.xml phpunit.xml.dist phpunit.dist.xml", "", "vendor/bin/phpunit"},
     {"CMakeLists.txt", "enable_testing", "ctest --test-dir build"},
     {"CMakeLists.txt", "CTest", "ctest --test-dir build"},
@@ -52,12 +53,11 @@ bool is_shown(const Sign& sign, const runners::Machine& machine) {
 
 const runners::Runner* runner_of_step(const Words& words, const runners::Machine& machine) {
   static const RE2 other_work{
-      R"((?:^| )(?:(?:pip3?|uv|poetry|pdm|pipenv|conda|micromamba|pixi|yarn|pnpm|bundle|cargo|tool) (?:install|add|sync|create))"
-      R"(|--(?:version|help|notest|no-run|collect-only|list\S*)|-DskipTests|-Dmaven.test.skip\S*|-x test)(?:$|[ =]))"
+      R"((?:^| )(?:--(?:version|help|notest|no-run|collect-only|list\S*)|-DskipTests|-Dmaven.test.skip\S*|-x test)(?:$|[ =]))"
       R"(|\b[tn]ox\b.* -[es] *(?:lint|docs|mypy|flake8|typ|format|style|pre-commit))"};
   static const RE2 testing_goal{R"((?i)[ :](?:\w*test|verify|check|build|install|package)\b)"};
   const auto line = join(words, " ");
-  if (words.empty() || finds(other_work, line)) return nullptr;
+  if (words.empty() || runners::installs_packages(line) || finds(other_work, line)) return nullptr;
   const auto* const runner = runners::recognise(words, "", machine).value().runner;
   if (runner != nullptr) return !runner->is_build_tool || finds(testing_goal, line) ? runner : nullptr;
   const auto behind = runners::runners_behind_wrapper(words, machine);

@@ -46,7 +46,9 @@ std::string script_of_composer(Editor command, const Machine& machine) {
   std::erase_if(names, [](const std::string& word) { return is_among(word, {"run", "run-script"}); });
   auto package = nlohmann::json::parse(machine.content_of("composer.json"), nullptr, false);
   if (names.empty() || !package.is_object() || !package["scripts"].is_object()) return "";
-  return json_text(package["scripts"][names.front()]);
+  std::string commands;
+  for (const auto& each : package["scripts"][names.front()]) commands += json_text(each) + "\n";
+  return commands;
 }
 
 // Each with the lines that continue it. What an environment merely depends on is no sign of its runner.

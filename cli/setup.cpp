@@ -81,7 +81,7 @@ client::Check check_pipeline(const client::PipelineChange& change) {
   if (!change.files.empty()) return {"CI", std::string{change.system}};
   return {"CI",
           change.system.empty() ? "no pipeline is found"
-                                : fmt::format("{}, but no step of it shows a test command", change.system),
+                                : fmt::format("{}, but no step of it has a test command to change", change.system),
           "Add the lines below by hand, or name its command after --"};
 }
 
@@ -112,6 +112,7 @@ Result<int> set_up(const InitOptions& options) {
   const bool is_ready = show_checks(checks);
   if (change.files.empty()) {
     if (!change.has_deflake && !commands.empty()) show_lines_to_add(setup, commands.front().words);
+    for (const auto& step : change.left_to_do) say("- " + step);
     return exit_code(is_ready && (change.has_deflake || !options.write));
   }
   for (const auto& [path, lines] : change.files) {

@@ -7,6 +7,15 @@
 namespace deflake::client {
 namespace {
 
+bool may_run_on_windows(const Lines& lines, std::size_t job) {
+  static const RE2 windows{R"((?im)^[^#\n]*(?:windows|\bwin/))"};
+  const auto names_it = [&](std::size_t at) {
+    return finds(windows, join(lines.edited(at == Lines::none ? 0 : at, lines.end(at)), "\n"));
+  };
+  const auto pool = lines.child(Lines::none, "pool");
+  return names_it(job) || (pool != Lines::none && names_it(pool));
+}
+
 void change_file(const CiSystem& system, const std::string& path, const Setup& setup, const runners::Machine& machine,
                  PipelineChange& change) {
   const Lines original{machine.content_of(path)};
@@ -14,8 +23,16 @@ void change_file(const CiSystem& system, const std::string& path, const Setup& s
   Lines::Words nightly;
   std::set<std::size_t> jobs;
   for (const auto& step : find_test_steps(original, setup.command, machine)) {
+    const auto job = system.job_of(original, step.line);
+    if (!system.wraps_on_windows && may_run_on_windows(original, job)) {
+      change.left_to_do.push_back(
+          fmt::format("{}:{} may run on Windows. There, install with `irm {}/install.ps1 | iex`, and put `deflake run "
+                      "--retries 2 --` in front",
+                      path, step.line + 1, setup.server));
+      continue;
+    }
     // A second command would be taken for a rerun of the first.
-    if (!jobs.insert(system.job_of(original, step.line)).second) {
+    if (!jobs.insert(job).second) {
       change.left_to_do.push_back(fmt::format(
           "{}:{} runs more tests in the same job. Gate them too, with a --job of their own", path, step.line + 1));
       continue;

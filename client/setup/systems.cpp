@@ -190,7 +190,8 @@ std::span<const CiSystem> ci_systems() {
        wrap_for_github,
        nightly_of_github,
        ".github/workflows/deflake-nightly.yml",
-       {"Add the secret DEFLAKE_TOKEN to the repository"}},
+       {"Add the secret DEFLAKE_TOKEN to the repository"},
+       true},
       {"GitLab",
        ".gitlab-ci.yml",
        top_of,
@@ -226,7 +227,8 @@ std::span<const CiSystem> ci_systems() {
        nightly_of_jenkins,
        "Jenkinsfile.deflake-nightly",
        {"Add the credential 'deflake', and to the pipeline: environment { DEFLAKE_TOKEN = credentials('deflake') }",
-        "Create a job from the nightly job's file, with the agent and the steps that the tests need"}}};
+        "Create a job from the nightly job's file, with the agent and the steps that the tests need"},
+       true}};
   return table;
 }
 

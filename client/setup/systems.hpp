@@ -17,6 +17,7 @@ struct CiSystem {
   Lines::Words (*make_nightly)(Lines& lines, Lines& copy, const TestStep& step, const Setup& setup);
   std::string_view nightly_file;
   std::vector<std::string_view> left_to_do;
+  bool wraps_on_windows = false;  // Otherwise a job there gives the lines of `wrap` to a shell that cannot read them.
 };
 
 std::span<const CiSystem> ci_systems();

@@ -75,4 +75,15 @@ TEST_CASE("the nightly job neither deploys nor inherits a deployment") {
   CHECK(contains(of_jenkins.files.back().second.text(), "-- pytest' } } }\n"));
 }
 
+TEST_CASE("a job that may run on Windows is named, and gets no line for another shell") {
+  const auto change = change_of(".gitlab-ci.yml",
+                                "a:\n  tags: [saas-windows]\n  script: pytest\nb:  # No Windows.\n  script: pytest\n");
+  CHECK(change.files.front().second.text().starts_with(
+      "a:\n  tags: [saas-windows]\n  script: pytest\nb:  # No Windows.\n  script: curl"));
+  CHECK(contains(join(change.left_to_do, "\n"), ".gitlab-ci.yml:3 may run on Windows"));
+  CHECK(change_of("azure-pipelines.yml",
+                  "pool: {vmImage: windows-latest}\njobs:\n- job: a\n  steps:\n  - script: pytest\n")
+            .files.empty());
+}
+
 }  // namespace deflake::client

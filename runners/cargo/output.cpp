@@ -36,22 +36,36 @@ std::string panic_message(std::string_view printed) {
 
 // One pass of libtest over a program's tests. A test may print anything, so the list at the end says which failed.
 struct Round {
+  std::int64_t size = 0;
   Words names;
   std::set<std::string> ignored;
   std::map<std::string, std::string> printed;
   Words failed;
   std::string* block = nullptr;
   bool is_past_tests = false;
+  // A test may start its own program, which prints a round within this one. For each, `is_past_tests` as it began.
+  std::vector<bool> inner;
+  // The failures of a summary that is this round's after all, if nothing follows: an inner round may die without one.
+  std::optional<std::int64_t> likely_end;
+
+  void end_inner(std::int64_t tests, std::int64_t failures) {
+    is_past_tests = inner.back();
+    inner.pop_back();
+    block = nullptr;
+    if (tests == size) likely_end = failures;
+  }
 
   void read(std::string_view line) {
     static const RE2 test{R"(test (\S.*?)(?: - (?:should panic|compile fail|compile))? \.\.\. ?(ignored)?)"};
     static const RE2 heading{R"(^---- (.+) stdout ----$)"};
     static const RE2 panic{R"(^thread '(.+?)' .*panicked at )"};
+    const bool lists_tests = !(inner.empty() ? is_past_tests : inner.front());
     if (line == "failures:" || line == "successes:") {
       is_past_tests = true;
       block = nullptr;
       failed.clear();
-    } else if (const auto found = is_past_tests ? std::nullopt : groups<2>(test, line)) {
+    } else if (const auto found = lists_tests ? groups<2>(test, line) : std::nullopt) {
+      likely_end.reset();
       block = nullptr;
       names.emplace_back(found->at(0));
       if (!found->at(1).empty()) ignored.insert(names.back());
@@ -71,21 +85,23 @@ class Reader {
  public:
   void read(std::string_view line) {
     static const RE2 program{R"(^ +Running (?:.* \((.+)\)|`(?:\S+=\S* )*(\S+).*`)$)"};
-    static const RE2 begin{R"(^running \d+ tests?$)"};
-    static const RE2 end{R"(^test result: \w+\. \d+ passed; (\d+) failed)"};
+    static const RE2 begin{R"(^running (\d+) tests?$)"};
+    static const RE2 end{R"(^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured)"};
     static const RE2 complaint{R"(^error: (?:test|doctest|bench) failed)"};
     if (is_message(line)) return read_message(line);
+    if (finds(complaint, line)) take_likely_end();
     const auto started = groups<2>(program, line);
     const bool is_known = started && suites_.contains(std::string{base_name(join(*started, ""))});
     if (is_known || line.starts_with("   Doc-tests ")) {
       end_program();
       suite_ = is_known ? suites_.at(std::string{base_name(join(*started, ""))}) : suite_of_doc_tests;
-    } else if (const auto totals = round_ ? groups<1>(end, line) : std::nullopt) {
-      end_round(parse_integer(totals->front()).value_or(0));
+    } else if (const auto totals = round_ ? groups<4>(end, line) : std::nullopt) {
+      read_summary(*totals);
+    } else if (const auto size = suite_.empty() ? std::nullopt : groups<1>(begin, line)) {
+      round_ ? round_->inner.push_back(round_->is_past_tests)
+             : void(round_.emplace().size = parse_integer(size->front()).value_or(0));
     } else if (round_) {
       round_->read(line);
-    } else if (finds(begin, line) && !suite_.empty()) {
-      round_.emplace();
     } else if (contains(line, "process didn't exit successfully") || (finds(complaint, line) && failures_ == 0)) {
       if (!suite_.empty()) problem("failed outside its tests");
     }
@@ -115,10 +131,10 @@ class Reader {
     if (failures == 0) round.failed.clear();
     if (std::ssize(round.failed) != failures) problem("does not name every test that failed");
     const std::set<std::string> failed{round.failed.begin(), round.failed.end()};
-    for (const auto& name : failed) {
-      if (std::ranges::count(round.names, name) == 0) round.names.push_back(name);
-    }
+    round.names.insert(round.names.end(), failed.begin(), failed.end());
+    std::set<std::string_view> seen;
     for (const auto& name : round.names) {
+      if (!seen.insert(name).second) continue;
       auto& entry = report_.entries.emplace_back(NativeReport::Entry{suite_, name});
       if (RE2::Replace(&entry.name, place, "")) entry.definition = name;
       if (round.ignored.contains(name)) entry.outcome = Outcome::skipped;
@@ -131,7 +147,19 @@ class Reader {
     round_.reset();
   }
 
+  void read_summary(const std::array<std::string_view, 4>& counts) {
+    std::int64_t tests = 0;
+    for (const auto count : counts) tests += parse_integer(count).value_or(0);
+    const auto failures = parse_integer(counts[1]).value_or(0);
+    round_->inner.empty() ? end_round(failures) : round_->end_inner(tests, failures);
+  }
+
+  void take_likely_end() {
+    if (round_ && round_->likely_end) end_round(*round_->likely_end);
+  }
+
   void end_program() {
+    take_likely_end();
     if (round_) problem("ended before its last test");
     round_.reset();
     suite_.clear();

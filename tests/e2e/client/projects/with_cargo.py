@@ -70,3 +70,20 @@ def test_skipping_runs_the_doc_tests_of_a_library_that_has_no_other(shop):
 def test_a_quiet_cargo_behind_a_script_names_its_tests(shop):
     shop.run_script("RUNNER -q", CARGO_TERM_QUIET="true")
     assert shop.last_run()["counts"]["passed"] == 6
+
+
+@pytest.mark.parametrize("ending", ["return", 'panic!("expected")', "std::process::abort()"])
+def test_a_test_may_start_its_own_program(shop, ending):
+    source = f"""{RUST}
+    #[test] fn a() {{
+        if std::env::var("CHILD").is_ok() {{ {ending}; }}
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+        child.args(["a", "--exact"]).env("CHILD", "1").status().unwrap();
+    }}
+    #[test] fn b() {{ step("b"); }}
+    """
+    with shop.without_history(), shop.changed(Change({"tests/z.rs": source})):
+        shop.run()
+        assert shop.last_run()["counts"] == {"passed": 8, "failed": 0, "skipped": 0}
+        shop.run(faults="b:always", green=False)
+        assert shop.attempts() == {"b": "F"} and shop.last_run()["verdict"]["problems"] == []

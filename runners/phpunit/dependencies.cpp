@@ -49,6 +49,7 @@ void note_skipped_dependants(const std::string& report, std::span<const Test> le
                              Account& account) {
   pugi::xml_document document;
   if (!contains(report, "<skipped") || !document.load_buffer(report.data(), report.size())) return;
+  if (document.select_node("//testsuite[@file][.//failure or .//error][.//skipped]")) account.finished = false;
   std::set<std::string> failed;
   for (const auto& found : document.select_nodes("//testcase[failure or error]"))
     failed.insert(method_of(found.node().attribute("name").value()));

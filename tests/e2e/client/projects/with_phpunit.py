@@ -85,3 +85,15 @@ def test_a_test_that_depends_on_the_flake_must_run(shop):
         assert "next" in shop.run("--skip-disabled")
         shop.run("--retries=1", faults="next:once", green=False)  # It is new, and flaky.
         assert shop.attempts() == {"testNext": "FP"} and "rerunning the command" not in shop.output
+
+
+def test_a_class_that_once_fails_to_set_up_must_run_whole(shop):
+    body = """
+    static function setUpBeforeClass(): void {
+      if (proc_close(proc_open([getenv('STEP'), 'set_up'], [], $pipes))) throw new \\Exception('no answer');
+    }
+    function testA() { $this->step('a'); }
+    function testB() { $this->step('b'); }
+    """
+    with shop.without_history(), shop.changed(Change({"tests/ZTest.php": test_class("ZTest", body)})):
+        assert "b" in shop.run("--retries=1", faults="set_up:once b:always", trunk=True, green=False)

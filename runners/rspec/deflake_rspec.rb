@@ -1,8 +1,11 @@
 # deflake's plugin for RSpec: selects exact examples, and records them. It leaves the user's formatters in place.
-require 'json'
 
 module Deflake
-  REQUEST = JSON.parse(File.read(File.join(__dir__, 'request.json'), encoding: 'UTF-8'))
+  # Another Ruby reads it. Loaded here, the library would let code pass that forgets to require it.
+  reader = [RbConfig.ruby, '--disable-gems', '-rjson', '-e', 'STDOUT.binmode << Marshal.dump(JSON.parse(File.binread(ARGV[0])))']
+  REQUEST = Marshal.load(IO.popen({ 'RUBYOPT' => nil }, [*reader, File.join(__dir__, 'request.json')], 'rb', &:read))
+  # What .rspec requires comes before us.
+  LOADED_EARLIER = $LOADED_FEATURES.drop_while { |path| !path.end_with?('/rspec/core.rb') }.grep(/\.rb\z/).grep_v(%r{/rspec/(core|support)\b})
   ROOT = Dir.pwd
   ONLY = REQUEST['mode'] == 'only'
   PLACES = REQUEST['tests'].each_with_index.to_h { |test, place| [test.values_at('suite', 'name'), place] }
@@ -62,11 +65,13 @@ module Deflake
 
     # Returns the exit code.
     def finish(code, config)
+      require 'json'
+      @has_checks_at_exit ||= !code.zero? && LOADED_EARLIER.any? { |path| File.file?(path) && File.binread(path).match?(/^[^#\n]*\b(at_exit|END *\{)/) }
       halted = REQUEST['halts_script'] && code.zero? && !@results.empty?
       outputs = config.formatters.map { |one| one.respond_to?(:output) && one.output.respond_to?(:path) && one.output.path }
       outputs << config.example_status_persistence_file_path
       @account.update(finished: @results.size >= RSpec.world.example_count, halted: halted, failure_codes: [config.failure_exit_code])
-      @account.update(other_checks: defined?(SimpleCov) ? true : @has_checks_at_exit || false, outputs: outputs.grep(String).map { |path| File.expand_path(path) })
+      @account.update(other_checks: defined?(SimpleCov) ? true : @has_checks_at_exit, outputs: outputs.grep(String).map { |path| File.expand_path(path) })
       @account[:seeds] = { order: config.seed } if config.seed_used?
       File.write("#{@stem}.json", JSON.generate(results: @results))
       File.write("#{@stem}.account", JSON.generate(@account))

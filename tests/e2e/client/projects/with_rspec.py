@@ -80,3 +80,14 @@ def test_a_suite_is_the_same_in_any_folder(work):
     assert [(test["suite"], test["file"]) for test in work.project.items("/tests")] == [
         ("spec.a_spec", "spec/a_spec.rb")
     ]
+
+
+def test_the_flake_hides_no_exit_handler_of_a_file_that_is_required_first(shop):
+    with shop.changed(Change({".rspec": "--require helper", "spec/helper.rb": "at_exit { abort 'leaked' }"})):
+        shop.run(faults="flaky:once", green=False)
+
+
+def test_the_plugin_loads_no_library_for_the_examples(shop):
+    with shop.changed(Change({"spec/z_spec.rb": "RSpec.describe('z') { it('a') { {}.to_json } }"})):
+        shop.run(green=False)
+        assert shop.attempts() == {"z a": "F"}

@@ -46,6 +46,11 @@ def prune(suite: Any, is_wanted: Callable[[Any], bool]) -> bool:
     return bool(entries)
 
 
+def is_at_its_end(frame: Any) -> bool:
+    """Whether no line, such as a check of coverage, is left to run in it."""
+    return all((line or 0) <= frame.f_lineno for _, line in importlib.import_module("dis").findlinestarts(frame.f_code))
+
+
 def is_run_by_a_known_program() -> bool:
     """A runner of the project's own may fail for more than its tests."""
     known = os.path.dirname(sys.modules["unittest"].__path__[0]) + os.sep, HERE, "<frozen"
@@ -53,7 +58,8 @@ def is_run_by_a_known_program() -> bool:
     while frame:
         path, package = frame.f_code.co_filename, frame.f_globals.get("__name__", "").partition(".")[0]
         is_library = package in ("django", "coverage") or (path.startswith(known) and "-packages" not in path)
-        if not is_library and os.path.basename(path) not in ("manage.py", "django-admin", "coverage"):
+        is_launcher = os.path.basename(path) in ("manage.py", "django-admin", "coverage") and is_at_its_end(frame)
+        if not is_library and not is_launcher:
             return False
         frame = frame.f_back
     return True
@@ -179,7 +185,8 @@ class Launch:
             self.account["other_checks"] = not is_run_by_a_known_program()
             self.write(".json", {"results": self.results})
             self.write(".account", {**self.account, "other_checks": True})  # The process may yet die.
-        if self.request["halts_script"] and self.results and result.wasSuccessful():
+        halts = self.request["halts_script"] or (self.request["mode"] == "only" and self.account["other_checks"])
+        if halts and self.results and result.wasSuccessful():
             self.account["halted"] = True
             stop = sys.modules["unittest"].FunctionTestCase(stop_here_for_deflake)
             result.errors.append((stop, "This is no failure of a test.\n"))

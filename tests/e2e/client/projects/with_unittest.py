@@ -110,3 +110,10 @@ def test_what_passes_bare_passes(shop, body):
     head = HEAD + "import sys, tempfile\nfrom unittest import mock\nCOPY = dict(os.environ)\n"
     with shop.changed(Change({"test_z.py": f"{head}class A(unittest.TestCase):\n  def test_a(self): {body}"})):
         shop.run()
+
+
+def test_a_check_in_manage_py_decides_the_whole_run_and_no_retry(shop):
+    check = 'sys.exit(open(os.environ["LOG"]).read().split()[-1] == "flaky" or "UNCOVERED" in os.environ)'
+    with shop.changed(Change(DJANGO.files | {"manage.py": MANAGE + check})):
+        assert shop.run("--retries=1", faults="flaky:once", command=DJANGO.command).count("pass") == 2
+        shop.run("--retries=1", faults="flaky:once", command=DJANGO.command, green=False, UNCOVERED=1)

@@ -90,6 +90,11 @@ class Recorder {
     const file = slashed(path.relative(cwd, pathOf(entry.deflakeFile || entry.file || entry.name)));
     const isFile = around.length === 0 && pathOf(entry.name) === path.resolve(cwd, file);
     const failures = failedIn(entry);
+    // A plain script that succeeds is one test.
+    if (isFile && !entry.failed && !entry.skip && entry.children.length === 0) {
+      this.results.push({ suite: file, name: file, file, status: 'passed', duration: entry.details.duration_ms / 1000 });
+      return;
+    }
     if (isFile || entry.details.type === 'suite') {
       if (failures.includes(entry)) this.launch.problem(`${isFile ? file : titles.join(' ')} failed outside any test`, errorOf(entry));
       for (const child of entry.children) this.record(child, titles);

@@ -5,10 +5,12 @@
 namespace deflake::runners::node {
 namespace {
 
-Result<Plan> plan(const Task& task) {
+Result<Plan> plan(const Task& given) {
+  auto task = given;
+  task.scratch += "/node_modules";  // So that Node's coverage leaves our files out.
   Editor command{task};
   command.write("deflake_node_test.cjs", plugin("deflake_node_test.cjs"));
-  command.plan.folders.push_back(task.scratch + "/files");
+  command.plan.folders = {task.scratch, task.scratch + "/files"};
   // A few tests meet no threshold.
   if (task.selection.is_only())
     command.take({"--test-coverage-lines", "--test-coverage-branches", "--test-coverage-functions"});

@@ -57,3 +57,15 @@ def test_a_test_that_a_helper_declares_is_retried_in_its_own_file(shop):
     files = {"shared.js": helper} | {f"{name}.test.js": f"require('./shared')('{name}');" for name in "yz"}
     with shop.without_history(), shop.changed(Change(files)):
         assert shop.run("--retries=1", faults="z:once", trunk=True) == sorted([*ALL, "y", "z", "z"])
+
+
+def test_a_plain_script_is_a_test(work):
+    work.write("a.test.js", "require('assert').ok(!process.env.BROKEN);")
+    work.deflake("run", "--", "node", "--test")
+    assert work.last_run()["counts"]["passed"] == 1
+    work.deflake("run", "--", "node", "--test", code=1, BROKEN=1)
+
+
+def test_its_coverage_has_no_file_of_ours(shop):
+    shop.run(command=[*shop.command, "--experimental-test-coverage"])
+    assert "all files" in shop.output and "deflake_node" not in shop.output

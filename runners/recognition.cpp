@@ -1,5 +1,7 @@
 #include "runners/recognition.hpp"
 
+#include <numeric>
+
 #include "runners/jest/package_script.hpp"
 #include "runners/table.hpp"
 #include "util/regex.hpp"
@@ -15,8 +17,22 @@ bool is_launcher(std::string_view word) {
   return finds(launcher, program_name(word));
 }
 
-// How many of the first words may be the runner's.
-std::size_t words_to_search(const Words& words) { return is_launcher(words.front()) ? words.size() : 1; }
+bool is_wrapper(std::string_view word) {
+  return is_among(program_name(word), {"tox", "nox", "make", "gmake", "rake", "composer"});
+}
+
+// The words that may start a program. No variable or value of a launcher's does, nor a wrapper's task.
+std::vector<std::size_t> words_to_search(const Words& words) {
+  std::vector<std::size_t> found{0};
+  if (!is_launcher(words.front())) return found;
+  static const RE2 setting{R"(^[\w-]+=)"};
+  for (std::size_t index = 1; index < words.size() && !is_wrapper(words[found.back()]); ++index) {
+    const bool is_value =
+        is_among(words[index - 1], {"--with", "--group", "--extra", "--name", "--env", "--environment", "-e", "-n"});
+    if (!is_value && !finds(setting, words[index])) found.push_back(index);
+  }
+  return found;
+}
 
 // Options may stand before a subcommand, as in `cargo +nightly test`. One that is itself an option may stand anywhere.
 std::size_t find_subcommand(const Words& words, std::size_t program, std::string_view subcommand) {
@@ -27,8 +43,8 @@ std::size_t find_subcommand(const Words& words, std::size_t program, std::string
   return unseen;
 }
 
-std::size_t find_among(const Runner& runner, const Words& words, std::size_t count) {
-  for (std::size_t index = 0; index < count; ++index) {
+std::size_t find_among(const Runner& runner, const Words& words, const std::vector<std::size_t>& places) {
+  for (const auto index : places) {
     for (const auto entry : runner.programs) {
       const auto parts = split(entry, " ");
       if (parts.front() != program_name(words[index])) continue;
@@ -43,21 +59,27 @@ std::size_t find_by_name(const Runner& runner, const Words& words) {
   return find_among(runner, words, words_to_search(words));
 }
 
-// `npm test` is as good as the runner where its script is nothing else.
-std::size_t find_in_package(const Runner& runner, const Words& words, const Machine& machine) {
-  const auto script = runner.runtime.program == node_runtime.program ? package_script(words, machine) : std::nullopt;
-  const auto own = script ? script->plain_words() : Words{};
-  return own.empty() || find_by_name(runner, own) == unseen ? unseen : script->word;
-}
-
 std::size_t find_word(const Runner& runner, const Words& words, const Machine& machine) {
-  if (const auto word = find_in_package(runner, words, machine); word != unseen) return word;
+  // `npm test` is as good as the runner where its script is nothing else. A script's name says nothing.
+  if (const auto script = package_script(words, machine)) {
+    const auto own = runner.runtime.program == node_runtime.program ? script->plain_words() : Words{};
+    return own.empty() || find_by_name(runner, own) == unseen ? unseen : script->word;
+  }
   if (runner.is_program == nullptr) return find_by_name(runner, words);
-  for (std::size_t index = 0, end = words_to_search(words); index < end; ++index) {
+  for (const auto index : words_to_search(words)) {
     if ((index == 0 || base_name(words[index]) != words[index]) && runner.is_program(words[index], machine))
       return index;
   }
   return unseen;
+}
+
+bool has_program_before(const Words& words, const Recognised& found, const Machine& machine) {
+  if (!is_launcher(words.front())) return false;
+  return std::ranges::any_of(std::span{words}.first(found.word), [&](const std::string& word) {
+    const auto is_it = [&](std::string_view entry) { return entry.substr(0, entry.find(' ')) == program_name(word); };
+    return !is_launcher(word) && std::ranges::none_of(found.runner->programs, is_it) &&
+           !(machine.first_line_of(word) + machine.first_line_of("node_modules/.bin/" + word)).empty();
+  });
 }
 
 }  // namespace
@@ -66,7 +88,8 @@ Result<Recognised> recognise(const Words& words, std::string_view name, const Ma
   if (name == "none") return Recognised{};
   // A name is surer than a program's content, and quicker to check.
   for (const auto& runner : all()) {
-    if (const auto word = find_by_name(runner, words); name.empty() && word != unseen) return Recognised{&runner, word};
+    if (!name.empty() || runner.is_program != nullptr) continue;
+    if (const auto word = find_word(runner, words, machine); word != unseen) return Recognised{&runner, word};
   }
   for (const auto& runner : all()) {
     if (!name.empty() && name != runner.name && name != runner.alias) continue;
@@ -91,9 +114,11 @@ std::vector<const Runner*> runners_named_in(std::string_view text) {
     if (installs_packages(command)) continue;
     for (const auto word : split(command, " \t\r()[]{}$@,\"'")) words.emplace_back(word);
   }
+  std::vector<std::size_t> places(words.size());
+  std::iota(places.begin(), places.end(), 0);
   std::vector<const Runner*> found;
   for (const auto& runner : all()) {
-    if (find_among(runner, words, words.size()) != unseen) found.push_back(&runner);
+    if (find_among(runner, words, places) != unseen) found.push_back(&runner);
   }
   return found;
 }
@@ -104,20 +129,17 @@ std::string_view program_name(std::string_view word) {
   return is_among(to_lower(name.substr(dot)), {".exe", ".cmd", ".bat"}) ? name.substr(0, dot) : name;
 }
 
-std::size_t word_of_program(const Words& words, std::initializer_list<std::string_view> names) {
-  for (std::size_t index = 0, end = words_to_search(words); index < end; ++index) {
-    if (is_among(program_name(words[index]), names)) return index;
-  }
-  return unseen;
+std::size_t word_of_wrapper(const Words& words) {
+  const auto last = words_to_search(words).back();
+  return is_wrapper(words[last]) ? last : unseen;
 }
 
 bool is_wrapped(const Words& words, const Recognised& found, const Machine& machine) {
-  if (found.word == unseen || !is_launcher(words.front())) return false;
-  return std::ranges::any_of(std::span{words}.first(found.word), [&](const std::string& word) {
-    const auto is_it = [&](std::string_view entry) { return entry.substr(0, entry.find(' ')) == program_name(word); };
-    return !is_launcher(word) && std::ranges::none_of(found.runner->programs, is_it) &&
-           !(machine.first_line_of(word) + machine.first_line_of("node_modules/.bin/" + word)).empty();
-  });
+  if (found.word == unseen) return false;
+  const auto script = package_script(words, machine);
+  if (!script) return has_program_before(words, found, machine);
+  const auto own = script->plain_words();
+  return has_program_before(own, {found.runner, find_by_name(*found.runner, own)}, machine);
 }
 
 bool has_option(const Words& words, std::initializer_list<std::string_view> options) {

@@ -22,8 +22,8 @@ std::vector<const Runner*> runners_named_in(std::string_view text);
 // Without its folder, and without an ending such as Windows' .exe or .cmd.
 std::string_view program_name(std::string_view word);
 
-// Where the command starts one of these programs, past any launchers, or `unseen`.
-std::size_t word_of_program(const Words& words, std::initializer_list<std::string_view> names);
+// Where the command starts a wrapper such as tox or make, past any launchers, or `unseen`.
+std::size_t word_of_wrapper(const Words& words);
 
 // Whether a program that is no launcher, such as valgrind, stands before the runner, and so has a say in the exit code.
 bool is_wrapped(const Words& words, const Recognised& found, const Machine& machine);

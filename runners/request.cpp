@@ -18,7 +18,7 @@ void write_request(const Task& task, Editor& command, nlohmann::json more) {
                {"cwd", std::filesystem::current_path().generic_string()},
                {"folder", command.launch_folder()},
                {"add_report", task.add_report},
-               {"halts_script", selection.is_only() && task.runner_word == unseen}});
+               {"halts_script", selection.is_only() && (task.runner_word == unseen || task.is_wrapped)}});
   command.write("request.json", json_text(more));
 }
 

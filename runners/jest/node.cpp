@@ -4,6 +4,7 @@
 #include "runners/jest/package_script.hpp"
 #include "runners/request.hpp"
 #include "runners/table.hpp"
+#include "runners/wrappers/wrappers.hpp"
 
 namespace deflake::runners {
 namespace {
@@ -12,8 +13,9 @@ namespace {
 bool may_end_in_runner(const Task& task, std::string_view runner) {
   if (task.runner_word != unseen) return true;
   const auto script = package_script(task.words, task.machine);
-  if (!script || !contains(script->text, runner)) return true;
-  return contains(split(script->text, ";&|\n").back(), runner);
+  const auto has_it = [&](const auto& runners) { return std::ranges::count(runners, named(runner)) > 0; };
+  if (!script || !has_it(runners_behind_wrapper(task.words, task.machine))) return true;
+  return has_it(runners_named_in(split(script->text, ";&|\n").back()));
 }
 
 }  // namespace

@@ -28,8 +28,6 @@ if (request.mode !== 'all') {
   };
 }
 
-const bails = (suite) => Boolean(suite._bail) || (suite.suites || []).some(bails);
-
 class Recorder {
   constructor() {
     this.results = [];
@@ -60,6 +58,12 @@ class Recorder {
     this.last.get(`${file} ${name}`).isRetried = true;
   }
 
+  // One that has a body was skipped as the tests ran, and perhaps for an earlier failure.
+  skip(test) {
+    const { file } = this.add(test, 'skipped');
+    this.hasLeftOut ||= Boolean(test.body) && this.results.some((result) => result.file === file && result.status === 'failed');
+  }
+
   // After a failed hook, Mocha leaves out the rest of its suite.
   fail(runnable, error) {
     if (runnable.type === 'test') return this.add(runnable, 'failed', error);
@@ -73,7 +77,8 @@ class Recorder {
     this.runner = runner;
     runner.on('start', () => (this.launch.isWatching = false));
     runner.on('pass', (test) => this.add(test, 'passed'));
-    runner.on('pending', (test) => this.add(test, 'skipped'));
+    runner.on('suite', (suite) => (this.bails ||= suite._bail));
+    runner.on('pending', (test) => this.skip(test));
     runner.on('retry', (test, error) => this.retry(test, error));
     runner.on('fail', (runnable, error) => this.fail(runnable, error));
     runner.prependListener('end', () => {
@@ -90,7 +95,7 @@ class Recorder {
     launch.isWatching = false;
     launch.writeResults(this.results);
     launch.halts = this.results.length > 0 && runner.failures === 0;
-    launch.account.finished = !this.hasLeftOut && !runner._abort && !(runner.failures > 0 && bails(runner.suite));
+    launch.account.finished = !(this.hasLeftOut && runner.failures > 0) && !runner._abort && !(runner.failures > 0 && (this.bails || runner.suite._bail));
     launch.account.failure_codes = [1, runner.failures]; // The first is that of --posix-exit-codes.
     launch.account.other_checks = !this.isTornDown || this.hasChecksAtExit || Boolean(runner.forbidPending);
     return undefined;

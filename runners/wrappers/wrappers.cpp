@@ -12,10 +12,6 @@
 namespace deflake::runners {
 namespace {
 
-std::size_t word_of_wrapper(const Words& words) {
-  return word_of_program(words, {"tox", "nox", "make", "gmake", "rake", "composer"});
-}
-
 std::string first_of_files(const Machine& machine, const std::filesystem::path& folder, const Words& names) {
   for (const auto& name : names) {
     if (auto text = machine.content_of((folder / name).generic_string()); !text.empty()) return text;
@@ -37,7 +33,7 @@ bool takes_no_value(std::string_view /*option*/) { return false; }
 // A Rakefile is a program, so only its usual tasks are known.
 std::string task_of_rake(Editor command, const Machine& machine) {
   const auto tasks = command.take_arguments(takes_no_value);
-  const bool is_usual = tasks.empty() || is_among(tasks.front(), {"default", "spec", "test"});
+  const bool is_usual = tasks.empty() || is_among(tasks.front(), {"default", "spec", "rspec", "test"});
   return is_usual && contains(machine.content_of("Rakefile"), "RSpec::Core::RakeTask") ? "rspec" : "";
 }
 
@@ -126,7 +122,8 @@ std::vector<const Runner*> runners_behind_wrapper(const Words& words, const Mach
   return found;
 }
 
-Result<Plan> plan_through_wrapper(const Runner& runner, const Task& task) {
+Result<Plan> plan_through_wrapper(const Runner& runner, Task task) {
+  task.is_wrapped = is_wrapped(task.words, {&runner, task.runner_word}, task.machine);
   auto plan = runner.plan(task);
   const auto word = task.runner_word == unseen ? word_of_wrapper(task.words) : unseen;
   if (!plan || word == unseen) return plan;

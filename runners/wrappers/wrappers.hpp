@@ -9,6 +9,6 @@ namespace deflake::runners {
 std::vector<const Runner*> runners_behind_wrapper(const Words& words, const Machine& machine);
 
 // The runner's plan, with its variables and arguments taken past a wrapper that would not hand them on.
-Result<Plan> plan_through_wrapper(const Runner& runner, const Task& task);
+Result<Plan> plan_through_wrapper(const Runner& runner, Task task);
 
 }  // namespace deflake::runners

@@ -6,6 +6,7 @@ TEST_CASE("a runner is recognised by its word, behind launchers, or by its progr
   FakeMachine machine;
   const auto sign = std::string{"libgtest"}.append(".so");
   machine.programs = {{"out/unit", "ELF " + sign}, {"./script", "#!/bin/sh\n" + sign}, {"cmake", sign}};
+  machine.files = {{"package.json", R"({"scripts": {"mocha": "c8 mocha"}})"}};
   struct Case {
     const char* command;
     const char* name;
@@ -14,6 +15,12 @@ TEST_CASE("a runner is recognised by its word, behind launchers, or by its progr
   for (const auto& row : std::vector<Case>{{"pytest -q", "", "pytest at 0"},
                                            {"uv run python3.12 -m pytest", "", "pytest at 4"},
                                            {"docker run pytest", "", "none"},
+                                           {"env MAKE=/bin/make ctest", "", "ctest at 2"},
+                                           {"python -m tox -e unittest", "", "none"},
+                                           {"bundle exec rake rspec ship", "", "none"},
+                                           {"uv run --with pytest --with tox pytest", "", "pytest at 6"},
+                                           {"yarn mocha", "", "none"},
+                                           {"yarn jest", "", "jest at 1"},
                                            {"go test ./...", "", "go at 1"},
                                            {"go vet ./...", "", "none"},
                                            {"cargo +nightly test", "", "cargo at 2"},
@@ -68,6 +75,9 @@ TEST_CASE("a program between a launcher and the runner may fail the command too"
   };
   CHECK(wrapped("timeout 60 valgrind -q pytest"));
   CHECK(wrapped("npx c8 mocha"));
+  machine.files = {{"package.json", R"({"scripts": {"test": "npx c8 mocha", "unit": "npx mocha"}})"}};
+  CHECK(wrapped("npm test"));
+  CHECK_FALSE(wrapped("npm run unit"));
   CHECK_FALSE(wrapped("timeout 60 go test"));
 }
 

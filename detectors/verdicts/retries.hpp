@@ -16,7 +16,7 @@ TestNames names_of_tests(std::span<const Test> tests);
 std::vector<Test> unsettled_tests(const Report& report);
 
 inline bool passed_only_alone(const Failure& failure) {
-  return failure.flakiness == Flakiness::flaky && !failure.passed_in_suite;
+  return (failure.flakiness == Flakiness::flaky || contains(failure.attempts, "p")) && !failure.passed_in_suite;
 }
 
 // A flake whose retries nearly always fail could ask for hundreds.

@@ -226,3 +226,11 @@ def test_a_command_of_no_known_runner_must_succeed_unless_it_is_called_bare(list
 @only_posix
 def test_a_selection_whose_report_is_no_report_is_red(work):
     assert "No report could be read" in run(work, "--partial", "--report=r", command=["sh", "-c", "echo no >r"], code=1)
+
+
+def test_a_flake_that_fails_in_two_runs_of_a_commit_gets_a_whole_run_to_prove_itself(work):
+    work.write("test_a.py", "import os\ndef test_a(): assert os.path.exists('ran') or not open('ran', 'w')")
+    for expected in "FP", "FPP":
+        (work.folder / "ran").unlink(missing_ok=True)
+        work.deflake("run", "--commit=a1", "--retries=1", "--", "pytest")
+        assert work.attempts() == {"test_a": expected}

@@ -1,3 +1,4 @@
+#include "runners/dotnet/trx_order.hpp"
 #include "runners/editor.hpp"
 #include "runners/filters.hpp"
 #include "util/regex.hpp"
@@ -73,6 +74,7 @@ Result<Plan> plan(const Task& task) {
       !contains(join(task.words, " "), "--logger:trx"))
     command.add({"--logger", fmt::format("trx;LogFilePrefix={}", base_name(task.scratch))});
   command.plan.read_line = note_file;
+  command.plan.amend_report = in_order_of_starts;
   command.plan.numbers_reports = task.runner_word == unseen;
   command.plan.account.other_checks = true;
   return command.finish();

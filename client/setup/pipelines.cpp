@@ -16,6 +16,14 @@ bool may_run_on_windows(const Lines& lines, std::size_t job) {
   return names_it(job) || (pool != Lines::none && names_it(pool));
 }
 
+// Otherwise a copy lacks the inputs, outputs or files that the rest of its pipeline gives it.
+bool can_run_by_itself(Lines copy, std::size_t job) {
+  static const RE2 given{
+      R"((?m)^[^#\n]*(?:\b(?:needs|inputs|[dD]ependencies)\.\w+(?:\.\w+)* *[})=!&|,]|download-artifact|attach_workspace|DownloadPipelineArtifact|<< *parameters\.))"};
+  if (job != Lines::none) copy.remove(copy.child(job, "if"));
+  return !finds(given, join(copy.edited(job == Lines::none ? 0 : job, copy.end(job)), "\n"));
+}
+
 void change_file(const CiSystem& system, const std::string& path, const Setup& setup, const runners::Machine& machine,
                  PipelineChange& change) {
   const Lines original{machine.content_of(path)};
@@ -38,8 +46,8 @@ void change_file(const CiSystem& system, const std::string& path, const Setup& s
       continue;
     }
     system.wrap(lines, step, setup, "run --retries 2");
-    if (change.commands.empty()) {
-      auto copy = up_to_tests(original, step);
+    if (auto copy = up_to_tests(original, step); !change.has_nightly && can_run_by_itself(copy, job)) {
+      change.has_nightly = true;
       system.wrap(copy, step, setup, "rerun-disabled");
       nightly = system.make_nightly(lines, copy, step, setup);
     }
@@ -69,10 +77,15 @@ PipelineChange change_pipelines(const Setup& setup, const runners::Machine& mach
     for (const auto& path : paths) change_file(system, path, setup, machine, change);
     if (change.commands.empty()) continue;
     change.left_to_do.insert(change.left_to_do.begin(), system.left_to_do.begin(), system.left_to_do.end());
-    change.left_to_do.emplace_back(
-        "Read the nightly job: it repeats the steps before the tests, so none of those may publish anything");
-    if (change.commands.size() > 1)
-      change.left_to_do.emplace_back("The nightly job is a copy of the first of these jobs. Copy the others likewise");
+    change.left_to_do.push_back(
+        change.has_nightly
+            ? "Read the nightly job: it repeats the test command and the steps before it, so none of those may publish "
+              "anything"
+            : fmt::format(
+                  "These jobs need others, so none is copied. Each night on {}, run: deflake rerun-disabled{} -- {}",
+                  setup.trunk, setup.flags, join(change.commands.front().words, " ")));
+    if (change.has_nightly && change.commands.size() > 1)
+      change.left_to_do.emplace_back("The nightly job is a copy of one of these jobs. Copy the others likewise");
     break;
   }
   return change;

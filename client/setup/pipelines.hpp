@@ -15,6 +15,7 @@ struct Setup {
 struct PipelineChange {
   std::string_view system;   // Empty where none was found.
   bool has_deflake = false;  // A pipeline runs it already.
+  bool has_nightly = false;  // This change adds that job.
   std::vector<FoundCommand> commands;
   std::vector<std::pair<std::string, Lines>> files;
   runners::Words left_to_do;  // What no file can do.

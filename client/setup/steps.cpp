@@ -1,5 +1,6 @@
 #include "client/setup/steps.hpp"
 
+#include "client/setup/shell.hpp"
 #include "util/regex.hpp"
 
 namespace deflake::client {
@@ -10,6 +11,7 @@ bool holds_script(std::string_view key) { return is_among(key, {"run", "script",
 // The commands on this line, unless it continues another.
 std::string_view script_at(const Lines& lines, std::size_t at) {
   static const RE2 of_jenkins{R"re(\bsh[ (] *(?:script: *)?(?:'([^']+)'|"([^"]+)"))re"};
+  if (trim(lines[at]).starts_with("//")) return "";
   const bool is_yaml = !lines.key(at).empty() || holds_script(lines.key(lines.parent(at)));
   if (const auto found = is_yaml ? std::nullopt : groups<2>(of_jenkins, lines[at]))
     return found->at(found->front().empty() ? 1 : 0);
@@ -18,13 +20,12 @@ std::string_view script_at(const Lines& lines, std::size_t at) {
   if (!holds_script(lines.key(is_listed ? lines.parent(first) : first))) return "";
   if (first == at) return lines.value(at);
   if (lines[at - 1].ends_with('\\')) return "";
-  if (lines.value(first).starts_with('|')) return trim(lines[at]);
+  if (lines.value(first).starts_with('|'))
+    return shell::ends_in_text(join(lines.edited(first + 1, at), "\n")) ? "" : trim(lines[at]);
   return lines.key(at).empty() && at == first + 1 ? lines.value(at) : "";
 }
 
 }  // namespace
-
-bool is_shell_keyword(std::string_view word) { return is_among(word, {"then", "else", "do", "{"}); }
 
 std::size_t first_line_of_script(const Lines& lines, std::size_t at) {
   for (auto around = lines.parent(at); around != Lines::none; around = lines.parent(around)) {
@@ -49,7 +50,7 @@ std::vector<TestStep> find_test_steps(const Lines& lines, const runners::Words& 
     for (const auto command : split(script, ";&|")) {
       const auto all = split(command.substr(std::min(command.find_first_not_of(" ("), command.size())), " \t'\")");
       const auto first = std::ranges::find_if(
-          all, [](std::string_view word) { return !finds(variable, word) && !is_shell_keyword(word); });
+          all, [](std::string_view word) { return !finds(variable, word) && !shell::is_keyword(word); });
       const runners::Words words{first, all.end()};
       const auto before = script.substr(0, column(command) - column(script));
       const bool is_quoted = std::ranges::count(before, '"') % 2 == 1 || std::ranges::count(before, '\'') % 2 == 1;

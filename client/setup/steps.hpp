@@ -13,9 +13,6 @@ struct TestStep {
   FoundCommand found;
 };
 
-// Whether a command may follow this word of the shell's.
-bool is_shell_keyword(std::string_view word);
-
 // The line with the key or the dash of the script that this line is a part of.
 std::size_t first_line_of_script(const Lines& lines, std::size_t at);
 

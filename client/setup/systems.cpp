@@ -1,5 +1,7 @@
 #include "client/setup/systems.hpp"
 
+#include "util/regex.hpp"
+
 namespace deflake::client {
 namespace {
 
@@ -37,7 +39,14 @@ void add_to(Lines& lines, std::size_t step, std::string_view key, Words entries)
 void wrap_in_line(Lines& lines, const TestStep& step, const Setup& setup, const std::string& mode) {
   auto line = lines[step.line];
   line.insert(step.command, fmt::format("~/.local/bin/deflake {} --server {}{} -- ", mode, setup.server, setup.flags));
-  lines.replace(step.line, line.insert(step.script, fmt::format("curl -fsS {}/install.sh | sh; ", setup.server)));
+  const auto install = fmt::format("curl -fsS {}/install.sh | sh", setup.server);
+  // A line of a block may continue the one before it, as after &&.
+  const auto first = first_line_of_script(lines, step.line);
+  if (first == step.line || !lines.value(first).starts_with('|'))
+    return lines.replace(step.line, line.insert(step.script, install + "; "));
+  const auto top = lines.children(first).front();
+  lines.insert(top, lines.indent(top), {install});
+  lines.replace(step.line, line);
 }
 
 void wrap_for_azure(Lines& lines, const TestStep& step, const Setup& setup, const std::string& mode) {
@@ -78,6 +87,16 @@ void remove_keys(Lines& copy, std::size_t at, std::initializer_list<std::string_
 
 // The file with no other job or stage than the step's own, and another heading.
 Words as_own_file(Lines& copy, const TestStep& step, const Words& heading) {
+  // A condition on what started the pipeline would never hold at night.
+  static const RE2 on_trigger{
+      R"(^(.*?)((?:if|condition): ).*(?:github\.(?:event|ref|head_ref)|Build\.(?:Reason|SourceBranch)))"};
+  if (const auto item = step_of(copy, step.line); item != none) {
+    for (auto line = item; line < copy.end(item); ++line) {
+      if (const auto found =
+              is_among(copy.key(line), {"if", "condition"}) ? groups<2>(on_trigger, copy[line]) : std::nullopt)
+        copy.replace(line, join(*found, "") + (copy.key(line) == "if" ? "success()" : "succeeded()"));
+    }
+  }
   for (auto line = step.line; (line = copy.entry_of(line, {"jobs", "stages"})) != none; line = copy.parent(line)) {
     for (const auto other : copy.children(copy.parent(line))) {
       if (other != line) copy.remove(other);
@@ -107,7 +126,11 @@ Words nightly_of_azure(Lines& /*lines*/, Lines& copy, const TestStep& step, cons
 }
 
 void add_copy_of_job(Lines& lines, const Lines& copy, std::size_t job) {
-  lines.insert(lines.end(job), "", copy.edited(job, copy.end(job)));
+  // A later alias would stand for the copy.
+  static const RE2 anchor{R"(^(\s*(?:- +)?(?:[\w./-]+: +)?)&[\w.-]+(?: +|$))"};
+  auto added = copy.edited(job, copy.end(job));
+  for (auto& line : added) RE2::Replace(&line, anchor, "\\1");
+  lines.insert(lines.end(job), "", added);
 }
 
 Words nightly_of_gitlab(Lines& lines, Lines& copy, const TestStep& step, const Setup& /*setup*/) {
@@ -116,7 +139,7 @@ Words nightly_of_gitlab(Lines& lines, Lines& copy, const TestStep& step, const S
   copy.insert(job, "", {""});
   copy.replace(job, fmt::format("{}:", nightly));
   // It may inherit each of these, so it has to undo them.
-  const auto undone = {"only", "except", "environment", "release", "pages"};
+  const auto undone = {"only", "except", "environment", "release", "pages", "needs", "dependencies"};
   Words added{R"(rules: [{if: $CI_PIPELINE_SOURCE == "schedule"}])", "after_script: []"};
   const bool inherits =
       copy.child(job, "extends") != none || contains(join(copy.edited(job, copy.end(job)), " "), "<<:");

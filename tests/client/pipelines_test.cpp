@@ -16,6 +16,7 @@ std::string nightly_lines(const std::string& job) {
   const auto change = change_of(".gitlab-ci.yml", "test:\n" + job);
   REQUIRE(change.files.size() == 1);
   auto text = replace_all(change.files.front().second.text(), "curl -fsS URL/install.sh | sh; ", "");
+  text = replace_all(text, "      curl -fsS URL/install.sh | sh\n", "");
   text = replace_all(text, "~/.local/bin/deflake rerun-disabled --server URL --", "NIGHTLY");
   const std::string heading = "deflake-nightly:\n";
   text.erase(0, text.find(heading) + heading.size());
@@ -60,8 +61,9 @@ TEST_CASE("the nightly job neither deploys nor inherits a deployment") {
   for (const std::string parent : {"extends: .ships", "<<: *ships"}) {
     const auto text =
         change_of(".gitlab-ci.yml", "test:\n  " + parent + "\n  script: pytest\n").files.front().second.text();
-    CHECK(text.ends_with(
-        "  after_script: []\n  only: null\n  except: null\n  environment: null\n  release: null\n  pages: null\n"));
+    CHECK(
+        text.ends_with("  after_script: []\n  only: null\n  except: null\n  environment: null\n  release: null\n  "
+                       "pages: null\n  needs: null\n  dependencies: null\n"));
   }
   const auto of_github =
       change_of(".github/workflows/ci.yml",
@@ -84,6 +86,48 @@ TEST_CASE("a job that may run on Windows is named, and gets no line for another 
   CHECK(change_of("azure-pipelines.yml",
                   "pool: {vmImage: windows-latest}\njobs:\n- job: a\n  steps:\n  - script: pytest\n")
             .files.empty());
+}
+
+TEST_CASE("the install line splits no command") {
+  CHECK(change_of(".gitlab-ci.yml", "a:\n  script: |\n    #!/bin/sh\n    lint &&\n    pytest\n")
+            .files.front()
+            .second.text()
+            .starts_with("a:\n  script: |\n    #!/bin/sh\n    curl -fsS URL/install.sh | sh\n    lint &&\n    "
+                         "~/.local/bin/deflake run"));
+}
+
+TEST_CASE("a comment, a quoted text and a here-document hold no test command") {
+  CHECK(change_of("Jenkinsfile", "// sh 'pytest'\n").files.empty());
+  const auto finds_it = [](const std::string& before) {
+    return !change_of(".gitlab-ci.yml",
+                      "a:\n  script: |\n    " + replace_all(before, "\n", "\n    ") + "\n    pytest\n")
+                .files.empty();
+  };
+  CHECK_FALSE(finds_it("docker run app sh -c \"\ntrue &&"));
+  CHECK_FALSE(finds_it("docker run -i app sh <<'END'"));
+  CHECK(finds_it("cat <<END\nIt's over.\nEND\necho \"a\nb\" \\\" # It's fine."));
+}
+
+TEST_CASE("the nightly job takes no anchor from the job that it copies") {
+  CHECK(nightly_lines("  script: &tests\n    - &first a && b\n    - pytest\n") ==
+        "  script: \n    - a && b\n    - NIGHTLY pytest\n");
+}
+
+TEST_CASE("the nightly job is a copy of one that can run by itself, and runs whatever starts it") {
+  const std::string needy = "jobs:\n  a:\n    steps:\n    - run: pytest ${{ needs.setup.outputs.path }}\n";
+  const auto alone = change_of(".github/workflows/ci.yml", needy);
+  CHECK((alone.files.size() == 1 &&
+         contains(alone.left_to_do.back(), "Each night on main, run: deflake rerun-disabled")));
+  const auto nightly =
+      change_of(".github/workflows/ci.yml", needy +
+                                                "  b:\n    if: needs.setup.outputs.changed == 'true'\n    steps:\n"
+                                                "    - if: github.event_name == 'pull_request'\n      run: pytest b\n")
+          .files.back()
+          .second.text();
+  CHECK((!contains(nightly, "needs") &&
+         contains(nightly, "- if: success()\n      run: deflake rerun-disabled -- pytest b")));
+  CHECK_FALSE(change_of(".circleci/config.yml", "jobs:\n  a:\n    steps:\n    - run: pytest << parameters.path >>\n")
+                  .has_nightly);
 }
 
 }  // namespace deflake::client

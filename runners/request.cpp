@@ -11,6 +11,7 @@ void write_request(const Task& task, Editor& command, nlohmann::json more) {
     tests.push_back({{"folder", test.folder}, {"file", test.file}, {"suite", test.suite}, {"name", test.name}});
   const auto seed = selection.seed(SeedKind::order);
   const auto* const mode = selection.is_only() ? "only" : "except";
+  const bool halts = selection.is_only() && (task.runner_word == unseen || task.is_wrapped);
   more.update({{"mode", selection.is_all() ? "all" : mode},
                {"tests", tests},
                {"in_order", selection.in_order},
@@ -18,7 +19,8 @@ void write_request(const Task& task, Editor& command, nlohmann::json more) {
                {"cwd", std::filesystem::current_path().generic_string()},
                {"folder", command.launch_folder()},
                {"add_report", task.add_report},
-               {"halts_script", selection.is_only() && (task.runner_word == unseen || task.is_wrapped)}});
+               {"halts_script", halts},
+               {"halts_anyway", halts && task.is_only_launch}});
   command.write("request.json", json_text(more));
 }
 

@@ -64,6 +64,7 @@ struct Task {
   bool is_repeat = false;       // Each pass is counted, so none may come from a cache.
   std::int64_t fresh_seed = 0;  // For a runtime that would draw one for itself, and never tell it.
   bool is_wrapped = false;      // A program around the runner, such as one for coverage, has a say in the exit code.
+  bool is_only_launch = false;  // The wrapper is seen to start the runner just once.
 };
 
 // What a command came to, beyond the results of its tests.

@@ -83,7 +83,8 @@ class Launch {
     process.on('exit', (code) => {
       settle(code);
       this.account.outputs = [...this.outputs].flatMap(filesBelow);
-      this.account.halted = this.halts && request.halts_script && !Number(process.exitCode);
+      const halts = request.halts_anyway || (this.halts && request.halts_script);
+      if (halts && !Number(process.exitCode)) this.account.halted = true;
       writeFileSync(`${this.stem}.account`, JSON.stringify(this.account));
       if (this.account.halted) process.exitCode = 1;
     });

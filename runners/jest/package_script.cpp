@@ -7,15 +7,21 @@
 namespace deflake::runners {
 namespace {
 
-// Where the script's name is. An option of the package manager's own might choose other packages.
+// Any other option of the package manager's own might choose other packages.
+bool is_harmless(std::string_view option) { return is_among(option, {"-s", "--silent", "--if-present"}); }
+
+// Where the script's name is.
 std::optional<std::size_t> word_of_script(const Words& words) {
   const auto manager = program_name(words.front());
-  if (words.size() < 2 || !is_among(manager, {"npm", "pnpm", "yarn"})) return std::nullopt;
-  const std::size_t word = is_among(words[1], {"run", "run-script"}) ? 2 : 1;
-  if (word == words.size()) return std::nullopt;
-  if (manager != "npm") return word;
-  const bool has_options = word + 1 < words.size() && words[word + 1] != "--";
-  return has_options || (word == 1 && words[1] != "test") ? std::nullopt : std::optional{word};
+  if (!is_among(manager, {"npm", "pnpm", "yarn"})) return std::nullopt;
+  const auto next = [&](Words::const_iterator word) { return std::find_if_not(word + 1, words.end(), is_harmless); };
+  auto word = next(words.begin());
+  const bool has_verb = word != words.end() && is_among(*word, {"run", "run-script"});
+  if (has_verb) word = next(word);
+  if (word == words.end()) return std::nullopt;
+  const bool has_options = next(word) != words.end() && *next(word) != "--";
+  if (manager == "npm" && (has_options || (!has_verb && !is_among(*word, {"test", "t"})))) return std::nullopt;
+  return word - words.begin();
 }
 
 }  // namespace
@@ -33,7 +39,7 @@ std::optional<PackageScript> package_script(const Words& words, const Machine& m
   auto package = nlohmann::json::parse(machine.content_of("package.json"), nullptr, false);
   if (!package.is_object() || !package["scripts"].is_object()) return std::nullopt;
   auto& scripts = package["scripts"];
-  const auto& name = words[*word];
+  const auto name = words[*word] == "t" && !scripts.contains("t") ? "test" : words[*word];
   if (!scripts[name].is_string()) return std::nullopt;
   return PackageScript{scripts[name], *word, scripts.contains("pre" + name) || scripts.contains("post" + name)};
 }

@@ -94,7 +94,8 @@ class Recorder {
     if (!this.hasEnded) return launch.problem('Mocha ended before its last test');
     launch.isWatching = false;
     launch.writeResults(this.results);
-    launch.halts = this.results.length > 0 && runner.failures === 0;
+    launch.halts = this.results.length > 0;
+    if (runner.failures > 0) process.exitCode = 1; // It sets its own code only after we have looked.
     launch.account.finished = !(this.hasLeftOut && runner.failures > 0) && !runner._abort && !(runner.failures > 0 && (this.bails || runner.suite._bail));
     launch.account.failure_codes = [1, runner.failures]; // The first is that of --posix-exit-codes.
     launch.account.other_checks = !this.isTornDown || this.hasChecksAtExit || Boolean(runner.forbidPending);

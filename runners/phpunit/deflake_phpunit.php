@@ -78,6 +78,13 @@ function restore_environment(array $request): void
     }
 }
 
+// Whether it has ended with no failure that would stop the script.
+function must_halt(array $request, string $path): bool
+{
+    $report = is_file($path) ? file_get_contents($path) : '';
+    return preg_match($request['halts_anyway'] ? '/<testsuites/' : '/<testcase/', $report) && !preg_match('/<(failure|error)\b/', $report);
+}
+
 function launch(array $words): array
 {
     $request = json_decode(file_get_contents(__DIR__ . '/request.json'), true);
@@ -100,7 +107,7 @@ function launch(array $words): array
     if ($request['mode'] !== 'all') {
         select($words, $request);
     }
-    register_shutdown_function(function () use ($stem, $account, $own, $process) {
+    register_shutdown_function(function () use ($request, $stem, $account, $own, $process) {
         if (getmypid() !== $process) {
             return;
         }
@@ -108,9 +115,15 @@ function launch(array $words): array
             copy("$stem.xml", $own);
             $account['outputs'] = [$own];
         }
+        $account['halted'] = $request['halts_script'] && must_halt($request, "$stem.xml");
         // A function of the project's may yet end PHP with a code of its own. One that is registered now runs after all.
         file_put_contents("$stem.account", json_encode(['other_checks' => true] + $account));
         register_shutdown_function('file_put_contents', "$stem.account", json_encode($account));
+        if ($account['halted']) {
+            register_shutdown_function(function () {
+                exit(1);
+            });
+        }
     });
     return $words;
 }

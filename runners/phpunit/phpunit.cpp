@@ -69,6 +69,7 @@ Runner runner() {
           .producers = {"PHPUnit"},
           .runtime = {"php", "php", "--version", R"(PHP (\d+\.\d+))"},
           .failure_codes = {1, 2},  // The second is for a test that threw.
+          .halts_scripts = true,
           .needs_our_report = true,
           .abilities = {.shuffles = 10},
           .plan = plan,

@@ -112,6 +112,7 @@ module.exports = class {
 
   onError(error) {
     if (/^Testing stopped early/.test(plain(error.message))) this.hasStopped = true;
+    else if (this.selection.isOnly && /^(Error: )?No tests found/.test(plain(error.message))) this.launch.account.halted = true;
     else this.launch.problem('Playwright failed outside any test', plain(error.message || error.value));
   }
 

@@ -335,7 +335,8 @@ class Recorder:
         """Sets the exit code of a session that had only some tests to run. Returns whether it halts a script."""
         if "ONLY" not in self.settings or self.session.exitstatus not in (0, 5):
             return False
-        halts = "HALT" in self.settings and ("AGAIN" in self.settings or self.has_run_all_that_was_asked())
+        is_last = "AGAIN" in self.settings or self.settings.get("HALT") == "anyway"
+        halts = "HALT" in self.settings and (is_last or self.has_run_all_that_was_asked())
         self.session.exitstatus = int(halts)
         return halts
 

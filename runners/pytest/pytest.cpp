@@ -36,7 +36,7 @@ void select_tests(const Task& task, Editor& command) {
     }
     command.set("DEFLAKE_PYTEST_REPEAT", std::to_string(selection.repeat));
     if (task.is_repeat && selection.first != nullptr) command.set("DEFLAKE_PYTEST_NARROW", "1");
-    if (task.runner_word == unseen) command.set("DEFLAKE_PYTEST_HALT", "1");
+    if (task.runner_word == unseen) command.set("DEFLAKE_PYTEST_HALT", task.is_only_launch ? "anyway" : "1");
     return;
   }
   // Excused tests still run, since a threshold of coverage counts on them.

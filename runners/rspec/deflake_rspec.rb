@@ -67,7 +67,7 @@ module Deflake
     def finish(code, config)
       require 'json'
       @has_checks_at_exit ||= !code.zero? && LOADED_EARLIER.any? { |path| File.file?(path) && File.binread(path).match?(/^[^#\n]*\b(at_exit|END *\{)/) }
-      halted = REQUEST['halts_script'] && code.zero? && !@results.empty?
+      halted = REQUEST['halts_script'] && code.zero? && (REQUEST['halts_anyway'] || !@results.empty?)
       outputs = config.formatters.map { |one| one.respond_to?(:output) && one.output.respond_to?(:path) && one.output.path }
       outputs << config.example_status_persistence_file_path
       @account.update(finished: @results.size >= RSpec.world.example_count, halted: halted, failure_codes: [config.failure_exit_code])

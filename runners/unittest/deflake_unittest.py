@@ -186,7 +186,7 @@ class Launch:
             self.write(".json", {"results": self.results})
             self.write(".account", {**self.account, "other_checks": True})  # The process may yet die.
         halts = self.request["halts_script"] or (self.request["mode"] == "only" and self.account["other_checks"])
-        if halts and self.results and result.wasSuccessful():
+        if halts and (self.results or self.request["halts_anyway"]) and result.wasSuccessful():
             self.account["halted"] = True
             stop = sys.modules["unittest"].FunctionTestCase(stop_here_for_deflake)
             result.errors.append((stop, "This is no failure of a test.\n"))

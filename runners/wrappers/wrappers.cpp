@@ -43,7 +43,16 @@ std::string script_of_composer(Editor command, const Machine& machine) {
   auto package = nlohmann::json::parse(machine.content_of("composer.json"), nullptr, false);
   if (names.empty() || !package.is_object() || !package["scripts"].is_object()) return "";
   std::string commands;
-  for (const auto& each : package["scripts"][names.front()]) commands += json_text(each) + "\n";
+  // "@name" stands for another script.
+  for (names.resize(1); !names.empty();) {
+    const auto script = std::exchange(package["scripts"][names.back()], {});
+    names.pop_back();
+    for (const auto& each : script) {
+      const std::string line = each.is_string() ? each : "";
+      commands += line + "\n";
+      if (line.starts_with('@')) names.push_back(line.substr(1, line.find(' ') - 1));
+    }
+  }
   return commands;
 }
 
@@ -104,6 +113,15 @@ void hand_on_arguments(const Runner& runner, const Task& task, Editor& command, 
   }
 }
 
+bool is_started_once(const Runner& runner, const Task& task) {
+  static const RE2 more{R"(\b(?:for|foreach|while|xargs|MAKE|make|npm|yarn|pnpm)\b)"};
+  const auto text = text_of_wrapper(task.words, task.machine);
+  const auto starts_it = [&](std::string_view command) {
+    return std::ranges::count(runners_named_in(command), &runner) > 0;
+  };
+  return std::ranges::count_if(split(text, "\n;&|"), starts_it) == 1 && !finds(more, text);
+}
+
 }  // namespace
 
 std::vector<const Runner*> runners_behind_wrapper(const Words& words, const Machine& machine) {
@@ -124,6 +142,7 @@ std::vector<const Runner*> runners_behind_wrapper(const Words& words, const Mach
 
 Result<Plan> plan_through_wrapper(const Runner& runner, Task task) {
   task.is_wrapped = is_wrapped(task.words, {&runner, task.runner_word}, task.machine);
+  task.is_only_launch = task.runner_word != unseen || is_started_once(runner, task);
   auto plan = runner.plan(task);
   const auto word = task.runner_word == unseen ? word_of_wrapper(task.words) : unseen;
   if (!plan || word == unseen) return plan;

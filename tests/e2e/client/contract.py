@@ -6,6 +6,7 @@ Each has a file in projects/, with its EXAMPLE and the tests of what only that r
 import json
 import re
 import runpy
+import shlex
 import shutil
 from pathlib import Path
 
@@ -188,3 +189,30 @@ def test_the_manual_has_the_abilities_that_this_suite_shows(shop, example):
         "Seed": "yes" if example.shuffle else "no",
     }
     assert {name: table[example.runner][name] for name in shown} == shown
+
+
+def test_the_nightly_job_goes_no_further_than_the_tests_of_a_makefile(shop, example):
+    """Whether or not the listed test is one of this command's."""
+    if example.runner not in (
+        "pytest",
+        "unittest",
+        "jest",
+        "vitest",
+        "mocha",
+        "node",
+        "playwright",
+        "rspec",
+        "phpunit",
+    ):
+        pytest.skip("it cannot stop a script")
+    recipe = shlex.join(map(str, shop.command))
+    with shop.changed(Change({"Makefile": f'test:\n\t{recipe}\npublish:\n\t"$$STEP" publish\n'})):
+        for own in True, False:
+            with shop.without_history():
+                shop.run(trunk=True)
+                if not own:
+                    shop.project.run([{"suite": "other", "name": "elsewhere", "status": "passed"}])
+                shop.disable(example.names["pass"] if own else "elsewhere")
+                shop.project.configure(release_min_passes=1)
+                shop.deflake("rerun-disabled", "--", "make", "test", "publish")
+                assert shop.take_log() == ["pass"] * own

@@ -232,5 +232,5 @@ def test_a_flake_that_fails_in_two_runs_of_a_commit_gets_a_whole_run_to_prove_it
     work.write("test_a.py", "import os\ndef test_a(): assert os.path.exists('ran') or not open('ran', 'w')")
     for expected in "FP", "FPP":
         (work.folder / "ran").unlink(missing_ok=True)
-        work.deflake("run", "--commit=a1", "--retries=1", "--", "pytest")
+        work.deflake("run", "--commit=a1", "--retries=1", "--", *PYTEST)
         assert work.attempts() == {"test_a": expected}
